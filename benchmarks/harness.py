@@ -1,0 +1,29 @@
+"""What every benchmark and simulation shares. Each module has `run()`, which yields Rows."""
+
+import time
+from collections.abc import Callable
+from typing import Any, NamedTuple
+
+
+class Row(NamedTuple):
+    case: str
+    measured: str
+    target: str = ""
+
+
+def timed(work: Callable[[], Any], repeats: int = 3) -> tuple[float, Any]:
+    """The best time in seconds over `repeats` calls, and the last result."""
+    best = float("inf")
+    for _ in range(repeats):
+        start = time.perf_counter()
+        result = work()
+        best = min(best, time.perf_counter() - start)
+    return best, result
+
+
+def speedup(ours: float, peer: float) -> str:
+    def show(seconds: float) -> str:
+        return f"{seconds:.3g} s" if seconds >= 1 else f"{seconds * 1000:.3g} ms"
+
+    times = peer / ours
+    return f"{times:,.{0 if times >= 20 else 1}f}× ({show(ours)} against {show(peer)})"

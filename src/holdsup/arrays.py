@@ -1,0 +1,63 @@
+"""Array types for results, and their way to strict JSON and back.
+
+A frozen dataclass whose fields use these types is written by `plain` and read back by
+pydantic's `TypeAdapter`, with `null` for NaN.
+"""
+
+import dataclasses
+import math
+from collections.abc import Callable, Mapping
+from functools import partial
+from typing import Annotated, Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+
+@dataclasses.dataclass(frozen=True)
+class _ReadBy:
+    convert: Callable[[Any], Any]
+
+    def __get_pydantic_core_schema__(self, source: Any, handler: Any) -> Any:
+        from pydantic_core import core_schema
+
+        return core_schema.no_info_plain_validator_function(lambda value: self.convert(value))
+
+
+Floats = Annotated[NDArray[np.float64], _ReadBy(partial(np.asarray, dtype=float))]
+Ints = Annotated[NDArray[np.int64], _ReadBy(partial(np.asarray, dtype=np.int64))]
+Bools = Annotated[NDArray[np.bool_], _ReadBy(partial(np.asarray, dtype=bool))]
+Number = Annotated[float, _ReadBy(lambda value: math.nan if value is None else float(value))]
+"""A float that may be undefined."""
+
+TIE = 1e-12
+"""Values this close, relative to their size, are equal."""
+
+
+def plain(value: Any) -> Any:
+    """Dicts, lists, strings and finite numbers, with None for an undefined number."""
+    if dataclasses.is_dataclass(value):
+        return {f.name: plain(getattr(value, f.name)) for f in dataclasses.fields(value)}
+    if isinstance(value, Mapping):
+        return {str(key): plain(item) for key, item in value.items()}
+    if isinstance(value, np.ndarray | np.generic):
+        if value.dtype.kind == "f":
+            return np.where(np.isfinite(value), value, np.array(None)).tolist()
+        return value.tolist()
+    if isinstance(value, list | tuple):
+        return [plain(item) for item in value]
+    if isinstance(value, float) and not math.isfinite(value):
+        return None
+    return value
+
+
+def ratio(numerator: Any, denominator: Any, otherwise: float = np.nan) -> Floats:
+    """numerator / denominator, and `otherwise` where the denominator is 0."""
+    out = np.full(np.broadcast_shapes(np.shape(numerator), np.shape(denominator)), float(otherwise))
+    return np.divide(numerator, denominator, out=out, where=np.not_equal(denominator, 0))
+
+
+def observed_mean(values: Floats, axis: Any = None, weights: Any = 1.0) -> Floats:
+    """The weighted mean of what is not NaN; NaN, without a warning, where nothing is."""
+    seen = ~np.isnan(values)
+    return ratio((np.where(seen, values, 0.0) * weights).sum(axis), (seen * weights).sum(axis))

@@ -1,0 +1,121 @@
+"""Reading text and YAML, and writing outputs whole or not at all."""
+
+import os
+import secrets
+from collections.abc import Iterable, Mapping
+from pathlib import Path
+from typing import Any
+
+from holdsup import limits
+from holdsup.errors import InputError
+
+PathLike = str | os.PathLike[str]
+
+
+def read_bytes(path: PathLike, limit: int = limits.FILE_BYTES) -> bytes:
+    """A file's content, or a message that says why not."""
+    try:
+        size = os.stat(path).st_size
+        limits.check_size(f"{path}: size in bytes", size, limit, "Keep only the part you need.")
+        return Path(path).read_bytes()
+    except OSError as error:
+        raise InputError(f"{path}: cannot be read ({error.strerror}). Check the path.") from None
+
+
+def decode(raw: bytes, name: str) -> str:
+    """UTF-8, UTF-16 or Windows-1252 bytes as text."""
+    from charset_normalizer import from_bytes
+
+    match = from_bytes(raw, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=10).best()
+    if match is None:
+        raise InputError(f"{name}: this is not a text file. Save it as UTF-8.")
+    return str(match)
+
+
+def read_yaml(path: PathLike) -> Any:
+    """The document in a YAML file."""
+    return parse_yaml(decode(read_bytes(path, limits.DOCUMENT_BYTES), str(path)), str(path))
+
+
+def parse_yaml(text: str, name: str) -> Any:
+    """A YAML document whose scalars stay text, so that `007` and `no` are names.
+
+    Empty values and `null` are None; the pydantic model that reads the document converts the rest.
+    """
+    import yaml
+
+    def build(node: Any, depth: int) -> Any:
+        nonlocal budget
+        budget -= 1
+        if depth > limits.NESTING or budget < 0:
+            raise RecursionError
+        if isinstance(node, yaml.ScalarNode):
+            return None if node.tag.endswith(":null") else node.value
+        if isinstance(node, yaml.SequenceNode):
+            return [build(item, depth + 1) for item in node.value]
+        mapping = {}
+        for key, item in node.value:
+            if not isinstance(key, yaml.ScalarNode) or key.value in mapping:
+                line = key.start_mark.line + 1
+                raise InputError(f"{name}, line {line}: each key must be a name, given once.")
+            mapping[key.value] = build(item, depth + 1)
+        return mapping
+
+    # Aliases can multiply a small file without bound.
+    budget = limits.DOCUMENT_BYTES // 4
+    try:
+        root = yaml.compose(text, Loader=yaml.SafeLoader)
+        return None if root is None else build(root, 0)
+    except yaml.YAMLError as error:
+        problem = " ".join(str(error).replace('in "<unicode string>",', "at").split())
+        raise InputError(f"{name}: not valid YAML: {problem}") from None
+    except RecursionError:
+        raise InputError(
+            f"{name}: nested more than {limits.NESTING} levels deep, or its aliases expand too "
+            "far. Write the settings out flat."
+        ) from None
+
+
+def check_outputs(outputs: Iterable[PathLike], inputs: Iterable[PathLike] = ()) -> None:
+    """Refuse outputs that would replace an input or each other, or that are folders."""
+    sources = [path for path in inputs if os.path.exists(path)]
+    seen = set()
+    for output in outputs:
+        target = Path(output).resolve()
+        if target.exists() and any(target.samefile(source) for source in sources):
+            raise InputError(f"{output} is an input, and would be lost. Choose another name.")
+        if target in seen:
+            raise InputError(f"{output} is named for two outputs. Give each its own name.")
+        if target.is_dir():
+            raise InputError(f"{output} is a folder. Give a file name.")
+        seen.add(target)
+
+
+def write_files(contents: Mapping[Any, str | bytes], *, inputs: Iterable[PathLike] = ()) -> None:
+    """Write every file beside its target, then move them all into place."""
+    check_outputs(contents, inputs)
+    staged: dict[Path, Path] = {}
+    path = None
+    try:
+        for path, content in contents.items():
+            data = content.encode() if isinstance(content, str) else content
+            if Path(path).exists() and not Path(path).is_file():
+                # A pipe or device must be written to, not replaced.
+                Path(path).write_bytes(data)
+                continue
+            target = Path(path).resolve()
+            target.parent.mkdir(parents=True, exist_ok=True)
+            staged[target] = target.with_name(f".holdsup-{secrets.token_hex(8)}.tmp")
+            with open(staged[target], "xb") as file:
+                file.write(data)
+                file.flush()
+                os.fsync(file.fileno())
+        for path, temporary in staged.items():
+            temporary.replace(path)
+    except OSError as error:
+        raise InputError(
+            f"{path}: cannot be written ({error.strerror}). Free some space or choose another place."
+        ) from None
+    finally:
+        for temporary in staged.values():
+            temporary.unlink(missing_ok=True)

@@ -1,0 +1,17 @@
+"""Sizes past which input is refused before memory is taken. docs/limits.md explains them."""
+
+from holdsup.errors import InputError
+
+FILE_BYTES = 4 * 2**30
+DOCUMENT_BYTES = 2**20
+NESTING = 32
+METHODS = 1_000
+DATASETS = 10_000
+CELLS = 100_000_000
+PAIRED_CELLS = 2_000_000_000
+
+
+def check_size(what: str, size: int, limit: int, remedy: str) -> None:
+    """Refuse a size above its limit."""
+    if size > limit:
+        raise InputError(f"{what}: {size:,} is above the limit of {limit:,}. {remedy}")

@@ -1,0 +1,36 @@
+"""Small pieces of English that messages and verdicts share."""
+
+import re
+from collections.abc import Iterable
+
+_CONTROL = re.compile("[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
+
+
+def listing(names: Iterable[object], most: int = 6, joiner: str = "and") -> str:
+    """'a, b and c', cut to 'a, b and 7 more' past `most` names."""
+    items = [str(name) for name in names]
+    if len(items) > most + 1:
+        items = [*items[:most], f"{len(items) - most} more"]
+    if len(items) < 2:
+        return "".join(items)
+    return f"{', '.join(items[:-1])} {joiner} {items[-1]}"
+
+
+def count(number: int, noun: str, plural: str | None = None) -> str:
+    """'1 dataset', '1,200 datasets'."""
+    return f"{number:,} {noun if number == 1 else plural or noun + 's'}"
+
+
+def p_value(p: float) -> str:
+    """'p = 0.012' or 'p < 0.001'."""
+    return "p < 0.001" if p < 0.001 else f"p = {p:.3f}"
+
+
+def printable(text: str) -> str:
+    """Spell out control characters, so that a label cannot steer a terminal or break a figure."""
+    return _CONTROL.sub(lambda match: ascii(match.group())[1:-1], text)
+
+
+def fold(name: object) -> str:
+    """A name without its case, spaces and punctuation: 'Log Loss' is 'log_loss'."""
+    return re.sub(r"[\s_\-:]+", "", str(name)).casefold()
