@@ -1,0 +1,129 @@
+"""The card, the cards that ship, and the user's own."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
+from functools import cache
+from pathlib import Path
+from typing import Literal
+
+from holdsup.errors import InputError, validated
+from holdsup.files import PathLike, read_yaml
+from holdsup.wording import fold
+
+Polarity = Literal["higher_is_better", "lower_is_better", "target_value"]
+Normalization = Literal[
+    "min_max", "log_min_max", "rank", "zscore", "baseline_relative", "target_relative"
+]
+HIGHER: Polarity = "higher_is_better"
+LOWER: Polarity = "lower_is_better"
+TARGET: Polarity = "target_value"
+
+
+@dataclass(frozen=True)
+class Card:
+    """What a metric means. An end of `range` is None where the metric has no bound."""
+
+    __pydantic_config__ = {"extra": "forbid", "allow_inf_nan": False}  # noqa: RUF012
+
+    id: str
+    polarity: Polarity
+    aliases: tuple[str, ...] = ()
+    range: tuple[float | None, float | None] = (None, None)
+    normalization: Normalization = "min_max"
+    baseline: float | None = None
+    target: float | None = None
+    group: str = "other"
+    description: str = ""
+
+    def __post_init__(self) -> None:
+        low, high = self.range
+        if low is not None and high is not None and low >= high:
+            raise InputError(f"Card {self.id!r}: the range must rise; got {low} to {high}.")
+        if (self.polarity == TARGET) != (self.target is not None):
+            raise InputError(
+                f"Card {self.id!r}: give a target if, and only if, polarity is {TARGET}."
+            )
+        if self.normalization == "baseline_relative" and self.baseline is None:
+            raise InputError(f"Card {self.id!r}: baseline_relative needs a baseline.")
+        if self.polarity == TARGET:
+            object.__setattr__(self, "normalization", "target_relative")
+
+    @property
+    def bounded(self) -> bool:
+        """Whether both ends are fixed, so that differences compare across datasets."""
+        return None not in self.range
+
+    def rescaled(self, factor: float) -> "Card":
+        """The card of this metric times `factor`: 100 for percentages, -1 for its negative."""
+
+        def times(value: float | None) -> float | None:
+            return None if value is None else value * factor + 0.0
+
+        low, high = times(self.range[0]), times(self.range[1])
+        opposite = {HIGHER: LOWER, LOWER: HIGHER, TARGET: TARGET}[self.polarity]
+        return replace(
+            self,
+            polarity=self.polarity if factor > 0 else opposite,
+            range=(low, high) if factor > 0 else (high, low),
+            baseline=times(self.baseline),
+            target=times(self.target),
+        )
+
+
+def load_cards(path: PathLike) -> tuple[Card, ...]:
+    """The cards in a YAML file: a list of cards, or a single one."""
+    document = read_yaml(path)
+    return validated(
+        tuple[Card, ...], [document] if isinstance(document, dict) else document, str(path)
+    )
+
+
+@cache
+def all_cards() -> tuple[Card, ...]:
+    """The cards that ship with holdsup."""
+    return load_cards(Path(__file__).with_name("cards.yaml"))
+
+
+def _by_name(cards: Iterable[Card]) -> dict[str, Card]:
+    return {fold(name): card for card in cards for name in (*card.aliases, card.id)}
+
+
+@cache
+def _shipped() -> dict[str, Card]:
+    return _by_name(all_cards())
+
+
+def find_card(name: str, cards: Sequence[Card] = ()) -> Card | None:
+    """The card for a name or alias in any case, looking in `cards` first; None if there is none.
+
+    `test_auc`, `eval/auc`, `metrics.auc` and `auc (%)` find the card of `auc`. As in
+    scikit-learn, `neg_log_loss` is the negative of `log_loss`.
+    """
+    known = _shipped() | _by_name(cards)
+    last = name.replace("/", ".").rsplit(".", 1)[-1].replace("(%)", "")
+    keys = [fold(name), fold(last)]
+    for prefix in ("mean", "test", "validation", "valid", "val", "eval"):
+        keys.append(keys[-1].removeprefix(prefix))
+    for key in keys:
+        if key in known:
+            return known[key]
+        if key.startswith("neg") and key[3:] in known:
+            card = known[key[3:]]
+            return replace(card.rescaled(-1), id=f"neg_{card.id}", aliases=())
+    return None
+
+
+def get_card(name: str, cards: Sequence[Card] = ()) -> Card:
+    """The card for a name, or an error."""
+    card = find_card(name, cards)
+    if card is None:
+        raise InputError(
+            f"No card for the metric {name!r}. `holdsup metrics` lists the cards; "
+            "add your own in a YAML file."
+        )
+    return card
+
+
+def polarities_for(ids: Iterable[str], cards: Sequence[Card] = ()) -> list[str]:
+    """Each metric's polarity, in order."""
+    return [get_card(name, cards).polarity for name in ids]

@@ -1,0 +1,207 @@
+"""Do the datasets agree on the order of the methods?"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from holdsup.arrays import TIE, Floats, Number, observed_mean
+from holdsup.errors import InputError
+from holdsup.mcda.normalize import Bounds
+from holdsup.mcda.pipeline import check_options, run, scalings_for, unusable_cells
+from holdsup.mcda.weights import Weights
+from holdsup.rankings import tau_matrix
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+NOTABLE_CELLS = 12
+
+
+@dataclass(frozen=True)
+class RankDeviation:
+    """A method's rank on one dataset less its mean rank. Negative is better than usual."""
+
+    tool: int
+    dataset: int
+    rank: int
+    mean_rank: float
+    deviation: float
+
+
+@dataclass(frozen=True)
+class WeakestPair:
+    """The two datasets of a group that agree least."""
+
+    a: int
+    b: int
+    tau: Number
+
+
+@dataclass(frozen=True)
+class DatasetConcordanceReport:
+    """Arrays follow `evaluated_datasets`; every dataset index is the original one.
+
+    A group is a chain of datasets linked at `threshold` or above, so two of its members may
+    disagree: `weakest_pairs` has an entry for each group, None for a group of one.
+    """
+
+    evaluated_datasets: tuple[int, ...]
+    ranks_by_dataset: Floats
+    tau_matrix: Floats
+    mean_pairwise_tau: Number
+    per_dataset_mean_tau: Floats
+    most_idiosyncratic_dataset: int | None
+    concordant_groups: tuple[tuple[int, ...], ...]
+    mean_rank_by_tool: Floats
+    rank_deviation: Floats
+    notable_cells: tuple[RankDeviation, ...]
+    threshold: float
+    dataset_names: tuple[str, ...] | None = None
+    tool_names: tuple[str, ...] | None = None
+    weakest_pairs: tuple[WeakestPair | None, ...] = ()
+    dropped_datasets: dict[int, str] = field(default_factory=dict)
+
+    def to_frame(self) -> "pd.DataFrame":
+        """A row for each evaluated dataset: its mean agreement and its group."""
+        import pandas as pd
+
+        group = {d: g for g, members in enumerate(self.concordant_groups) for d in members}
+        kept = self.evaluated_datasets
+        return pd.DataFrame(
+            {
+                "dataset": [self.dataset_names[d] if self.dataset_names else d for d in kept],
+                "mean_tau": self.per_dataset_mean_tau,
+                "group": [group[d] for d in kept],
+            }
+        )
+
+
+def _components(linked: np.ndarray) -> list[np.ndarray]:
+    """Connected components, in order of their smallest member."""
+    free = np.ones(len(linked), dtype=bool)
+    groups = []
+    while free.any():
+        before = free.copy()
+        frontier = free.argmax(keepdims=True)
+        while frontier.size:
+            free[frontier] = False
+            frontier = np.flatnonzero(linked[frontier].any(axis=0) & free)
+        groups.append(np.flatnonzero(before & ~free))
+    return groups
+
+
+def _weakest_pair(between: Floats, members: np.ndarray, kept: Sequence[int]) -> WeakestPair | None:
+    if len(members) < 2:
+        return None
+    a, b = members[list(divmod(np.nanargmin(between[np.ix_(members, members)]), len(members)))]
+    return WeakestPair(kept[a], kept[b], float(between[a, b]))
+
+
+def concordance_of_ranks(
+    ranks: Floats,
+    *,
+    threshold: float = 0.5,
+    evaluated: Sequence[int] | None = None,
+    dataset_names: Sequence[str] | None = None,
+    tool_names: Sequence[str] | None = None,
+    dropped: dict[int, str] | None = None,
+) -> DatasetConcordanceReport:
+    """The report for datasets × methods competition ranks, NaN where a method is unranked."""
+    kept = tuple(range(len(ranks)) if evaluated is None else evaluated)
+    between = tau_matrix(ranks)
+    np.fill_diagonal(between, np.nan)
+    per_dataset = observed_mean(between, 1)
+    groups = _components(between >= threshold - TIE)
+    mean_rank = observed_mean(ranks, 0)
+    deviation = ranks.T - mean_rank[:, None]
+    size = np.round(np.abs(deviation), 9).ravel()
+    far = np.flatnonzero(size >= 1)
+    notable = far[np.argsort(-size[far], kind="stable")[:NOTABLE_CELLS]]
+    undefined = np.isnan(per_dataset).all()
+    return DatasetConcordanceReport(
+        evaluated_datasets=kept,
+        ranks_by_dataset=ranks,
+        tau_matrix=np.where(np.eye(len(kept), dtype=bool), 1.0, between),
+        mean_pairwise_tau=float(observed_mean(between)),
+        per_dataset_mean_tau=per_dataset,
+        most_idiosyncratic_dataset=None if undefined else kept[np.nanargmin(per_dataset.round(12))],
+        concordant_groups=tuple(tuple(kept[d] for d in members) for members in groups),
+        mean_rank_by_tool=mean_rank,
+        rank_deviation=deviation,
+        notable_cells=tuple(
+            RankDeviation(t, kept[d], int(ranks[d, t]), float(mean_rank[t]), float(deviation[t, d]))
+            for t, d in (divmod(int(cell), len(kept)) for cell in notable)
+        ),
+        threshold=threshold,
+        dataset_names=None if dataset_names is None else tuple(dataset_names),
+        tool_names=None if tool_names is None else tuple(tool_names),
+        weakest_pairs=tuple(_weakest_pair(between, members, kept) for members in groups),
+        dropped_datasets=dropped or {},
+    )
+
+
+def dataset_concordance(
+    tensor: ArrayLike,
+    polarity: str | Sequence[str],
+    weights: Weights = "equal",
+    method: str = "saw",
+    dataset_names: Sequence[str] | None = None,
+    tool_names: Sequence[str] | None = None,
+    metric_ids: Sequence[str] | None = None,
+    normalization: str | Sequence[str | None] | None = None,
+    bounds: Sequence[Bounds | None] | None = None,
+    baselines: Sequence[float | None] | None = None,
+    targets: Sequence[float | None] | None = None,
+    missing: str = "error",
+    threshold: float = 0.5,
+) -> DatasetConcordanceReport:
+    """Rank the methods of a methods × datasets × metrics tensor in each dataset with `run`, and
+    compare every two orders by Kendall's tau-b.
+
+    A dataset that cannot be ranked is dropped, and `dropped_datasets` says why.
+    """
+    cube = np.asarray(tensor, dtype=float)
+    if cube.ndim != 3 or cube.shape[1] < 2:
+        raise InputError(
+            "tensor must be (methods, datasets, metrics) with at least two datasets; "
+            f"got shape {cube.shape}."
+        )
+    for name, labels, size in (
+        ("tool_names", tool_names, cube.shape[0]),
+        ("dataset_names", dataset_names, cube.shape[1]),
+    ):
+        if labels is not None and len(labels) != size:
+            raise InputError(f"{name} must have {size} entries; got {len(labels)}.")
+    if not -1 <= threshold <= 1:
+        raise InputError(f"threshold is a tau, from -1 to 1; got {threshold}.")
+    check_options(method, missing)
+    x = cube.transpose(1, 0, 2)
+    context: dict = {
+        "normalization": normalization,
+        "bounds": bounds,
+        "baselines": baselines,
+        "targets": targets,
+    }
+    scalings = scalings_for(x.shape[-1], polarity, metric_ids, **context)
+    dropped = {
+        int(d): "no method has a score" for d in np.flatnonzero(np.isnan(x).all(axis=(1, 2)))
+    }
+    for reason, where in unusable_cells(x, scalings, missing).items():
+        dropped = dict.fromkeys(np.flatnonzero(where.any(axis=1)).tolist(), reason) | dropped
+    kept = [d for d in range(len(x)) if d not in dropped]
+    if len(kept) < 2:
+        raise InputError(f"Fewer than two datasets can be ranked: {next(iter(dropped.values()))}.")
+    result = run(
+        x[kept], polarity, weights, method, metric_ids=metric_ids, missing=missing, **context
+    )
+    return concordance_of_ranks(
+        result.ranks,
+        threshold=threshold,
+        evaluated=kept,
+        dataset_names=dataset_names,
+        tool_names=tool_names,
+        dropped=dict(sorted(dropped.items())),
+    )

@@ -1,0 +1,50 @@
+"""How well predicted rankings match true ones: the mean over rows of complete rankings."""
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from holdsup.errors import InputError
+from holdsup.rankings.tau import pair_signs
+from holdsup.rankings.validation import check_ranking
+
+
+def _mean_agreement(
+    y_true: ArrayLike, y_pred: ArrayLike, sample_weight: ArrayLike | None, allow_ties: bool
+) -> float:
+    true = check_ranking(y_true, allow_ties=allow_ties, input_name="y_true")
+    predicted = check_ranking(y_pred, allow_ties=allow_ties, input_name="y_pred")
+    if true.shape != predicted.shape:
+        raise InputError(
+            f"y_true and y_pred must have one shape; got {true.shape} and {predicted.shape}."
+        )
+    rows, labels = true.shape
+    weights = np.ones(rows) if sample_weight is None else np.asarray(sample_weight, dtype=float)
+    if weights.shape != (rows,) or not ((weights >= 0).all() and 0 < weights.sum() < np.inf):
+        raise InputError(f"sample_weight must be {rows} finite numbers, none negative, not all 0.")
+    # The same relation gives 1, a tie in only one gives 0, the opposite gives -1.
+    total = sum(
+        (1 - np.abs(a - b)).sum(axis=1, dtype=float)
+        for a, b in zip(pair_signs(true), pair_signs(predicted), strict=True)
+    )
+    return float(np.average(total, weights=weights) / (labels * (labels - 1) / 2))
+
+
+def kendall_tau_score(
+    y_true: ArrayLike, y_pred: ArrayLike, *, sample_weight: ArrayLike | None = None
+) -> float:
+    """1 - 2D/P, for P pairs of labels of which D are discordant. No ties."""
+    return _mean_agreement(y_true, y_pred, sample_weight, allow_ties=False)
+
+
+def kendall_distance(
+    y_true: ArrayLike, y_pred: ArrayLike, *, sample_weight: ArrayLike | None = None
+) -> float:
+    """D/P, the share of discordant pairs. No ties."""
+    return (1 - kendall_tau_score(y_true, y_pred, sample_weight=sample_weight)) / 2
+
+
+def tau_x_score(
+    y_true: ArrayLike, y_pred: ArrayLike, *, sample_weight: ArrayLike | None = None
+) -> float:
+    """Emond and Mason's tau: over pairs, +1 if related alike, -1 if opposed, 0 if tied in one."""
+    return _mean_agreement(y_true, y_pred, sample_weight, allow_ties=True)

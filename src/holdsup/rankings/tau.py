@@ -1,0 +1,49 @@
+"""Kendall's tau-b between many rankings, as products of their vectors of pairwise signs."""
+
+from collections.abc import Iterator
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from holdsup.arrays import Floats, ratio
+from holdsup.errors import InputError
+
+# Signs held at once. It also keeps each block's float32 sums exact (below 2**24).
+_BLOCK = 4_000_000
+
+
+def pair_signs(ranks: Floats) -> Iterator[NDArray[np.float32]]:
+    """For blocks of label pairs: +1, -1 or 0 (tied) in each ranking, NaN if either is unranked."""
+    first, second = np.triu_indices(ranks.shape[-1], 1)
+    step = max(1, _BLOCK * ranks.shape[-1] // max(ranks.size, 1))
+    for start in range(0, len(first), step):
+        a, b = (ranks.take(side[start : start + step], axis=-1) for side in (first, second))
+        yield np.sign(b - a).astype(np.float32)
+
+
+def tau_matrix(ranks: ArrayLike) -> Floats:
+    """Tau-b between all rows of (..., rankings, labels), each pair on the labels both rank.
+
+    Any kind of rank will do. An entry is NaN where one of the two orders is constant.
+    """
+    ranks = np.asarray(ranks, dtype=float)
+    if ranks.ndim < 2:
+        raise InputError(f"ranks must have a row for each ranking; got shape {ranks.shape}.")
+    ragged = bool(np.isnan(ranks).any())
+    agreement = np.zeros((*ranks.shape[:-1], ranks.shape[-2]))
+    untied = np.zeros(agreement.shape if ragged else (*ranks.shape[:-1], 1))
+    for signs in pair_signs(ranks):
+        if ragged:
+            known = ~np.isnan(signs)
+            signs[~known] = 0
+            untied += np.abs(signs) @ known.astype(np.float32).mT
+        else:
+            untied += np.abs(signs).sum(axis=-1, keepdims=True)
+        agreement += signs @ signs.mT
+    return ratio(agreement, np.sqrt(untied * untied.mT))
+
+
+def tau_between(a: ArrayLike, b: ArrayLike) -> Floats:
+    """Tau-b between corresponding rankings of two arrays that broadcast together."""
+    both = np.broadcast_arrays(np.asarray(a, dtype=float), np.asarray(b, dtype=float))
+    return tau_matrix(np.stack(both, axis=-2))[..., 0, 1]
