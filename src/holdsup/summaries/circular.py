@@ -1,0 +1,39 @@
+"""Arithmetic on a circle of a given period."""
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from holdsup.arrays import TIE, Floats, observed_mean
+
+# With a resultant this short, the direction of the mean is rounding error.
+_NO_DIRECTION = 1e-9
+
+
+def wrap(angles: ArrayLike, period: float) -> Floats:
+    """Angles in [0, period). One that is a rounding error short of a full turn is 0."""
+    wrapped = np.mod(angles, period)
+    return np.where(wrapped >= period * (1 - TIE), 0.0, wrapped)
+
+
+def difference(angles: ArrayLike, reference: ArrayLike, period: float) -> Floats:
+    """angles − reference the short way round, in [−period/2, period/2)."""
+    apart = np.subtract(angles, reference)
+    return apart - period * np.floor(apart / period + 0.5)
+
+
+def mean_and_sd(angles: Floats, period: float, *, skipna: bool = False) -> tuple[Floats, Floats]:
+    """The direction of the resultant and sqrt(−2 ln R) · period / 2π, along the last axis.
+
+    Angles that cancel out have no mean (NaN) and an infinite sd.
+    """
+    average = observed_mean if skipna else np.mean
+    per_radian = period / (2 * np.pi)
+    # Measured from one of the angles, equal angles have exactly their value as mean.
+    origin = np.fmax.reduce(angles, axis=-1, keepdims=True)
+    radians = (angles - origin) / per_radian
+    sine, cosine = average(np.sin(radians), axis=-1), average(np.cos(radians), axis=-1)
+    length = np.hypot(sine, cosine)
+    centre = wrap(origin[..., 0] + np.arctan2(sine, cosine) * per_radian, period)
+    spread = np.sqrt(2 * np.log(1 / np.clip(length, _NO_DIRECTION, 1))) * per_radian
+    cancelled = length < _NO_DIRECTION
+    return np.where(cancelled, np.nan, centre), np.where(cancelled, np.inf, spread)
