@@ -3,6 +3,7 @@
 from holdsup.errors import InputError
 
 FILE_BYTES = 4 * 2**30
+TABLE_CELLS = 1_000_000_000
 DOCUMENT_BYTES = 2**20
 NESTING = 32
 METHODS = 1_000

@@ -1,0 +1,129 @@
+"""From a path or a frame to a Table."""
+
+import hashlib
+import io
+import os
+from collections.abc import Mapping
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+
+from holdsup import limits
+from holdsup.errors import InputError
+from holdsup.files import decode, read_bytes
+from holdsup.io.documents import from_json
+from holdsup.io.grid import from_grid, from_text, header_names
+from holdsup.io.table import Source, Table
+from holdsup.wording import listing
+
+_WORKBOOKS = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")
+
+
+def load(source: Any, sheet: str | None) -> Table:
+    """The suffix of a file says its format; anything unknown is delimited text."""
+    if not isinstance(source, str | os.PathLike):
+        frame = _to_pandas(source)
+        return _from_frame(frame, Source("the table", _digest(frame), "row", is_file=False))
+    name, raw = os.fspath(source), read_bytes(source)
+    origin = Source(name, hashlib.sha256(raw).hexdigest())
+    suffix = Path(name).suffix.lower()
+    if not raw:
+        raise InputError(f"{name}: the file is empty. Give a table with a header and rows.")
+    if suffix in (".parquet", ".pq"):
+        return _from_frame(_read_parquet(raw, name), replace(origin, unit="row"))
+    if suffix in _WORKBOOKS:
+        return from_grid(_read_sheet(raw, name, sheet), replace(origin, unit="row"))
+    text = decode(raw, name)
+    del raw
+    if "\0" in text[:4096]:
+        raise InputError(
+            f"{name}: this is not a text file. Give CSV, TSV, JSON, Parquet or a workbook, with its usual suffix."
+        )
+    if suffix in (".json", ".jsonl", ".ndjson"):
+        return from_json(text, replace(origin, unit="record"), lines=suffix != ".json")
+    return from_text(text, origin)
+
+
+def _to_pandas(source: Any) -> pd.DataFrame:
+    if isinstance(source, pd.DataFrame):
+        return source
+    if isinstance(source, Mapping):
+        return pd.DataFrame(source)
+    import narwhals
+
+    frame = narwhals.from_native(source, pass_through=True)
+    if isinstance(frame, narwhals.LazyFrame):
+        frame = frame.collect()
+    if not isinstance(frame, narwhals.DataFrame):
+        raise InputError(
+            f"Expected a path or a pandas, polars or Arrow table; got {type(source).__name__}."
+        )
+    return frame.to_arrow().to_pandas()
+
+
+def _digest(frame: pd.DataFrame) -> str:
+    """A hash of the content, whatever the order of the rows."""
+    rows = np.zeros(len(frame), dtype=np.uint64)
+    for _, column in frame.items():
+        hashable = column.astype(str) if column.dtype == object else column
+        rows = (
+            rows * np.uint64(1_000_003)
+            + pd.util.hash_pandas_object(hashable, index=False).to_numpy()
+        )
+    return hashlib.sha256(repr(list(frame.columns)).encode() + np.sort(rows).tobytes()).hexdigest()
+
+
+def _from_frame(frame: pd.DataFrame, source: Source) -> Table:
+    header = [
+        ".".join(map(str, c)).strip(".") if isinstance(c, tuple) else str(c) for c in frame.columns
+    ]
+    frame = frame.set_axis(header, axis=1)
+    names = [str(name or "") for name in frame.index.names]
+    # An index holds labels unless it merely numbers the rows or repeats a column.
+    if (any(names) or frame.index.dtype.kind not in "iu") and not set(names) <= set(header):
+        frame, header = frame.reset_index(allow_duplicates=True), [*names, *header]
+    frame = frame.set_axis(header_names(header, source.name), axis=1).reset_index(drop=True)
+    rows = np.arange(len(frame))
+    table = Table(frame, (source,), rows * 0, rows + 1)
+    filled = frame.notna().any(axis=1).to_numpy()
+    return table if filled.all() else table.take(filled)
+
+
+def _read_parquet(raw: bytes, name: str) -> pd.DataFrame:
+    from pyarrow.parquet import ParquetFile
+
+    try:
+        file = ParquetFile(pa.BufferReader(raw))
+        size = file.metadata.num_rows * file.metadata.num_columns
+        limits.check_size(
+            f"{name}: cells", size, limits.TABLE_CELLS, "Keep only the columns you need."
+        )
+        return file.read().to_pandas()
+    except (pa.ArrowException, OSError) as error:
+        raise InputError(f"{name}: not a readable Parquet file ({error}). Save it again.") from None
+
+
+def _read_sheet(raw: bytes, name: str, sheet: str | None) -> list[list[Any]]:
+    from python_calamine import CalamineError, CalamineWorkbook
+
+    try:
+        book = CalamineWorkbook.from_filelike(io.BytesIO(raw))
+        sheets = {title: book.get_sheet_by_name(title) for title in book.sheet_names}
+    except CalamineError as error:
+        raise InputError(
+            f"{name}: not a readable workbook ({error}). Save it again, or as CSV."
+        ) from None
+    if sheet is None:
+        chosen = [title for title, cells in sheets.items() if min(cells.height, cells.width) > 1]
+    else:
+        chosen = [title for title in sheets if title.strip().casefold() == sheet.strip().casefold()]
+    if len(chosen) != 1:
+        problem = f"there is no sheet {sheet!r}" if sheet else f"{len(chosen)} sheets hold a table"
+        raise InputError(
+            f"{name}: {problem}. Name one of {listing(map(repr, sheets), 12)} with --sheet."
+        )
+    return sheets[chosen[0]].to_python(skip_empty_area=False)
