@@ -41,7 +41,8 @@ def load(source: Any, sheet: str | None) -> Table:
     del raw
     if "\0" in text[:4096]:
         raise InputError(
-            f"{name}: this is not a text file. Give CSV, TSV, JSON, Parquet or a workbook, with its usual suffix."
+            f"{name}: this is not a text file. Give CSV, TSV, JSON, Parquet or a workbook, "
+            "with its usual suffix."
         )
     if suffix in (".json", ".jsonl", ".ndjson"):
         return from_json(text, replace(origin, unit="record"), lines=suffix != ".json")

@@ -88,7 +88,7 @@ def _tidied(frame: pd.DataFrame, lines: np.ndarray, source: Source, footer: list
         [
             Note(
                 "text_skipped",
-                f"{source.name}: skipped {count(len(footer), 'line')} of text that is not part of the table, such as {footer[0][:60]!r}.",
+                f"{source.name}: skipped the text under the table: {footer[0][:60]!r}.",
             )
         ]
         if footer
@@ -164,7 +164,7 @@ def _parse(body: str, names: list[str], delimiter: str, source: Source, first_li
             pa.BufferReader(data),
             pyarrow.csv.ReadOptions(column_names=names, use_threads=False, block_size=2**24),
             pyarrow.csv.ParseOptions(
-                delimiter,
+                delimiter=delimiter,
                 newlines_in_values=True,
                 ignore_empty_lines=False,
                 invalid_row_handler=set_aside,
@@ -196,9 +196,9 @@ def _parse(body: str, names: list[str], delimiter: str, source: Source, first_li
             footer.append(line)
         else:
             raise InputError(
-                f"{source.name}, line {index + first_line}: {count(len(row), 'cell')} under a header of "
-                f"{len(names)}. Give every row a cell for each column, and put quotes round text "
-                f"that holds {delimiter!r}."
+                f"{source.name}, line {index + first_line}: {count(len(row), 'cell')} under a "
+                f"header of {len(names)}. Give every row a cell for each column, and put quotes "
+                f"round text that holds {delimiter!r}."
             )
     if mended:
         lines = np.concatenate([lines, list(mended)])
