@@ -1,0 +1,143 @@
+"""Paired differences, and the max-t band under which they all hold at once."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from holdsup.arrays import TIE, Bools, Floats, Ints, observed_mean, ratio
+from holdsup.cards import Card
+from holdsup.inference.composite import as_compared
+from holdsup.inference.resample import Resample, centred, joint_freedom, shares
+
+_SLACK = 1e-9
+"""A permuted statistic this near the observed one is as extreme."""
+
+
+@dataclass(frozen=True)
+class Contrast:
+    """Differences, each with its draws of noise (last axis) and degrees of freedom."""
+
+    difference: Floats
+    noise: Floats
+    freedom: Floats
+    cases: Ints
+    permuted: Bools
+
+
+def _minus(values: Floats, cards: Sequence[Card]) -> tuple[Floats, Floats]:
+    (a, b), slope = as_compared(values, cards)
+    tied = np.abs(a - b) <= TIE * np.maximum(np.abs(a), np.abs(b))
+    return np.where(tied, 0.0, a - b), slope
+
+
+def pair_differences(pair: Resample, cards: Sequence[Card]) -> tuple[Floats, Floats, Floats]:
+    """a less b by (site, then the headline) × metric; each slope; each site's share."""
+    share = shares(pair.values.sum(axis=0), pair.site_mass.min(axis=0))
+    headline = observed_mean(pair.values, 1, share)
+    return *_minus(np.concatenate([pair.values, headline[:, None]], axis=1), cards), share
+
+
+def contrast_of(
+    pair: Resample, cards: Sequence[Card], swapped: Floats | None, independent: bool
+) -> Contrast:
+    """a less b by (site, then the headline) × metric.
+
+    Where `swapped` (site × metric × draw) holds a permutation distribution, that is the noise.
+    """
+    difference, slope, share = pair_differences(pair, cards)
+    freedom, permuted = pair.site_freedom, np.zeros(share.shape, dtype=bool)
+    if swapped is not None:
+        permuted = ~np.isnan(swapped).all(axis=-1) & (share > 0)
+        freedom = np.where(permuted, np.inf, freedom)
+
+    def noise_with(slopes: Floats) -> Floats:
+        a, b = pair.draws * slopes[..., None]
+        noise = centred(a - b) * pair.stretch[..., None]
+        size = np.fmax.reduce(np.abs(pair.values), axis=0)[..., None]
+        noise[np.abs(noise) <= TIE * size] = 0.0
+        if swapped is None:
+            return noise
+        # A permutation distribution is symmetric about 0, and centring would part its ties.
+        usable = np.sqrt(np.isfinite(swapped).mean(axis=-1, keepdims=True))
+        return np.where(permuted[..., None], ratio(np.nan_to_num(swapped), usable, 0.0), noise)
+
+    at_sites = noise_with(slope[:, :-1])
+    parts = (at_sites if (slope == 1).all() else noise_with(slope[:, -1:])) * share[..., None]
+    cases = pair.cases.min(axis=0)[:, None] * (share > 0)
+    return Contrast(
+        difference,
+        np.concatenate([at_sites, parts.sum(axis=0)[None]]),
+        np.vstack([freedom, joint_freedom((parts**2).mean(axis=-1), freedom, independent)]),
+        np.vstack([cases, cases.sum(axis=0)]),
+        np.vstack([permuted, (permuted | (share == 0)).all(axis=0) & permuted.any(axis=0)]),
+    )
+
+
+def with_composite(contrast: Contrast, slopes: Floats, difference: float) -> Contrast:
+    """The contrast, flattened, with that of the composite at its end.
+
+    The test is of the weighted sum with its scaling fixed. Another aggregation takes its noise in
+    proportion, and is not tested if it orders the pair the other way.
+    """
+    known = ~np.isnan(contrast.difference[-1]) & (slopes != 0)
+    linear = contrast.difference[-1, known] @ slopes[known]
+    noise = slopes[known] @ contrast.noise[-1, known]
+    freedom = contrast.freedom[-1, known].min(initial=np.inf)
+    if linear * difference > 0:
+        noise = noise * difference / linear
+    elif difference != 0:
+        freedom = 0.0
+    return Contrast(
+        np.append(contrast.difference, difference if contrast.cases[-1].any() else np.nan),
+        np.vstack([contrast.noise.reshape(-1, len(noise)), noise]),
+        np.append(contrast.freedom, freedom),
+        np.append(contrast.cases, contrast.cases[-1].max()),
+        np.append(contrast.permuted, contrast.permuted[-1].all()),
+    )
+
+
+@dataclass(frozen=True)
+class Band:
+    """Arrays of pair × contrast. `p` is NaN where there was no test."""
+
+    difference: Floats
+    half_width: Floats
+    p: Floats
+    p_adjusted: Floats
+    cases: Ints
+    permuted: Bools
+
+
+def max_t_band(contrasts: Iterable[Contrast], n_draws: int, alpha: float) -> Band:
+    """Single-step max-t. Each t is first put on the normal scale by its degrees of freedom."""
+    from scipy.special import ndtr, ndtri, stdtr, stdtrit
+
+    largest = np.zeros(n_draws)
+    rows = []
+    for contrast in contrasts:
+        difference, freedom = contrast.difference.ravel(), contrast.freedom.ravel()
+        cases, noise = contrast.cases.ravel(), contrast.noise.reshape(-1, n_draws)
+        tested = ~np.isnan(difference) & (freedom >= 1)
+        error = np.where(tested, np.sqrt((noise**2).mean(axis=-1)), np.nan)
+        null = np.abs(noise) * ratio(1.0, np.nan_to_num(error), 0.0)[:, None]
+        np.maximum(largest, null.max(axis=0), out=largest)
+        tail = stdtr(freedom, -ratio(np.abs(difference), error))
+        # No spread at all: every unit differs alike, which a sign test can weigh.
+        alike = np.where(difference == 0, 0.5, 0.5 ** np.minimum(freedom + 1, cases))
+        z = -ndtri(np.where(error == 0, alike, tail))
+        p = (1 + (null >= z[:, None] - _SLACK).sum(axis=-1)) / (1 + n_draws)
+        p = np.where(tested, np.where(error == 0, np.minimum(2 * alike, 1), p), np.nan)
+        rows.append((difference, error, freedom, z, p, cases, contrast.permuted.ravel()))
+    difference, error, freedom, z, p, cases, permuted = map(np.array, zip(*rows, strict=True))
+    largest.sort()
+    adjusted = (1 + n_draws - np.searchsorted(largest, z - _SLACK)) / (1 + n_draws)
+    # Differences without spread add nothing to the maximum, so they pay Bonferroni's price.
+    floor = np.where(error == 0, np.minimum(p * (~np.isnan(p)).sum(), 1), p)
+    adjusted = np.maximum(adjusted, floor)
+    beyond = int(alpha * (1 + n_draws) + _SLACK)
+    critical = largest[-beyond] + _SLACK if beyond else np.inf
+    reach = -stdtrit(freedom, ndtr(-critical))
+    flat = np.where((adjusted <= alpha) | (difference == 0), 0.0, np.nan)
+    half_width = np.where(error == 0, flat, np.where(error > 0, error, np.nan) * reach)
+    return Band(difference, half_width, p, adjusted, cases, permuted)

@@ -1,0 +1,199 @@
+"""Point estimates with their joint draws, and the intervals of single estimates."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from holdsup.arrays import Floats, Ints, observed_mean, ratio
+from holdsup.cards import Card
+from holdsup.inference.evidence import Estimate
+from holdsup.summaries.draws import eti
+
+
+@dataclass(frozen=True)
+class Resample:
+    """`values` (method × site × metric) and `draws` (the same × draw), NaN where undefined.
+
+    Draw d is one resample for every method, site and metric. The other arrays broadcast:
+
+    - `sizes`, `events`, `mass` to method × site: cases, positive cases, and the site's weight in
+      the headline (by default its cases).
+    - `freedom` to site × metric: the independent units that were resampled, less 1. Spread is
+      scaled by sqrt(units / (units - 1)) and read against Student's t. Below 1, nothing is claimed.
+    - `widening` to site × metric: a further factor on the spread of the draws.
+    - `trials` to `values`: where not NaN, the interval is Wilson's for so many trials.
+
+    `reasons` says, by index into `values`, why one is undefined.
+    """
+
+    values: Floats
+    draws: Floats
+    sizes: ArrayLike
+    events: ArrayLike | None = None
+    mass: ArrayLike | None = None
+    freedom: ArrayLike = np.inf
+    widening: ArrayLike = 1.0
+    trials: ArrayLike = np.nan
+    reasons: Mapping[tuple[int, int, int], str] = field(default_factory=dict)
+
+    def by_method_and_site(self, array: ArrayLike) -> np.ndarray:
+        return np.broadcast_to(array, self.values.shape[:2])
+
+    @property
+    def cases(self) -> Ints:
+        return self.by_method_and_site(self.sizes)
+
+    @property
+    def site_mass(self) -> Floats:
+        return self.by_method_and_site(self.sizes if self.mass is None else self.mass)
+
+    @property
+    def site_freedom(self) -> Floats:
+        return np.broadcast_to(np.asarray(self.freedom, dtype=float), self.values.shape[1:])
+
+    @property
+    def stretch(self) -> Floats:
+        """What the spread of the draws is multiplied by, for each site and metric."""
+        return np.sqrt(1 + ratio(1.0, self.site_freedom, 0.0)) * np.asarray(self.widening)
+
+    def of_pair(self, a: int, b: int) -> "Resample":
+        """Two of the methods, with what a comparison needs."""
+        both = [a, b]
+        return Resample(
+            self.values[both],
+            self.draws[both],
+            self.cases[both],
+            mass=self.site_mass[both],
+            freedom=self.freedom,
+            widening=self.widening,
+        )
+
+    def noise(self) -> Floats:
+        """The sampling error of each value, draw by draw."""
+        return centred(self.draws) * self.stretch[..., None]
+
+
+def centred(draws: Floats) -> Floats:
+    """Draws less their mean. An undefined one is 0, and the rest make up for its variance."""
+    usable = np.isfinite(draws)
+    if usable.all():
+        return draws - draws.mean(axis=-1, keepdims=True)
+    deviations = draws - observed_mean(np.where(usable, draws, np.nan), -1)[..., None]
+    share = usable.mean(axis=-1, keepdims=True)
+    return np.where(usable, deviations, 0.0) * ratio(1.0, np.sqrt(share), 0.0)
+
+
+def shares(values: Floats, mass: Floats) -> Floats:
+    """Each site's share in the headline of (..., site, metric): none where it is undefined."""
+    weights = np.where(np.isnan(values), 0.0, mass[..., None])
+    return ratio(weights, weights.sum(axis=-2, keepdims=True), 0.0)
+
+
+def joint_freedom(variances: Floats, freedom: Floats, independent: bool) -> Floats:
+    """Degrees of freedom of a sum over the site axis, -2: Satterthwaite's if independent."""
+    if not independent:
+        fewest = np.where(variances > 0, freedom, np.inf).min(axis=-2)
+    else:
+        doubt = (variances**2 / np.maximum(freedom, 1)).sum(axis=-2)
+        fewest = ratio(variances.sum(axis=-2) ** 2, doubt, np.inf)
+    total = freedom.sum(axis=-2) if independent else freedom.max(axis=-2)
+    return np.minimum(fewest, total)
+
+
+def headline_of(sample: Resample, independent: bool) -> Resample:
+    """The mean over the sites where each value is defined, as a Resample with one site."""
+    share = shares(sample.values, sample.site_mass)
+    values = observed_mean(sample.values, 1, share)
+    parts = sample.noise() * share[..., None]
+    freedom = joint_freedom(parts.var(axis=-1), sample.site_freedom, independent).min(axis=0)
+    trials = np.broadcast_to(sample.trials, share.shape)
+    trials = ratio(1.0, np.where(share > 0, ratio(share**2, trials), 0.0).sum(axis=1))
+    events = None if sample.events is None else sample.by_method_and_site(sample.events)
+    headline = Resample(
+        values[:, None],
+        (values[..., None] + parts.sum(axis=1))[:, None],
+        sample.cases.sum(axis=1, keepdims=True),
+        None if events is None else events.sum(axis=1, keepdims=True),
+        freedom=freedom,
+        trials=trials[:, None],
+    )
+    # The noise is stretched already.
+    return replace(headline, widening=1 / headline.stretch)
+
+
+def card_ends(cards: Sequence[Card]) -> tuple[Floats, Floats]:
+    """The least and the greatest value of each metric, infinite where it has none."""
+    ends = np.array([card.range for card in cards], dtype=float)
+    return np.fmax(ends[:, 0], -np.inf), np.fmin(ends[:, 1], np.inf)
+
+
+def wilson(share: Floats, trials: ArrayLike, z: ArrayLike) -> tuple[Floats, Floats]:
+    """Wilson's score interval for a proportion."""
+    pull = ratio(np.square(z), trials)
+    half = np.sqrt(pull * np.maximum(share * (1 - share), 0) + pull**2 / 4)
+    return (share + pull / 2 - half) / (1 + pull), (share + pull / 2 + half) / (1 + pull)
+
+
+def central_range(draws: Floats, alpha: float) -> tuple[Floats, Floats]:
+    """The equal-tailed interval of the draws that are defined."""
+    low, high = eti(draws, 1 - alpha, axis=-1, skipna=True)
+    return low, high
+
+
+def intervals(sample: Resample, cards: Sequence[Card], alpha: float) -> tuple[Floats, Floats]:
+    """Each value's own interval: Wilson's, or percentiles widened for few units."""
+    from scipy.special import ndtri, stdtrit
+
+    values, freedom = sample.values, sample.site_freedom
+    least, most = card_ends(cards)
+    z = ndtri(1 - alpha / 2)
+    factor = sample.stretch * stdtrit(np.maximum(freedom, 1), 1 - alpha / 2) / z
+    low, high = (values + (end - values) * factor for end in central_range(sample.draws, alpha))
+    low, high = np.where(freedom < 1, least, low), np.where(freedom < 1, most, high)
+    bounded = np.isfinite(most - least)
+    start, span = np.where(bounded, least, 0.0), np.where(bounded, most - least, 1.0)
+    score_low, score_high = wilson((values - start) / span, sample.trials, z)
+    counted = ~np.isnan(score_low)
+    low = np.where(counted, start + span * score_low, low)
+    high = np.where(counted, start + span * score_high, high)
+    ends = np.minimum(np.maximum(low, least), values), np.maximum(np.minimum(high, most), values)
+    low, high = (np.where(np.isfinite(end), end, np.nan) for end in ends)
+    return low, high
+
+
+def estimates_of(
+    sample: Resample,
+    methods: Sequence[str],
+    sites: Sequence[str | None],
+    cards: Sequence[Card],
+    alpha: float,
+) -> tuple[Estimate, ...]:
+    """A record for each method, site and metric."""
+    low, high = intervals(sample, cards, alpha)
+    usable = np.isfinite(sample.draws).mean(axis=-1)
+    open_ended = np.isnan(high - low)
+    cases = sample.cases
+    events = None if sample.events is None else sample.by_method_and_site(sample.events)
+
+    def reason(m: int, s: int, k: int) -> str | None:
+        if np.isnan(sample.values[m, s, k]):
+            return sample.reasons.get((m, s, k), "undefined" if cases[m, s] else "no cases")
+        return "too few cases for an interval" if open_ended[m, s, k] else None
+
+    return tuple(
+        Estimate(
+            methods[m],
+            sites[s],
+            cards[k].id,
+            float(sample.values[m, s, k]),
+            float(low[m, s, k]),
+            float(high[m, s, k]),
+            int(cases[m, s]),
+            None if events is None else int(events[m, s]),
+            float(usable[m, s, k]),
+            reason(m, s, k),
+        )
+        for m, s, k in np.ndindex(sample.values.shape)
+    )

@@ -1,0 +1,106 @@
+"""How results vary from site to site, and how much of that sampling alone would cause."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from holdsup.arrays import Floats, observed_mean, ratio
+from holdsup.cards import Card
+from holdsup.inference.composite import Composite, as_compared, merit
+from holdsup.inference.evidence import NoiseCeiling, Spread
+from holdsup.inference.resample import Resample, card_ends, central_range, shares
+from holdsup.rankings import dense_ranks, tau_matrix
+
+_CEILING_DRAWS = 500
+_CEILING_SITES = 100
+
+
+def _grows_with_scale(card: Card) -> bool:
+    return card.range == (0, None)
+
+
+def noise_ceiling(
+    sample: Resample, headline: Floats, cards: Sequence[Card], composite: Composite, alpha: float
+) -> NoiseCeiling | None:
+    """Give every site the headline's differences plus its own noise, and measure agreement."""
+    n_methods, n_sites, _ = sample.values.shape
+    if n_methods < 2 or n_sites < 2:
+        return None
+    level = observed_mean(sample.values, 0)
+    relative = ratio(level, observed_mean(headline, 0), 1.0)
+    scale = np.where([_grows_with_scale(card) for card in cards], relative, 1.0)
+    noise = sample.noise()[..., :_CEILING_DRAWS]
+    # The headline holds the mean of the noise already; counting it twice would feign agreement.
+    common = (noise * shares(sample.values, sample.site_mass)[..., None]).sum(axis=1, keepdims=True)
+    alike = (headline[:, None, :, None] - common) * scale[..., None] + noise
+    alike[np.isnan(sample.values)] = np.nan
+    # Evenly through the sites by size: a mean over pairs of sites needs no more.
+    order = np.lexsort((np.nan_to_num(level[:, 0]), sample.cases.max(axis=0)))
+    kept = order[np.linspace(0, n_sites - 1, min(n_sites, _CEILING_SITES)).round().astype(int)]
+    alike = alike[:, kept].transpose(3, 1, 0, 2)
+    if len(cards) == 1:
+        scores = merit(alike[..., 0], cards[0])
+    else:
+        slopes = composite.slopes(sample.values[:, kept].swapaxes(0, 1), cards)
+        terms = as_compared(alike, cards)[0] * slopes[:, None]
+        scores = np.where(np.isnan(terms).all(axis=-1), np.nan, np.nansum(terms, axis=-1))
+    first, second = np.triu_indices(len(kept), 1)
+    taus = observed_mean(tau_matrix(dense_ranks(scores))[:, first, second], -1)
+    if np.isnan(taus).all():
+        return None
+    low, high = central_range(taus, alpha)
+    return NoiseCeiling(float(observed_mean(taus)), float(low), float(high))
+
+
+def new_site_range(values: Floats, errors: Floats, card: Card, alpha: float) -> tuple[float, float]:
+    """mean ± t · sd · sqrt(1 + 1/sites), with sd no less than the sites' own sampling error."""
+    from scipy.special import stdtrit
+
+    n_sites = len(values)
+    if n_sites < 3:
+        return np.nan, np.nan
+    logged = _grows_with_scale(card) and (values > 0).all()
+    if logged:
+        values, errors = np.log(values), errors / values
+    variance = np.fmax(values.var(ddof=1), observed_mean(errors**2))
+    half = stdtrit(n_sites - 1, 1 - alpha / 2) * np.sqrt(variance * (1 + 1 / n_sites))
+    ends = values.mean() + np.array([-half, half])
+    low, high = np.clip(np.exp(ends) if logged else ends, *card_ends([card]))
+    return float(low), float(high)
+
+
+def spreads_of(
+    values: Floats,
+    errors: Floats,
+    methods: Sequence[str],
+    sites: Sequence[str],
+    cards: Sequence[Card],
+    alpha: float | None,
+) -> tuple[Spread, ...]:
+    """A record for each method and metric. Without `alpha` nothing is said of a new site."""
+    spreads = []
+    for m, k in np.ndindex(len(methods), len(cards)):
+        seen = np.flatnonzero(~np.isnan(values[m, :, k]))
+        if not len(seen):
+            continue
+        own = values[m, seen, k]
+        turned = merit(own, cards[k])
+        worst, best = turned.argmin(), turned.argmax()
+        new_site = (
+            (np.nan, np.nan)
+            if alpha is None
+            else new_site_range(own, errors[m, seen, k], cards[k], alpha)
+        )
+        spreads.append(
+            Spread(
+                methods[m],
+                cards[k].id,
+                sites[seen[worst]],
+                float(own[worst]),
+                sites[seen[best]],
+                float(own[best]),
+                float(turned[best] - turned[worst]),
+                *new_site,
+            )
+        )
+    return tuple(spreads)
