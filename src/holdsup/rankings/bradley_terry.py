@@ -1,0 +1,45 @@
+"""The Bradley-Terry model: i comes before j with chance worth i / (worth i + worth j)."""
+
+from functools import partial
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from holdsup.arrays import Floats
+from holdsup.rankings.consensus import check_wins, pairwise_wins, weighted_rankings
+from holdsup.rankings.convert import to_mid
+from holdsup.rankings.worths import Worths, fit_worths, pair_slopes, rows_behind, win_chances
+
+
+def bradley_terry(y: Any, *, sample_weight: ArrayLike | None = None) -> Worths:
+    """Worths from all the pairs in each ranking, a tie being half a win for each side.
+
+    The standard errors take a row as the unit of evidence, not a pair.
+    """
+    rankings, weights = weighted_rankings(y, sample_weight)
+    wins = pairwise_wins(rankings, sample_weight=sample_weight)
+    return fit_worths(
+        wins,
+        partial(pair_slopes, wins),
+        rows_behind(rankings, weights),
+        lambda scores: surplus_wins(rankings, scores) * np.sqrt(weights)[:, None],
+    )
+
+
+def bradley_terry_from_wins(wins: ArrayLike) -> Worths:
+    """`bradley_terry` from a matrix of pairwise wins.
+
+    The standard errors take each comparison as independent. They are too small for wins that were
+    counted from rankings of three labels or more.
+    """
+    wins = check_wins(wins)
+    return fit_worths(wins, partial(pair_slopes, wins), (wins + wins.T).sum(axis=1))
+
+
+def surplus_wins(rankings: Floats, scores: Floats) -> Floats:
+    """Each label's wins in each row less those that the log-worths expect: the row's gradient."""
+    ranked = ~np.isnan(rankings)
+    won = ranked.sum(axis=1, keepdims=True) - to_mid(rankings)
+    expected = ranked @ win_chances(scores).T - 0.5
+    return np.where(ranked, won - expected, 0.0)
