@@ -1,0 +1,86 @@
+"""One run of all quantifiers on the same samples, and its repeats on halves of the rows."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+from sklearn.base import clone
+
+from holdsup.arrays import Floats, Ints
+from holdsup.shift.adapters import fit_copy, predict_samples
+from holdsup.shift.base import FittedClassifiers
+from holdsup.shift.checks import NotIdentifiableError
+from holdsup.shift.rows import RowsByClass, draw_samples, sizes, subset, take
+
+DECIMALS = 5
+"""Estimates are compared to this many decimals, so that no solver's last digit wins a band."""
+
+FOLDS = 5
+
+
+@dataclass(frozen=True)
+class Trial:
+    """Rows to fit on, other rows to sample from, and each sample's class `counts`.
+
+    If `stored`, X holds held-out probabilities in place of features.
+    """
+
+    X: Any
+    codes: Ints
+    classes: np.ndarray
+    stored: bool
+    fitting: RowsByClass
+    pool: RowsByClass
+    counts: Ints
+
+    @property
+    def true(self) -> Floats:
+        return self.counts / self.counts.sum(1, keepdims=True)
+
+    def run(
+        self, quantifiers: Mapping[str, Any], rng: np.random.Generator
+    ) -> tuple[dict[str, Floats], dict[str, str]]:
+        """Each quantifier's estimates (samples × classes), and why any is not identifiable.
+
+        One that is not identifiable has learnt nothing, and answers the training prevalence.
+        """
+        samples = draw_samples(self.counts, sizes(self.pool), rng)
+        rows, seed = rng.permutation(np.concatenate(self.fitting)), int(rng.integers(2**31))
+        X, y = take(self.X, rows), self.classes[self.codes[rows]]
+        pool, classifiers = take(self.X, np.concatenate(self.pool)), FittedClassifiers(X, y)
+        estimates, failures = {}, {}
+        for name, quantifier in quantifiers.items():
+            try:
+                if self.stored:
+                    fitted = clone(quantifier).fit_probabilities(X, y, self.classes)
+                    found = fitted.aggregate(pool, samples)
+                else:
+                    fitted = fit_copy(quantifier, classifiers, seed)
+                    found = predict_samples(fitted, pool, samples, self.classes)
+            except NotIdentifiableError as error:
+                found = np.tile(sizes(self.fitting) / len(rows), (len(samples), 1))
+                failures[name] = str(error)
+            found = found.clip(0).round(DECIMALS)
+            estimates[name] = found / found.sum(1, keepdims=True)
+        return estimates, failures
+
+    def on_half(self, band_of_sample: Ints, rng: np.random.Generator) -> "Trial":
+        """The trial on a random half of the fitting rows and of the pool.
+
+        A statistic of half the rows, drawn without replacement, varies about as much as that of
+        all rows would on new data. Unlike a bootstrap it repeats no row, which would leak between
+        the folds of a quantifier's cross-validation.
+        """
+        have = sizes(self.fitting)
+        # How many rows each class has to fit on is chance too, and EMQ depends on it.
+        kept = np.maximum(rng.binomial(have, 0.5), np.minimum(have // 2, FOLDS))
+        # Each sample takes the prevalence of a random one in its band.
+        in_order, in_band = np.argsort(band_of_sample, kind="stable"), np.bincount(band_of_sample)
+        first = (in_band.cumsum() - in_band)[band_of_sample]
+        return replace(
+            self,
+            fitting=subset(self.fitting, kept, rng),
+            pool=subset(self.pool, sizes(self.pool) // 2, rng),
+            counts=self.counts[in_order[first + rng.integers(in_band[band_of_sample])]],
+        )
