@@ -34,3 +34,12 @@ def printable(text: str) -> str:
 def fold(name: object) -> str:
     """A name without its case, spaces and punctuation: 'Log Loss' is 'log_loss'."""
     return re.sub(r"[\s_\-:]+", "", str(name)).casefold()
+
+
+def matches(pattern: str, names: Iterable[str]) -> list[str]:
+    """The name itself or else those that match it in any case, where only `*` is special."""
+    names = list(names)
+    if pattern in names:
+        return [pattern]
+    regex = re.compile(".*".join(map(re.escape, fold(pattern).split("*"))), re.DOTALL)
+    return [name for name in names if regex.fullmatch(fold(name))]

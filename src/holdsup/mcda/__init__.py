@@ -4,6 +4,7 @@ from holdsup.mcda.concordance import DatasetConcordanceReport, RankDeviation, da
 from holdsup.mcda.context import registry_context
 from holdsup.mcda.permutation import ConcordanceTest, concordance_test
 from holdsup.mcda.pipeline import McdaResult, run
+from holdsup.mcda.standings import Recipe, Standings
 from holdsup.mcda.weights import AhpWeights, ahp_weights
 
 __all__ = [
@@ -12,6 +13,8 @@ __all__ = [
     "DatasetConcordanceReport",
     "McdaResult",
     "RankDeviation",
+    "Recipe",
+    "Standings",
     "ahp_weights",
     "concordance_test",
     "dataset_concordance",

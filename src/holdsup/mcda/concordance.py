@@ -1,8 +1,8 @@
 """Do the datasets agree on the order of the methods?"""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
-from typing import TYPE_CHECKING
+from dataclasses import dataclass, field, replace
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -18,14 +18,16 @@ if TYPE_CHECKING:
     import pandas as pd
 
 NOTABLE_CELLS = 12
+Label = Any
+"""An index or, in a report that is `named`, a name."""
 
 
 @dataclass(frozen=True)
 class RankDeviation:
     """A method's rank on one dataset less its mean rank. Negative is better than usual."""
 
-    tool: int
-    dataset: int
+    tool: Label
+    dataset: Label
     rank: int
     mean_rank: float
     deviation: float
@@ -35,8 +37,8 @@ class RankDeviation:
 class WeakestPair:
     """The two datasets of a group that agree least."""
 
-    a: int
-    b: int
+    a: Label
+    b: Label
     tau: Number
 
 
@@ -48,13 +50,13 @@ class DatasetConcordanceReport:
     disagree: `weakest_pairs` has an entry for each group, None for a group of one.
     """
 
-    evaluated_datasets: tuple[int, ...]
+    evaluated_datasets: tuple[Label, ...]
     ranks_by_dataset: Floats
     tau_matrix: Floats
     mean_pairwise_tau: Number
     per_dataset_mean_tau: Floats
-    most_idiosyncratic_dataset: int | None
-    concordant_groups: tuple[tuple[int, ...], ...]
+    most_idiosyncratic_dataset: Label | None
+    concordant_groups: tuple[tuple[Label, ...], ...]
     mean_rank_by_tool: Floats
     rank_deviation: Floats
     notable_cells: tuple[RankDeviation, ...]
@@ -62,7 +64,27 @@ class DatasetConcordanceReport:
     dataset_names: tuple[str, ...] | None = None
     tool_names: tuple[str, ...] | None = None
     weakest_pairs: tuple[WeakestPair | None, ...] = ()
-    dropped_datasets: dict[int, str] = field(default_factory=dict)
+    dropped_datasets: dict[Label, str] = field(default_factory=dict)
+
+    def named(self) -> "DatasetConcordanceReport":
+        """The same report with names in place of indices."""
+        datasets, tools, odd = self.dataset_names, self.tool_names, self.most_idiosyncratic_dataset
+        if datasets is None or tools is None:
+            raise InputError("Naming a report needs its dataset_names and tool_names.")
+        return replace(
+            self,
+            evaluated_datasets=tuple(datasets[d] for d in self.evaluated_datasets),
+            most_idiosyncratic_dataset=None if odd is None else datasets[odd],
+            concordant_groups=tuple(tuple(datasets[d] for d in g) for g in self.concordant_groups),
+            notable_cells=tuple(
+                replace(c, tool=tools[c.tool], dataset=datasets[c.dataset])
+                for c in self.notable_cells
+            ),
+            weakest_pairs=tuple(
+                p and replace(p, a=datasets[p.a], b=datasets[p.b]) for p in self.weakest_pairs
+            ),
+            dropped_datasets={datasets[d]: why for d, why in self.dropped_datasets.items()},
+        )
 
     def to_frame(self) -> "pd.DataFrame":
         """A row for each evaluated dataset: its mean agreement and its group."""
@@ -72,7 +94,10 @@ class DatasetConcordanceReport:
         kept = self.evaluated_datasets
         return pd.DataFrame(
             {
-                "dataset": [self.dataset_names[d] if self.dataset_names else d for d in kept],
+                "dataset": [
+                    self.dataset_names[d] if self.dataset_names and isinstance(d, int) else d
+                    for d in kept
+                ],
                 "mean_tau": self.per_dataset_mean_tau,
                 "group": [group[d] for d in kept],
             }

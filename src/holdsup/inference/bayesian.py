@@ -1,0 +1,44 @@
+"""The Bayesian signed-rank test of Benavoli, Corani, Demšar and Zaffalon (2017)."""
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from holdsup.arrays import Floats
+from holdsup.errors import InputError
+
+PRIOR = 0.5
+"""The weight of the prior's one observation, a difference of zero."""
+
+
+def bayesian_signed_rank(
+    differences: ArrayLike, rope: float, *, n_draws: int = 10_000, seed: int = 0
+) -> Floats:
+    """The probabilities that better, practically equal and worse is the likeliest outcome.
+
+    Differences within ±`rope` are practically equal. NaN is dropped; ±inf is the largest there is.
+    """
+    if not 0 <= rope < np.inf or n_draws < 1:
+        raise InputError(f"Need a finite rope ≥ 0 and n_draws ≥ 1; got {rope} and {n_draws}.")
+    given = np.asarray(differences, dtype=float)
+    given = given[~np.isnan(given)]
+    beyond = 2 * (np.abs(given[np.isfinite(given)]).max(initial=1) + 2 * rope)
+    values = np.sort(np.append(np.clip(given, -beyond, beyond), 0.0))
+    shape = np.ones(len(values))
+    shape[np.searchsorted(values, 0.0)] = PRIOR
+    # Sorted values turn the sum over all pairs into cumulative sums. A pair on the edge is halved.
+    ends = [
+        [np.searchsorted(values, edge - values, side) for side in ("left", "right")]
+        for edge in (-2 * rope, 2 * rope)
+    ]  # type: ignore[call-overload]
+    rng, counts = np.random.default_rng(seed), np.zeros(3)
+    block = max(1, 1_000_000 // len(values))
+    for done in range(0, n_draws, block):
+        weights = rng.dirichlet(shape, min(block, n_draws - done))
+        below = np.pad(weights.cumsum(axis=1), ((0, 0), (1, 0)))
+        worse, not_better = (
+            (weights * (below[:, a] + below[:, b])).sum(axis=1) / 2 for a, b in ends
+        )
+        outcomes = np.array([1 - not_better, not_better - worse, worse]).round(12)
+        likeliest = outcomes == outcomes.max(axis=0)
+        counts += (likeliest / likeliest.sum(axis=0)).sum(axis=1)
+    return counts / n_draws

@@ -1,0 +1,81 @@
+"""Two-sided tests on paired differences, along the last axis. NaN is a dataset not shared."""
+
+from functools import lru_cache
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from holdsup.arrays import Floats, ratio
+from holdsup.rankings import mid_ranks
+
+EXACT_UP_TO = 50
+
+
+def sign_test(wins: ArrayLike, losses: ArrayLike) -> Floats:
+    """The exact binomial p. With no wins and no losses it is 1."""
+    from scipy.special import betainc
+
+    fewer, more = np.minimum(wins, losses), np.maximum(wins, losses)
+    return np.where(
+        fewer == more, 1.0, np.minimum(2 * betainc(np.maximum(more, 1), fewer + 1, 0.5), 1)
+    )
+
+
+@lru_cache(maxsize=1024)
+def _null_distribution(doubled_ranks: tuple[int, ...]) -> Floats:
+    """P(twice the sum of the positive ranks ≤ i), when each sign is a fair coin."""
+    chance = np.zeros(sum(doubled_ranks) + 1)
+    chance[0] = 1
+    for rank in doubled_ranks:
+        chance[rank:] = chance[rank:] + chance[:-rank]
+    return np.cumsum(chance) / 2.0 ** len(doubled_ranks)
+
+
+def wilcoxon(differences: ArrayLike, *, scale: ArrayLike = 0.0) -> tuple[Floats, Floats]:
+    """The signed-rank p and the rank-biserial correlation. Zero differences are dropped.
+
+    Exact, ties included, for up to 50 differences, and normal above. `scale` is the size of the
+    values that were subtracted, so that differences which are equal but for rounding tie.
+    """
+    from scipy.special import ndtr
+
+    differences = np.asarray(differences, dtype=float)
+    ranks = mid_ranks(np.where(differences == 0, np.nan, -np.abs(differences)), scale=scale)
+    ranks = np.nan_to_num(ranks)
+    total, lead = ranks.sum(axis=-1), (ranks * np.sign(np.nan_to_num(differences))).sum(axis=-1)
+    p = np.array(2 * ndtr(-ratio(np.abs(lead), np.sqrt((ranks**2).sum(axis=-1)), 0.0)))
+    for index in map(tuple, np.argwhere((ranks > 0).sum(axis=-1) <= EXACT_UP_TO)):
+        doubled = np.sort(2 * ranks[index][ranks[index] > 0]).astype(int)
+        p[index] = (
+            2 * _null_distribution(tuple(doubled.tolist()))[round(total[index] - abs(lead[index]))]
+        )
+    return np.minimum(p, 1), ratio(lead, total, 0.0)
+
+
+def _range_tail(q: Floats, methods: int) -> Floats:
+    """P(the range of `methods` standard normals exceeds q), by the trapezoid rule."""
+    from scipy.special import ndtr
+
+    tail, step = np.zeros(q.shape), 0.05
+    for lowest in np.arange(-12, 8, step):
+        above = ndtr(-lowest)
+        inside = above - ndtr(-lowest - q)
+        tail += np.exp(-(lowest**2) / 2) * (above ** (methods - 1) - inside ** (methods - 1))
+    return np.clip(tail * methods * step / np.sqrt(2 * np.pi), 0, 1)
+
+
+def _rank_error(methods: int, datasets: int) -> float:
+    return float(np.sqrt(methods * (methods + 1) / (12 * datasets)))
+
+
+def nemenyi(gaps: ArrayLike, methods: int, datasets: int) -> Floats:
+    """Nemenyi's p for gaps between mean ranks. It already allows for all pairs."""
+    gaps = np.abs(np.asarray(gaps, dtype=float))
+    return np.where(gaps == 0, 1.0, _range_tail(gaps / _rank_error(methods, datasets), methods))
+
+
+def critical_difference(methods: int, datasets: int, alpha: float = 0.05) -> float:
+    """The gap between mean ranks at which Nemenyi's p is `alpha`."""
+    q = np.linspace(0, 14, 2801)
+    log_tail = np.log(np.maximum(_range_tail(q, methods), 1e-300))
+    return float(np.interp(-np.log(alpha), -log_tail, q)) * _rank_error(methods, datasets)

@@ -1,0 +1,47 @@
+"""scikit-learn's `cv_results_` as a tidy table."""
+
+import re
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+
+from holdsup.io.layout import is_usual
+from holdsup.io.table import Table
+
+_SPLIT = re.compile(r"split(\d+)_test_(.+)")
+
+
+def is_cv_results(table: Table) -> bool:
+    return table.find("params") is not None and any(
+        _SPLIT.fullmatch(c.lower()) for c in table.columns
+    )
+
+
+def tidy_cv_results(table: Table) -> tuple[Table, list[str]]:
+    """A row for each candidate and split, and the scorers' names. Every scorer is higher-is-better."""
+    splits: dict[str, dict[int, str]] = {}
+    for column in table.columns:
+        if match := _SPLIT.fullmatch(column.lower()):
+            splits.setdefault(match[2], {})[int(match[1])] = column
+    folds = sorted({fold for columns in splits.values() for fold in columns})
+    added = [c for c in table.columns if not c.startswith("param")]
+    method = table.labels("params")
+    for column in (c for c in added if is_usual("method", c)):
+        method = table.labels(column) + " " + method
+    kept = {c: table.labels(c) for c in added if is_usual("dataset", c) or is_usual("repeat", c)}
+    rows = np.tile(np.arange(len(table)), len(folds))
+    frame = pd.DataFrame(
+        {name: labels[rows] for name, labels in (kept | {"method": method}).items()}
+    )
+    frame["fold"] = np.repeat(folds, len(table))
+    unlisted = {}
+    for name, columns in splits.items():
+        frame[name] = np.concatenate(
+            [table.numbers(column) for _, column in sorted(columns.items())]
+        )
+        # Searches with fewer splits than others leave the last columns empty, though nothing failed.
+        mean = table.find(f"mean_test_{name}")
+        finished = ~np.isnan(table.numbers(mean))[rows] if mean else np.zeros(len(rows), dtype=bool)
+        unlisted[name] = frame[name].isna().to_numpy() & finished
+    return replace(table.take(rows), frame=frame, unlisted=unlisted), list(splits)

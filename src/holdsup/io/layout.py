@@ -1,0 +1,155 @@
+"""Which columns of a score table name the methods, datasets and repeats, and which hold values."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from holdsup.errors import InputError, check_choice
+from holdsup.io.grid import UNNAMED
+from holdsup.io.table import Table
+from holdsup.wording import fold, listing
+
+_USUAL = {
+    "method": "(method|model|algorithm|classifier|tool|framework)s?(name|id)?",
+    "dataset": "(dataset|task)s?(name|id)?",
+    "repeat": "(random)?seed|fold(id)?|run|iteration|repeat|resample|replicate",
+    "metric": "(metric|measure)(name|id)?",
+    "value": "(metric)?value|score|result",
+}
+# Trackers put these before a run's settings.
+_SETTING = re.compile(r"^(params?|config|tags)[._]", re.IGNORECASE)
+
+Columns = str | Sequence[str] | None
+
+
+@dataclass(frozen=True)
+class Hints:
+    """What the user said about the table's columns."""
+
+    method_col: Columns = None
+    dataset_col: Columns = None
+    repeat_col: Columns = None
+    rows: str | None = None
+    method_from_filename: bool = False
+
+
+@dataclass(frozen=True)
+class Roles:
+    """The columns that label a row, and the `rest`, which may hold values."""
+
+    method: tuple[str, ...]
+    dataset: tuple[str, ...]
+    repeat: tuple[str, ...]
+    metric: str | None
+    rest: tuple[str, ...]
+
+
+def as_list(names: Columns) -> list[str]:
+    return [names] if isinstance(names, str) else list(names or ())
+
+
+def is_usual(role: str, column: str) -> bool:
+    return re.fullmatch(_USUAL[role], fold(_SETTING.sub("", column))) is not None
+
+
+def _usual_label(table: Table, role: str, free: Sequence[str]) -> list[str]:
+    """The column with a usual name for this role; of several, the one that implies the others."""
+    found = [column for column in free if is_usual(role, column)]
+    # "models" beside "framework" counts something; a plural names things only in the first column.
+    found = [c for c in found if not fold(c).endswith("s") or c in table.columns[:1]]
+    if len(found) < 2:
+        return found
+    codes = {column: table.codes(column)[0] for column in found}
+    distinct = len(np.unique(np.stack(list(codes.values())), axis=1).T)
+    finest = [column for column in found if codes[column].max() + 1 == distinct]
+    if not finest:
+        raise InputError(
+            f"{table.name}: the {role} could be in {listing(map(repr, found), joiner='or')}. "
+            f"Name one with --{role}-col, or repeat that option to combine them."
+        )
+    return [min(finest, key=lambda column: (fold(column).endswith("id"), fold(column)))]
+
+
+def _counts_rows(table: Table, column: str) -> bool:
+    """An index that pandas, R or a spreadsheet saved along with the table."""
+    if not (UNNAMED.fullmatch(column) or fold(column) in ("index", "#", "no", "no.", "row")):
+        return False
+    return all(label.isdigit() or not label for label in table.codes(column)[1])
+
+
+def find_roles(table: Table, hints: Hints) -> Roles:
+    """Options first, then usual names, then the leading column that `rows` speaks of."""
+    if hints.rows is not None:
+        check_choice("rows", hints.rows, ("methods", "datasets"))
+    given = {"method": hints.method_col, "dataset": hints.dataset_col, "repeat": hints.repeat_col}
+    roles = {role: [table.column(name) for name in as_list(names)] for role, names in given.items()}
+    named = [column for columns in roles.values() for column in columns]
+    if len(set(named)) < len(named) or (
+        hints.method_from_filename and (roles["method"] or hints.rows == "methods")
+    ):
+        raise InputError(
+            "Give the method, the dataset and the repeat each one source of their own."
+        )
+    free = [column for column in table.columns if column not in named]
+    if not hints.method_from_filename:
+        roles["method"] = roles["method"] or _usual_label(table, "method", free)
+    roles["dataset"] = roles["dataset"] or _usual_label(table, "dataset", free)
+    roles["repeat"] = roles["repeat"] or [column for column in free if is_usual("repeat", column)]
+    free = [column for column in free if not any(column in taken for taken in roles.values())]
+    counters = [column for column in free if _counts_rows(table, column)]
+    free = [column for column in free if column not in counters]
+    metric = next((c for c in free if is_usual("metric", c) and not table.is_numeric(c)), None)
+    free = [column for column in free if column != metric]
+
+    row_role = (hints.rows or "").removesuffix("s") or (
+        "dataset" if hints.method_from_filename else ""
+    )
+    if row_role and not roles[row_role]:
+        other = "dataset" if row_role == "method" else "method"
+        if (
+            roles[other] == table.columns[:1]
+            and not given[other]
+            and not any(map(UNNAMED.fullmatch, free))
+            and all(map(table.is_numeric, free))
+        ):
+            raise InputError(
+                f"{table.name}: --rows {hints.rows}, but the first column is headed "
+                f"{roles[other][0]!r}. Leave out --rows, or name the column with --{row_role}-col."
+            )
+        roles[row_role] = _leading_labels(table, free, counters, bool(hints.rows))
+        keys = [
+            c
+            for c in free
+            if UNNAMED.fullmatch(c) and c not in roles[row_role] and not table.is_numeric(c)
+        ]
+        if not roles[other] and not hints.method_from_filename:
+            roles[other] = keys[:1]
+    rest = [
+        c for c in free if c not in roles["method"] + roles["dataset"] and not UNNAMED.fullmatch(c)
+    ]
+    if not roles["method"] and not roles["dataset"] and not hints.method_from_filename:
+        raise InputError(
+            f"{table.name}: no column says which method or dataset a row is about (there are "
+            f"{listing(map(repr, table.columns), 8)}). Name them with --method-col and --dataset-col "
+            "or, for a wide table, add --rows datasets or --rows methods."
+        )
+    return Roles(*(tuple(roles[role]) for role in given), metric, tuple(rest))  # type: ignore[arg-type,call-arg]
+
+
+def _leading_labels(
+    table: Table, free: list[str], counters: list[str], required: bool
+) -> list[str]:
+    """The first column that is text or whole numbers, and so can name things."""
+    if free and not table.is_numeric(free[0]):
+        return free[:1]
+    if counters and required:
+        return counters[:1]
+    if (
+        free
+        and (required or all(label.isdigit() for label in table.codes(free[0])[1]))
+        and free[0] == table.columns[0]
+    ):
+        return free[:1]
+    return []

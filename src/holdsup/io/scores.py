@@ -1,0 +1,259 @@
+"""From score tables to Scores."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from holdsup import limits
+from holdsup.arrays import Bools, Floats, Ints
+from holdsup.cards import Card
+from holdsup.errors import InputError, Note
+from holdsup.io.exports import is_cv_results, tidy_cv_results
+from holdsup.io.layout import Columns, Hints, Roles, as_list, find_roles
+from holdsup.io.metric_choice import Metrics, Request, directed_card, fitted_card, parse_requests
+from holdsup.io.runs import Runs, to_runs
+from holdsup.io.table import Table, Where, read_tables
+from holdsup.io.totals import is_summary, summary_runs
+from holdsup.scores import Scores, merit
+from holdsup.wording import count, listing, matches
+
+
+def read_scores(
+    source: Any,
+    metrics: Metrics = None,
+    *,
+    method_col: Columns = None,
+    dataset_col: Columns = None,
+    repeat_col: Columns = None,
+    rows: str | None = None,
+    method_from_filename: bool = False,
+    where: Where | None = None,
+    exclude: Columns = None,
+    sheet: str | None = None,
+    cards: Sequence[Card] = (),
+    missing: str = "auto",
+) -> Scores:
+    """Read long, tidy or wide tables from files or frames. docs/formats.md has the rules.
+
+    `missing` matters here only for a metric that some method never has, which `auto` refuses.
+    """
+    table = read_tables(source, where=where, sheet=sheet)
+    requests = parse_requests(metrics)
+    filtered = [table.column(name) for name in where or ()]
+    if is_cv_results(table):
+        table, scorers = tidy_cv_results(table)
+        requests = [
+            Request(r.name, r.direction or "higher") for r in requests or map(Request, scorers)
+        ]
+    hints = Hints(method_col, dataset_col, repeat_col, rows, method_from_filename)
+    roles = find_roles(table, hints)
+    patterns = as_list(exclude)
+
+    # What is left out may hold text, so it goes before any cell is converted.
+    totals = [column for column in roles.rest if is_summary(column)]
+    unread = (
+        []
+        if roles.method or method_from_filename
+        else [c for p in patterns for c in matches(p, roles.rest)]
+    )
+    table, skipped = _without_total_rows(table, roles)
+    runs = to_runs(table, roles, hints, requests, cards, [*totals, *unread, *filtered])
+    skipped += [column for column in totals if column not in (r.name for r in runs.requests)]
+    summaries, labels = summary_runs(runs.method, runs.dataset, runs.values)
+    runs = _without_excluded(runs.take(~summaries), patterns, unread, table)
+    notes = [*table.notes, *runs.notes]
+    if skipped or labels:
+        names = listing(map(repr, sorted({*skipped, *labels})))
+        notes.append(
+            Note(
+                "totals_skipped",
+                f"Taken for summaries of the others and left out: {names}. Rename any that is real.",
+            )
+        )
+    return _to_scores(table, runs, roles, cards, missing, notes)
+
+
+def _without_total_rows(table: Table, roles: Roles) -> tuple[Table, list[str]]:
+    drop, names = np.zeros(len(table), dtype=bool), []
+    for column in (*roles.method, *roles.dataset, *roles.repeat):
+        codes, labels = table.codes(column)
+        totals = np.array(
+            [
+                is_summary(label)
+                or (column in roles.repeat and label.casefold() in ("mean", "std", "median"))
+                for label in labels
+            ]
+        )
+        if not totals.all():
+            drop |= totals[codes]
+            names += list(labels[totals])
+    if drop.all():
+        raise InputError(
+            f"{table.name}: every row is a total or an average. Give the scores themselves."
+        )
+    return table.take(~drop) if drop.any() else table, names
+
+
+def _without_excluded(runs: Runs, patterns: list[str], unread: list[str], table: Table) -> Runs:
+    methods = [*pd.unique(runs.method), *unread]
+    for pattern in patterns:
+        found = matches(pattern, methods)
+        if not found:
+            raise InputError(
+                f"{table.name}: no method matches --exclude {pattern!r}. Choose from {listing(map(repr, methods), 12)}."
+            )
+        runs = runs.take(~pd.Series(runs.method).isin(found).to_numpy())
+    return runs
+
+
+def _axis(table: Table, runs: Runs, role: str, limit: int) -> tuple[Ints, tuple[str, ...]]:
+    """Sorted labels, so that the order of the rows changes nothing."""
+    labels = getattr(runs, role)
+    if (blank := labels == "").any():
+        raise InputError(
+            f"{table.place(runs.row[blank.argmax()])}: the {role} is empty. Fill it in on every row, or remove the row."
+        )
+    codes, names = pd.factorize(labels, sort=True)
+    limits.check_size(
+        f"{table.name}: {role}s",
+        len(names),
+        limit,
+        f"Is this column a row id? Name the right one with --{role}-col.",
+    )
+    return codes, tuple(names)
+
+
+def _check_spellings(
+    table: Table, runs: Runs, names: Sequence[str], codes: Ints, context: Ints
+) -> None:
+    """'SVM' and 'svm' are two things only if they meet in the same setting."""
+    first: dict[str, int] = {}
+    for index, name in enumerate(names):
+        twin = first.setdefault(" ".join(name.casefold().split()), index)
+        if twin != index and not np.isin(context[codes == index], context[codes == twin]).any():
+            raise InputError(
+                f"{table.place(runs.row[np.argmax(codes == index)])}: {name!r} and {names[twin]!r} "
+                "differ only in case or spacing. Spell them alike, or give them clearly different names."
+            )
+
+
+def _refuse_duplicates(table: Table, runs: Runs, key: Ints) -> None:
+    repeated = pd.Series(key).duplicated().to_numpy()
+    if not repeated.any():
+        return
+    second = int(repeated.argmax())
+    rows = runs.row[key == key[second]]
+    twins = table.take(rows)
+    metrics = [request.name for request in runs.requests]
+    differ = [c for c in table.columns if c not in metrics and len(twins.codes(c)[1]) > 1]
+    remedy = (
+        f"They differ in {listing(map(repr, differ), 8)}: name the column that tells repeats apart with "
+        "--repeat-col (or datasets, with --dataset-col), or keep one value of it with --where."
+        if differ
+        else "No other column tells them apart: remove one, or add a column such as `run`."
+    )
+    raise InputError(
+        f"{table.place(rows[1])}: a duplicate row for {runs.method[second]!r} on "
+        f"{runs.dataset[second]!r}; the first is at {table.place(rows[0])}. {remedy}"
+    )
+
+
+def _to_scores(
+    table: Table, runs: Runs, roles: Roles, cards: Sequence[Card], missing: str, notes: list[Note]
+) -> Scores:
+    method, methods = _axis(table, runs, "method", limits.METHODS)
+    dataset, datasets = _axis(table, runs, "dataset", limits.DATASETS)
+    if len(methods) < 2:
+        raise InputError(
+            f"{table.name}: {count(len(methods), 'method')} ({listing(methods) or 'all are excluded'}) cannot "
+            "be compared. Give at least two, and check --method-col, --where and --exclude."
+        )
+    repeats = int(runs.repeat.max()) + 1
+    filled = runs.listed.any(axis=1)
+    _check_spellings(
+        table, runs, methods, method, np.where(filled, dataset * repeats + runs.repeat, -1 - method)
+    )
+    _check_spellings(
+        table,
+        runs,
+        datasets,
+        dataset,
+        np.where(filled, method * repeats + runs.repeat, -1 - dataset),
+    )
+    # Files of a wide table may each bring their own columns for the same rows.
+    runs, cell = runs.take(filled), (method * len(datasets) + dataset)[filled]
+    _refuse_duplicates(table, runs, cell * repeats + runs.repeat)
+    slot = pd.Series(cell).groupby(cell).cumcount().to_numpy()
+    shape = (len(methods), len(datasets), len(runs.requests), int(slot.max(initial=0)) + 1)
+    limits.check_size(
+        f"{table.name}: {' × '.join(map('{:,}'.format, shape))} methods, datasets, metrics and repeats",
+        int(np.prod(shape, dtype=object)),
+        limits.CELLS,
+        "Check that no row id was taken for the dataset or the method.",
+    )
+    values, listed = np.full(shape, np.nan), np.zeros(shape, dtype=bool)
+    place = (cell // len(datasets), cell % len(datasets), slice(None), slot)
+    values[place], listed[place] = runs.values, runs.listed
+
+    kept = _applicable(
+        table, runs.requests, methods, np.isfinite(values).any(axis=(1, 3)), missing, notes
+    )
+    fitted = []
+    for index in np.flatnonzero(kept):
+        request, metric = runs.requests[index], values[:, :, index]
+        try:
+            card = directed_card(request, cards)
+            _refuse_infinitely_good(table, runs, runs.values[:, index], card)
+            metric[np.isinf(metric)] = np.nan
+            card, remarks = fitted_card(card, metric, methods, request.direction is not None)
+        except InputError as error:
+            raise InputError(
+                str(error)
+                if str(error).startswith(table.sources[0].name)
+                else f"{table.name}: {error}"
+            ) from None
+        fitted.append(card)
+        notes += remarks
+    values, listed = values[:, :, kept], listed[:, :, kept]
+    return Scores(methods, datasets, tuple(fitted), values, listed & np.isnan(values), tuple(notes))
+
+
+def _refuse_infinitely_good(table: Table, runs: Runs, values: Floats, card: Card) -> None:
+    if (perfect := merit(values, card) == np.inf).any():
+        raise InputError(
+            f"{table.place(runs.row[perfect.argmax()])}: {card.id} is infinitely good. "
+            "Correct the value, or check the metric's direction."
+        )
+
+
+def _applicable(
+    table: Table,
+    requests: Sequence[Request],
+    methods: Sequence[str],
+    has: Bools,
+    missing: str,
+    notes: list[Note],
+) -> Bools:
+    """The metrics that apply to every method, from the methods × metrics that have a value."""
+    lacks = ~has & has.any(axis=1, keepdims=True)
+    kept = has.any(axis=0)
+    for index, request in enumerate(requests):
+        who = listing(np.array(methods)[lacks[:, index]], 3) if kept[index] else "every method"
+        if kept[index] and not (lacks[:, index].any() and missing in ("auto", "error")):
+            continue
+        if not request.automatic:
+            raise InputError(
+                f"{table.name}: {request.name!r} has no value at all for {who}. Leave out the metric, "
+                "--exclude the method, or say how to count it with --missing worst or --missing available."
+            )
+        kept[index] = False
+        notes.append(
+            Note("metric_left_out", f"{request.name} is left out: it has no value for {who}.")
+        )
+    if not kept.any():
+        raise InputError(
+            f"{table.name}: no metric has values for all methods. Name one with --metric, and see --missing."
+        )
+    return kept

@@ -1,0 +1,231 @@
+"""Scores and a recipe give the order within each dataset and over all of them."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from holdsup.arrays import Floats, Ints, observed_mean
+from holdsup.errors import InputError, check_choice
+from holdsup.mcda.aggregate import AGGREGATIONS, aggregate
+from holdsup.mcda.context import SCALES, registry_context
+from holdsup.mcda.normalize import NORMALIZATIONS
+from holdsup.mcda.pipeline import check_options, fill_missing, normalize_all, scalings_for
+from holdsup.mcda.pooling import POOLINGS, POOLS, RAW_MEAN, mean_rank
+from holdsup.mcda.weights import weigh
+from holdsup.rankings import competition_ranks, dense_ranks
+from holdsup.scores import MISSING, Cells, Scores, merit, worst_values
+
+
+@dataclass(frozen=True)
+class Recipe:
+    """Every choice on the way from Scores to a ranking. `normalization` None follows the cards."""
+
+    weights: str | Mapping[str, float] = "equal"
+    aggregation: str = "saw"
+    normalization: str | None = None
+    scale: str = "observed"
+    missing: str = "auto"
+    pool: str = "mean_rank"
+    dataset_weights: Mapping[str, float] = field(default_factory=dict)
+
+    def __post_init__(self) -> None:
+        check_choice("aggregation", self.aggregation, AGGREGATIONS)
+        check_choice("scale", self.scale, SCALES)
+        check_choice("missing", self.missing, MISSING)
+        check_choice("pool", self.pool, POOLS)
+        if self.normalization is not None:
+            check_choice("normalization", self.normalization, NORMALIZATIONS)
+        if self.missing == "available":
+            check_options(self.aggregation, self.missing)
+
+
+class Standings:
+    """The ranking that a recipe gives, computed when first asked for.
+
+    Arrays are datasets × methods [× metrics]; `score`, `merit` and `place` have one entry a method.
+    """
+
+    def __init__(self, scores: Scores, recipe: Recipe | None = None) -> None:
+        self.scores, self.recipe = scores, recipe or Recipe()
+        self.methods, self.metrics = scores.methods, scores.metrics
+
+    @classmethod
+    def of(cls, given: "Scores | Standings") -> "Standings":
+        return given if isinstance(given, Standings) else cls(given)
+
+    def varied(self, **changes: Any) -> "Standings":
+        """The standings under other choices, sharing the work that those leave as it is."""
+        other = Standings(self.scores, replace(self.recipe, **changes))
+        changed = {name for name, value in changes.items() if value != getattr(self.recipe, name)}
+        for name, reads in (
+            ("cells", {"missing", "dataset_weights"}),
+            ("normalized", {"normalization", "scale"}),
+            ("_within", {"weights", "aggregation"}),
+        ):
+            if changed & reads:
+                break
+            other.__dict__[name] = getattr(self, name)
+        return other
+
+    @cached_property
+    def cells(self) -> Cells:
+        cells = self.scores.cells(self.recipe.missing)
+        cells = cells.take_datasets(self._weights_of(cells) > 0)
+        if not cells.datasets:
+            raise InputError(
+                "No dataset has scores for two methods, so nothing can be ranked. "
+                "Check that the datasets are named alike for all methods."
+            )
+        return cells
+
+    def _weights_of(self, cells: Cells) -> Floats:
+        return np.array([self.recipe.dataset_weights.get(name, 1.0) for name in cells.datasets])
+
+    @cached_property
+    def dataset_weights(self) -> Floats:
+        return self._weights_of(self.cells)
+
+    def _normalize(self, values: Floats) -> Floats:
+        cards = self.cells.cards
+        context = registry_context(cards, scale=self.recipe.scale)
+        context["normalization"] = self.recipe.normalization or context["normalization"]
+        polarity = [card.polarity for card in cards]
+        return normalize_all(values, scalings_for(len(cards), polarity, self.metrics, **context))
+
+    @cached_property
+    def normalized(self) -> Floats:
+        """On [0, 1], with 0 for a failure and NaN for what is not there."""
+        z = self._normalize(self.cells.values.swapaxes(0, 1))
+        if self.recipe.missing == "impute":
+            z = fill_missing(z, "impute")
+        return np.where(self.cells.failed.swapaxes(0, 1), 0.0, z)
+
+    @cached_property
+    def weights(self) -> Floats:
+        """The weight of each metric on each dataset."""
+        return weigh(self.normalized, self.recipe.weights, self.metrics)
+
+    def _combined(self, weights: Floats) -> tuple[Floats, Floats]:
+        """The composites and the dense ranks under (..., datasets, metrics) weights."""
+        composite = aggregate(self.normalized, weights, self.recipe.aggregation)
+        composite[~weights.any(axis=-1)] = np.nan
+        ranks = dense_ranks(composite, scale=1.0)
+        if self.cells.failed.any():
+            failures = (self.cells.failed.swapaxes(0, 1) @ (weights > 0)[..., None].astype(float))[
+                ..., 0
+            ]
+            ranks = dense_ranks(-(ranks * (len(self.metrics) + 1) + failures))
+        return composite, ranks
+
+    @cached_property
+    def _within(self) -> dict[str, Floats]:
+        cells = self.cells
+        if len(self.metrics) > 1:
+            composite, ranks = self._combined(self.weights)
+            values = composite
+        else:
+            # One metric is ranked as it is: scaling could only lose digits.
+            composite, values = (
+                self.normalized[..., 0],
+                merit(cells.values[..., 0].T, cells.cards[0]),
+            )
+            values = np.where(
+                cells.ranked.T & np.isnan(values), observed_mean(values, 1)[:, None], values
+            )
+            ranks = dense_ranks(
+                np.where(cells.failed[..., 0].T, -np.inf, values),
+                scale=abs(cells.cards[0].target or 0),
+            )
+        crashed = (cells.failed.any(axis=2) & np.isnan(cells.values).all(axis=2)).T
+        return {
+            "composite": composite,
+            "ranks": ranks,
+            "values": np.where(crashed, -np.inf, values),
+        }
+
+    @property
+    def ranks(self) -> Floats:
+        """Dense ranks within each dataset, NaN where a method is absent."""
+        return self._within["ranks"]
+
+    @property
+    def composite(self) -> Floats:
+        return self._within["composite"]
+
+    @property
+    def values(self) -> Floats:
+        """What paired tests subtract: larger is better, and a run that failed whole is -inf."""
+        return self._within["values"]
+
+    def raw_means(self, dataset_weights: Floats) -> Floats:
+        """Each metric's mean over the datasets that all methods have, a failure being the worst."""
+        cells = self.cells
+        values = np.where(cells.failed, worst_values(cells.values, cells.cards), cells.values)
+        complete = ~np.isnan(values).any(axis=0)
+        if not complete.any(axis=0).all():
+            raise InputError(
+                "The raw mean needs a dataset on which every method has the metric. Choose another --pool."
+            )
+        return observed_mean(values, 1, complete * dataset_weights[:, None])
+
+    def pooled(
+        self, dataset_weights: Floats | None = None, weights: Floats | None = None
+    ) -> Floats:
+        """The headline figure, under other dataset weights or (..., metrics) weights if given."""
+        shares = self.dataset_weights if dataset_weights is None else dataset_weights
+        if self.recipe.pool == RAW_MEAN:
+            means = self.raw_means(shares)
+            if len(self.metrics) == 1:
+                return means[:, 0]
+            z = self._normalize(means)
+            chosen = weigh(z, self.recipe.weights if weights is None else weights, self.metrics)
+            return aggregate(z, chosen, self.recipe.aggregation)
+        within = self._within
+        if weights is not None:
+            chosen = weigh(self.normalized, weights[..., None, :], self.metrics)
+            within = dict(zip(("composite", "ranks"), self._combined(chosen), strict=True))
+        pooling = POOLINGS[self.recipe.pool]
+        return pooling.pool(within[pooling.of], shares)
+
+    def merit_of(self, score: Floats) -> Floats:
+        """A headline figure turned so that larger is better; an undefined one is the worst."""
+        if self.recipe.pool != RAW_MEAN:
+            score = POOLINGS[self.recipe.pool].sign * score
+        elif len(self.metrics) == 1:
+            score = merit(score, self.cells.cards[0])
+        return np.where(np.isnan(score), -np.inf, score)
+
+    def place_of(self, score: Floats) -> Ints:
+        """Competition ranks of headline figures."""
+        raw = self.recipe.pool == RAW_MEAN and len(self.metrics) == 1
+        return competition_ranks(self.merit_of(score), scale=0.0 if raw else 1.0).astype(int)
+
+    @cached_property
+    def score(self) -> Floats:
+        return self.pooled()
+
+    @cached_property
+    def place(self) -> Ints:
+        return self.place_of(self.score)
+
+    @cached_property
+    def mean_rank(self) -> Floats:
+        return mean_rank(self.ranks, self.dataset_weights)
+
+    @cached_property
+    def order(self) -> Ints:
+        """The methods' indices, best first."""
+        return np.argsort(self.place, kind="stable")
+
+    @property
+    def best_first(self) -> tuple[str, ...]:
+        return tuple(self.methods[index] for index in self.order)
+
+    def firsts(self, place: Ints | None = None) -> tuple[str, ...]:
+        """The methods in first place."""
+        return tuple(
+            self.methods[i] for i in np.flatnonzero((self.place if place is None else place) == 1)
+        )

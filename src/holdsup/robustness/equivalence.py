@@ -1,0 +1,72 @@
+"""Is the leader better by enough to matter?"""
+
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from holdsup.arrays import Floats
+from holdsup.errors import InputError
+from holdsup.inference.bayesian import bayesian_signed_rank
+from holdsup.inference.pairs import differences
+from holdsup.mcda import Standings
+from holdsup.robustness.budget import BUDGET, check_budget
+from holdsup.scores import Scores
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+FEWEST_DATASETS = 5
+ROPE_SHARE = 0.01
+
+
+@dataclass(frozen=True)
+class BayesianTests:
+    """For each rival, the probabilities that the leader is better, practically equal and worse.
+
+    They are NaN for a rival that shares fewer than five datasets with it.
+    """
+
+    leader: str
+    rivals: tuple[str, ...]
+    rope: float
+    probabilities: Floats
+    n_draws: int
+
+    def to_frame(self) -> "pd.DataFrame":
+        import pandas as pd
+
+        return pd.DataFrame(self.probabilities, self.rivals, ["better", "equal", "worse"])
+
+
+def bayesian_tests(
+    scores: Scores | Standings, *, rope: float | None = None, seed: int = 0, budget: int = BUDGET
+) -> BayesianTests:
+    """The Bayesian signed-rank test of the leader against each rival.
+
+    `rope`, the region of practical equivalence, is by default 1% of the metric's range, or 0.01
+    of the composite of several.
+    """
+    standings = Standings.of(scores)
+    datasets, methods = standings.ranks.shape
+    if datasets < FEWEST_DATASETS:
+        raise InputError(f"It needs at least {FEWEST_DATASETS} datasets.")
+    if rope is None:
+        low, high = standings.scores.cards[0].range if len(standings.metrics) == 1 else (0, 1)
+        if low is None or high is None:
+            raise InputError(
+                "The metric has no fixed range. Say what difference matters with --rope."
+            )
+        rope = ROPE_SHARE * (high - low)
+    cost = 40 * datasets * methods
+    check_budget(1000 * cost, budget)
+    n_draws = min(10_000, budget // cost)
+    leader, rivals = standings.order[0], standings.order[1:]
+    probabilities = [
+        bayesian_signed_rank(lead, rope, n_draws=n_draws, seed=seed)
+        if (~np.isnan(lead)).sum() >= FEWEST_DATASETS
+        else np.full(3, np.nan)
+        for lead in differences(standings.values, standings.ranks, leader, rivals)[0]
+    ]
+    names = standings.best_first
+    return BayesianTests(names[0], names[1:], rope, np.array(probabilities), n_draws)

@@ -1,0 +1,201 @@
+"""The labelled cube of results that every analysis works on."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from holdsup.arrays import Bools, Floats, observed_mean
+from holdsup.cards import LOWER, Card, get_card
+from holdsup.errors import InputError, Note, check_choice
+from holdsup.rankings.convert import snap_ties
+
+if TYPE_CHECKING:
+    import pandas as pd
+    import xarray as xr
+
+MISSING = ("auto", "worst", "absent", "impute", "available", "error")
+
+
+def merit(values: Floats, card: Card) -> Floats:
+    """A metric's values turned so that larger is better."""
+    if card.target is not None:
+        return -np.abs(values - card.target)
+    return -values if card.polarity == LOWER else values
+
+
+def worst_values(values: Floats, cards: Sequence[Card]) -> Floats:
+    """The worst of (methods, datasets, metrics, ...) on each dataset and metric."""
+    runs = np.moveaxis(values, (1, 2), (1, 0)).reshape(len(cards), values.shape[1], -1)
+    worst = [
+        np.take_along_axis(x, np.nan_to_num(merit(x, card), nan=np.inf).argmin(axis=1)[:, None], 1)
+        for x, card in zip(runs, cards, strict=True)
+    ]
+    return np.hstack(worst)
+
+
+@dataclass(frozen=True, eq=False)
+class Cells:
+    """One value for each method × dataset × metric, after repeats and gaps are settled.
+
+    A `failed` cell is NaN and counts as the worst. `ranked` and `finished` are method × dataset:
+    the method takes a place there; none of its runs failed there.
+    """
+
+    methods: tuple[str, ...]
+    datasets: tuple[str, ...]
+    cards: tuple[Card, ...]
+    values: Floats
+    failed: Bools
+    ranked: Bools
+    finished: Bools
+
+    @property
+    def metrics(self) -> tuple[str, ...]:
+        return tuple(card.id for card in self.cards)
+
+    def take_datasets(self, keep: Bools) -> "Cells":
+        arrays = (a[:, keep] for a in (self.values, self.failed, self.ranked, self.finished))
+        return Cells(self.methods, _kept(self.datasets, keep), self.cards, *arrays)
+
+
+def _kept(labels: tuple[Any, ...], keep: Bools) -> tuple[Any, ...]:
+    return tuple(label for label, kept in zip(labels, keep, strict=True) if kept)
+
+
+@dataclass(frozen=True, eq=False)
+class Scores:
+    """Values by method × dataset × metric × repeat. NaN is a failed run where `failed` says so,
+    and otherwise a run that is absent."""
+
+    methods: tuple[str, ...]
+    datasets: tuple[str, ...]
+    cards: tuple[Card, ...]
+    values: Floats
+    failed: Bools
+    notes: tuple[Note, ...] = ()
+
+    def __post_init__(self) -> None:
+        labelled = (len(self.methods), len(self.datasets), len(self.cards))
+        if (
+            self.values.ndim != 4
+            or self.values.shape[:3] != labelled
+            or self.failed.shape != self.values.shape
+        ):
+            raise InputError(
+                f"The labels call for values of shape {labelled}, then repeats; got {self.values.shape}."
+            )
+        for labels in self.methods, self.datasets, self.metrics:
+            if len(set(labels)) < len(labels):
+                raise InputError("Each method, dataset and metric needs a name of its own.")
+        if np.isinf(self.values).any():
+            raise InputError(
+                "Scores must be finite. Give NaN for such a run, and mark it as failed."
+            )
+
+    @classmethod
+    def from_array(
+        cls,
+        values: ArrayLike,
+        metrics: Sequence[str | Card],
+        *,
+        methods: Sequence[str] | None = None,
+        datasets: Sequence[str] | None = None,
+        failed: ArrayLike | None = None,
+    ) -> "Scores":
+        """From methods × datasets [× metrics [× repeats]], with a card or its name for each metric."""
+        cube = np.asarray(values, dtype=float)
+        if not 2 <= cube.ndim <= 4:
+            raise InputError(f"values must have 2 to 4 axes; got shape {cube.shape}.")
+        shape = (*cube.shape, 1, 1)[:4]
+        broken = np.broadcast_to(np.asarray(False if failed is None else failed, bool), cube.shape)
+
+        def names(given: Sequence[str] | None, stem: str, size: int) -> tuple[str, ...]:
+            return tuple(
+                map(str, [f"{stem} {i + 1}" for i in range(size)] if given is None else given)
+            )
+
+        return cls(
+            names(methods, "method", shape[0]),
+            names(datasets, "dataset", shape[1]),
+            tuple(m if isinstance(m, Card) else replace(get_card(m), id=m) for m in metrics),
+            np.where(broken, np.nan, cube).reshape(shape),
+            broken.reshape(shape),
+        )
+
+    @property
+    def metrics(self) -> tuple[str, ...]:
+        return tuple(card.id for card in self.cards)
+
+    def without(self, *, method: str | None = None, metric: str | None = None) -> "Scores":
+        """These scores less one method or one metric."""
+        rows = np.array([name != method for name in self.methods])
+        columns = np.array([name != metric for name in self.metrics])
+        arrays = (a[rows][:, :, columns] for a in (self.values, self.failed))
+        return Scores(_kept(self.methods, rows), self.datasets, _kept(self.cards, columns), *arrays)
+
+    def gaps(self) -> tuple[Bools, Bools]:
+        """The failed runs and the absent cells, where some method has the metric on the dataset."""
+        scored = ~np.isnan(self.values).all(axis=3)
+        in_use = scored.any(axis=0)
+        return self.failed & in_use[..., None], in_use & ~scored & ~self.failed.any(axis=3)
+
+    def cells(self, missing: str = "auto") -> Cells:
+        """Average the repeats, and leave out the datasets on which fewer than two methods rank.
+
+        `auto` keeps failed and absent apart; `worst` reads both as failed and `absent` both as
+        absent. `impute` and `available` leave both to that policy of `mcda.run`.
+        """
+        check_choice("missing", missing, MISSING)
+        failed_runs, absent = self.gaps()
+        troubled = failed_runs.any(axis=3)
+        if missing == "error" and (troubled | absent).any():
+            i, d, m = np.argwhere(troubled | absent)[0]
+            raise InputError(
+                f"{self.methods[i]} lacks a value of {self.metrics[m]} on {self.datasets[d]}. "
+                "Fill it in, or choose another --missing."
+            )
+        runs = self.values
+        empty = np.isnan(runs).all(axis=3)
+        if missing in ("auto", "worst") and troubled.any():
+            runs = np.where(failed_runs, worst_values(runs, self.cards)[..., None], runs)
+        # Sorted, so that the order of the rows cannot change a sum's last digit.
+        values = np.where(empty, np.nan, observed_mean(np.sort(runs, axis=3), 3))
+        lacking = empty & (troubled | absent)
+        failed = {"auto": lacking & troubled, "worst": lacking}.get(missing, np.zeros_like(lacking))
+        if missing in ("impute", "available"):
+            ranked = ~empty.all(axis=2) | (missing == "impute") & lacking.any(axis=2)
+        else:
+            ranked = ~(lacking & ~failed).any(axis=2) & (~empty | failed).any(axis=2)
+        values[~ranked] = np.nan
+        cells = Cells(
+            self.methods,
+            self.datasets,
+            self.cards,
+            snap_ties(values.T).T,
+            failed & ranked[..., None],
+            ranked,
+            ranked & ~(troubled | absent).any(axis=2),
+        )
+        return cells.take_datasets((ranked.sum(axis=0) >= 2) & ~np.isnan(values).all(axis=(0, 2)))
+
+    def to_xarray(self) -> "xr.DataArray":
+        """The cube with its labels, and `failed` as a coordinate."""
+        import xarray as xr
+
+        dims = ("method", "dataset", "metric", "repeat")
+        labels = zip(dims, map(list, (self.methods, self.datasets, self.metrics)), strict=False)
+        return xr.DataArray(self.values, {**dict(labels), "failed": (dims, self.failed)}, dims)
+
+    def to_frame(self) -> "pd.DataFrame":
+        """A long table with a row for each run. A failed run has no value."""
+        import pandas as pd
+
+        where = np.nonzero(~np.isnan(self.values) | self.failed)
+        labels = {"method": self.methods, "dataset": self.datasets, "metric": self.metrics}
+        columns = {
+            name: np.array(labels[name])[index] for name, index in zip(labels, where, strict=False)
+        }
+        return pd.DataFrame({**columns, "repeat": where[3], "value": self.values[where]})
