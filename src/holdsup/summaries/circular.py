@@ -21,6 +21,11 @@ def difference(angles: ArrayLike, reference: ArrayLike, period: float) -> Floats
     return apart - period * np.floor(apart / period + 0.5)
 
 
+def in_range(angles: ArrayLike, period: float, *, signed: bool) -> Floats:
+    """Directions in [0, period), or `signed` turns in [−period/2, period/2)."""
+    return difference(angles, 0.0, period) if signed else wrap(angles, period)
+
+
 def mean_and_sd(angles: Floats, period: float, *, skipna: bool = False) -> tuple[Floats, Floats]:
     """The direction of the resultant and sqrt(−2 ln R) · period / 2π, along the last axis.
 
@@ -37,3 +42,13 @@ def mean_and_sd(angles: Floats, period: float, *, skipna: bool = False) -> tuple
     spread = np.sqrt(2 * np.log(1 / np.clip(length, _NO_DIRECTION, 1))) * per_radian
     cancelled = length < _NO_DIRECTION
     return np.where(cancelled, np.nan, centre), np.where(cancelled, np.inf, spread)
+
+
+def unroll(ordered: Floats, period: float) -> Floats:
+    """Bounds or quantiles (last axis) laid on a line: 350, 0, 10 becomes 350, 360, 370."""
+    earlier, later = ordered[..., :-1], ordered[..., 1:]
+    forward = np.mod(later - earlier, period)
+    # Going forward would pass a full turn only if some quantiles cross.
+    crossing = forward.sum(axis=-1, keepdims=True) >= period
+    steps = np.where(crossing, difference(later, earlier, period), forward)
+    return np.concatenate([ordered[..., :1], steps], axis=-1).cumsum(axis=-1)

@@ -1,0 +1,121 @@
+"""Model outputs from files: ArviZ netCDF, CmdStan CSV and tables."""
+
+import os
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import xarray as xr
+
+from holdsup import limits
+from holdsup.errors import InputError, Note
+from holdsup.io import cells, stan
+from holdsup.io.draw_tables import OutputColumns, outputs_of
+from holdsup.io.table import Where, read_table, read_tables
+from holdsup.summaries.bundle import GROUPS
+from holdsup.wording import listing
+
+NETCDF_VALUES = 250_000_000
+_NETCDF = (".nc", ".nc4", ".netcdf", ".cdf", ".h5", ".hdf5")
+
+
+@dataclass(frozen=True)
+class Outputs:
+    """A bundle for `summarize`, and what reading it left out."""
+
+    bundle: xr.DataTree | xr.Dataset | dict[str, xr.DataArray]
+    notes: tuple[Note, ...] = ()
+
+    def set_period(self, period: float) -> None:
+        """Declare every output circular, which a table has no way to say."""
+        if not 0 < period < np.inf:
+            raise InputError(f"A period must be a positive number, such as 360; got {period}.")
+        bundles: list[Any] = [self.bundle]
+        if isinstance(self.bundle, xr.DataTree):
+            bundles = [node.data_vars for node in self.bundle.subtree]
+        for bundle in bundles:
+            for array in bundle.values():
+                array.attrs["period"] = period
+
+
+def read_outputs(
+    sources: Any,
+    columns: OutputColumns | None = None,
+    *,
+    group: str | None = None,
+    where: Where | None = None,
+    sheet: str | None = None,
+) -> Outputs:
+    """One netCDF file, a CmdStan file for each chain, or tables and frames to be stacked.
+
+    `group` picks a netCDF group other than those that a selector's `kind` chooses between.
+    """
+    many = list(sources) if isinstance(sources, list | tuple) else [sources]
+    columns = columns or OutputColumns()
+    if any(isinstance(s, str | os.PathLike) and Path(s).suffix.lower() in _NETCDF for s in many):
+        if len(many) > 1 or columns != OutputColumns() or sheet:
+            raise InputError(
+                "A netCDF file describes itself. Give it alone, with no column options."
+            )
+        return Outputs(_read_netcdf(os.fspath(many[0]), group, where or {}))
+    if group is not None:
+        raise InputError("Only a netCDF file has groups. Leave out --group.")
+    tables = [read_table(source, sheet=sheet) for source in many]
+    settings = [stan.settings_of(table) for table in tables]
+    if any(settings):
+        if where or columns != OutputColumns():
+            raise InputError(
+                "A CmdStan file describes itself. Leave out --where and the column options; "
+                "--output picks variables."
+            )
+        arrays, notes = stan.read_chains(tables, settings)
+    else:
+        arrays, notes = outputs_of(read_tables(tables, where=where), columns)
+    return Outputs(arrays, (*(note for table in tables for note in table.notes), *notes))
+
+
+def _read_netcdf(path: str, group: str | None, where: Where) -> xr.DataTree | xr.Dataset:
+    if not os.path.isfile(path):
+        raise InputError(f"{path}: there is no such file. Check the path.")
+    try:
+        tree = xr.open_datatree(path, engine="h5netcdf", decode_timedelta=False)
+    except (OSError, ValueError) as error:
+        raise InputError(
+            f"{path}: not a readable netCDF-4 file ({error}). Save it again with to_netcdf."
+        ) from None
+    with tree:
+        held = {node.path.lstrip("/"): node.to_dataset() for node in tree.subtree if node.data_vars}
+        names = [group] if group else ["", *GROUPS["expected"], *GROUPS["predictive"]]
+        chosen = {name: held[name] for name in names if name in held}
+        if not chosen:
+            raise InputError(
+                f"{path}: there is no group {group or 'posterior'!r} with variables. "
+                f"Name one with --group; it has {listing(held, 12) or 'none'}."
+            )
+        for dim in where:
+            if not any(dim in dataset.dims for dataset in chosen.values()):
+                raise InputError(f"{path}: there is no dimension {dim!r} to filter. Check --where.")
+        chosen = {name: _filtered(dataset, where) for name, dataset in chosen.items()}
+        limits.check_size(
+            f"{path}: values",
+            sum(array.size for dataset in chosen.values() for array in dataset.values()),
+            NETCDF_VALUES,
+            "Use --group or --where, or open it in Python with chunks, which summarize keeps lazy.",
+        )
+        loaded = {name: dataset.load() for name, dataset in chosen.items()}
+    return (
+        loaded[group] if group else xr.DataTree.from_dict({f"/{k}": v for k, v in loaded.items()})
+    )
+
+
+def _filtered(dataset: xr.Dataset, where: Where) -> xr.Dataset:
+    for dim in set(where) & set(map(str, dataset.dims)):
+        labels = np.array([cells.as_text(label) for label in dataset.get_index(dim)])
+        keep = np.zeros(len(labels), dtype=bool)
+        for value in np.atleast_1d(where[dim]):
+            if not (matches := cells.matching(labels, cells.as_text(value))).any():
+                raise InputError(f"There is no {dim}={value}. Choose from {listing(labels, 12)}.")
+            keep |= matches
+        dataset = dataset.isel({dim: keep})
+    return dataset

@@ -1,0 +1,73 @@
+"""Outputs from what models return: plain arrays, pandas Series or labelled arrays."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from holdsup.errors import InputError
+from holdsup.summaries.steps import same_cells
+
+if TYPE_CHECKING:
+    import xarray as xr
+
+Dims = str | Sequence[str] | None
+
+
+def from_point(values: Any, *, dims: Dims = None) -> xr.DataArray:
+    """One value for each cell. Unnamed axes are `dims`, or else `cell`, `cell_1`, ..."""
+    import xarray as xr
+
+    array = xr.DataArray(values if hasattr(values, "shape") else np.asarray(values))
+    if dims is None and isinstance(values, xr.DataArray):
+        return array
+    names = [dims] if isinstance(dims, str) else dims
+    if names is None:
+        names = [
+            (f"cell_{axis}" if axis else "cell") if dim == f"dim_{axis}" else str(dim)
+            for axis, dim in enumerate(array.dims)
+        ]
+    if len(names) != array.ndim:
+        raise InputError(f"dims must name each of {array.ndim} axes; got {list(names)}.")
+    return array.rename(dict(zip(array.dims, names, strict=True)))
+
+
+def from_draws(draws: Any, *, dims: Dims = None) -> xr.DataArray:
+    """Joint draws along the first axis; `dims` names the others."""
+    if np.ndim(draws) == 0:
+        raise InputError("Draws need a first axis that runs over them; got a single number.")
+    if dims is None:
+        dims = [f"cell_{axis}" if axis else "cell" for axis in range(np.ndim(draws) - 1)]
+    return from_point(draws, dims=["draw", *([dims] if isinstance(dims, str) else dims)])
+
+
+def from_quantiles(predictions: Mapping[float, Any], *, dims: Dims = None) -> xr.DataArray:
+    """The predictions at each level, as from one quantile regressor a level."""
+    return _stacked("quantile", predictions, dims)
+
+
+def from_moments(mean: Any, sd: Any, *, dims: Dims = None) -> xr.DataArray:
+    """A normal distribution for each cell, as from a Gaussian process."""
+    return _stacked("moment", {"mean": mean, "sd": sd}, dims)
+
+
+def from_interval(
+    lower: Any, upper: Any, *, alpha: float, point: Any = None, dims: Dims = None
+) -> xr.DataArray:
+    """Intervals that each miss with probability `alpha`, as from conformal prediction."""
+    bounds = {"lower": lower, "upper": upper} | ({} if point is None else {"point": point})
+    return _stacked("bound", bounds, dims).assign_attrs(alpha=alpha)
+
+
+def _stacked(dim: str, layers: Mapping[Any, Any], dims: Dims) -> xr.DataArray:
+    import xarray as xr
+
+    if not layers:
+        raise InputError("There are no predictions. Give at least one level.")
+    arrays = [from_point(layer, dims=dims if np.ndim(layer) else None) for layer in layers.values()]
+    stacked = xr.concat(
+        xr.broadcast(*same_cells(*arrays)), dim, coords="minimal", compat="override"
+    )
+    return stacked.assign_coords({dim: list(layers)})

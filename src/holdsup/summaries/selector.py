@@ -1,0 +1,85 @@
+"""What a caller asks of an output."""
+
+from collections.abc import Mapping
+from typing import Annotated, Any, Literal, Self
+
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationError, field_validator
+
+from holdsup.errors import InputError
+from holdsup.files import parse_yaml
+from holdsup.summaries.names import parse_summary
+
+Names = Annotated[list[str], BeforeValidator(lambda v: [v] if isinstance(v, str) else v)]
+
+
+class Aggregate(BaseModel):
+    """Reduce these dimensions, draw by draw, before summarizing."""
+
+    model_config = ConfigDict(frozen=True, extra="forbid")
+
+    over: Names
+    how: Literal["sum", "mean", "min", "max"] = "sum"
+
+
+class OutputSelector(BaseModel):
+    """A request for summaries. docs/guides/summaries.md describes each field."""
+
+    model_config = ConfigDict(frozen=True, extra="forbid")
+
+    kind: Literal["expected", "predictive"] | None = None
+    summary: Annotated[Names, Field(min_length=1)] | None = None
+    draws: Annotated[int, Field(ge=0)] | None = None
+    aggregate: Aggregate | None = None
+    units: Literal["original", "model"] = "original"
+    names: Literal["dataset", "canonical"] = "dataset"
+    outputs: Annotated[Names, Field(min_length=1)] | None = None
+    skipna: bool = False
+    seed: Annotated[int, Field(ge=0)] = 0
+
+    def __init__(self, /, **fields: Any) -> None:
+        try:
+            super().__init__(**fields)
+        except ValidationError as error:
+            raise InputError(" ".join(map(_explain, error.errors()))) from None
+
+    @field_validator("summary")
+    @classmethod
+    def _parse_each_once(cls, names: list[str] | None) -> list[str] | None:
+        return names and [parse_summary(name).name for name in dict.fromkeys(names)]
+
+    @classmethod
+    def from_dict(cls, fields: Any) -> Self:
+        """From the fields, or from a request that has them under `output`."""
+        if isinstance(fields, Mapping) and list(fields) == ["output"]:
+            fields = fields["output"] or {}
+        if not isinstance(fields, Mapping):
+            raise InputError(
+                f"A selector is a mapping such as {{'summary': ['mean']}}; got {fields!r}."
+            )
+        return cls(**{str(key): value for key, value in fields.items()})
+
+    @classmethod
+    def from_yaml(cls, text: str) -> Self:
+        return cls.from_dict(parse_yaml(text, "selector") or {})
+
+
+Selector = OutputSelector | Mapping[str, Any] | str | None
+
+
+def as_selector(selector: Selector, fields: Mapping[str, Any]) -> OutputSelector:
+    """A selector from an object, a dict or YAML text, with `fields` taking precedence."""
+    if isinstance(selector, str):
+        selector = OutputSelector.from_yaml(selector)
+    elif not isinstance(selector, OutputSelector):
+        selector = OutputSelector.from_dict(selector or {})
+    return OutputSelector(**{**dict(selector), **fields})
+
+
+def _explain(problem: Any) -> str:
+    field = ".".join(map(str, problem["loc"]))
+    if problem["type"] == "extra_forbidden":
+        model = Aggregate if len(problem["loc"]) > 1 else OutputSelector
+        return f"{field} is not a field of the selector. Use {', '.join(model.model_fields)}."
+    if problem["type"] == "value_error":
+        return str(problem["ctx"]["error"])
+    return f"{field}: {problem['msg']}; got {problem['input']!r}."
