@@ -12,6 +12,7 @@ from holdsup.arrays import Bools, Floats, Ints
 from holdsup.errors import InputError, Note
 from holdsup.io import cells
 from holdsup.io.table import Source, Table, Where, read_tables
+from holdsup.shift.checks import rounding_slack
 from holdsup.wording import count, fold, listing
 
 _NO_AND_YES = ("0 1", "-1 1", "false true", "no yes", "neg pos", "negative positive")
@@ -126,8 +127,6 @@ def _values(table: Table, columns: list[str], notes: list[Note]) -> Floats:
             "remove empty rows, and convert percentages, logits and scores first."
         )
     if len(columns) > 1:
-        from holdsup.shift.checks import rounding_slack
-
         off = np.abs(values.sum(1) - 1)
         if (wrong := off > rounding_slack(len(columns))).any():
             row = int(wrong.argmax())

@@ -15,7 +15,6 @@ from holdsup.plots.base import GREY, INK, Display, as_typed, label_inches, serie
 from holdsup.shift.bins import equal_bins
 from holdsup.shift.checks import check_count, check_pair, encode_labels
 from holdsup.shift.curves import ByClass, ShiftCurves, summarize_classes
-from holdsup.shift.evaluation import apply_protocol
 from holdsup.shift.measures import (
     DEFAULT_SMOOTHING,
     MEASURES,
@@ -23,7 +22,6 @@ from holdsup.shift.measures import (
     measure_name,
     sample_errors,
 )
-from holdsup.shift.protocols import protocol_of_size
 
 SAMPLES = 1_000
 
@@ -39,6 +37,9 @@ def _run(
     quantifier: Any, X: Any, y: Any, protocol: Any, n_samples: int, keywords: dict[str, Any]
 ) -> dict[str, Any]:
     """apply_protocol, with about `n_samples` samples unless the keywords say how many."""
+    from holdsup.shift.evaluation import apply_protocol
+    from holdsup.shift.protocols import protocol_of_size
+
     if isinstance(protocol, str) and protocol != "ppp" and "n_prevalences" not in keywords:
         n_classes, size = len(encode_labels(y)[0]), keywords.get("batch_size", 100)
         sized = vars(protocol_of_size(protocol, n_samples, n_classes, size))

@@ -1,51 +1,33 @@
-"""Estimating class prevalence under prior shift: quantifiers, protocols and error measures."""
+"""Estimating class prevalence under prior shift: quantifiers, protocols and error measures.
 
-from holdsup.shift.base import Quantifier
-from holdsup.shift.checks import NotIdentifiableError
-from holdsup.shift.counting import ACC, CC, PACC, PCC
-from holdsup.shift.curves import ByClass, LeaderChange, ShiftCurves
-from holdsup.shift.evaluation import apply_protocol
-from holdsup.shift.histograms import DyS, HDy
-from holdsup.shift.likelihood import EMQ, KDEy
-from holdsup.shift.lineup import QUANTIFIERS
-from holdsup.shift.measures import MEASURES, ae, kld, nae, nkld, nmd, nrae, rae, se
-from holdsup.shift.protocols import APP, NPP, PPP, PROTOCOLS, UPP, EvenShift, class_counts
-from holdsup.shift.study import ShiftOptions, ShiftStudy, study_estimators, study_probabilities
+Names load when first used, so that reading a stored result does not import scikit-learn.
+"""
 
-__all__ = [
-    "ACC",
-    "APP",
-    "CC",
-    "EMQ",
-    "MEASURES",
-    "NPP",
-    "PACC",
-    "PCC",
-    "PPP",
-    "PROTOCOLS",
-    "QUANTIFIERS",
-    "UPP",
-    "ByClass",
-    "DyS",
-    "EvenShift",
-    "HDy",
-    "KDEy",
-    "LeaderChange",
-    "NotIdentifiableError",
-    "Quantifier",
-    "ShiftCurves",
-    "ShiftOptions",
-    "ShiftStudy",
-    "ae",
-    "apply_protocol",
-    "class_counts",
-    "kld",
-    "nae",
-    "nkld",
-    "nmd",
-    "nrae",
-    "rae",
-    "se",
-    "study_estimators",
-    "study_probabilities",
-]
+from importlib import import_module
+from typing import Any
+
+_EXPORTS = {
+    "base": ("Quantifier",),
+    "checks": ("NotIdentifiableError",),
+    "counting": ("ACC", "CC", "PACC", "PCC"),
+    "curves": ("ByClass", "LeaderChange", "ShiftCurves"),
+    "evaluation": ("apply_protocol",),
+    "histograms": ("DyS", "HDy"),
+    "likelihood": ("EMQ", "KDEy"),
+    "lineup": ("QUANTIFIERS",),
+    "measures": ("MEASURES", "ae", "kld", "nae", "nkld", "nmd", "nrae", "rae", "se"),
+    "protocols": ("APP", "NPP", "PPP", "PROTOCOLS", "UPP", "EvenShift", "class_counts"),
+    "study": ("ShiftOptions", "ShiftStudy", "study_estimators", "study_probabilities"),
+}
+_HOMES = {name: module for module, names in _EXPORTS.items() for name in names}
+__all__ = sorted(_HOMES)
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOMES:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    return getattr(import_module(f"{__name__}.{_HOMES[name]}"), name)
+
+
+def __dir__() -> list[str]:
+    return __all__
