@@ -1,0 +1,302 @@
+"""Quantile or sample forecasts from the long tables that forecast hubs use."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from fnmatch import fnmatchcase
+from typing import Any
+
+import numpy as np
+
+from holdsup import limits
+from holdsup.arrays import Bools, Floats, Ints
+from holdsup.errors import InputError, Note
+from holdsup.io.horizon import horizon_of, times_of
+from holdsup.io.keys import first_rows, is_blank, joint_codes, ordered_codes, refuse_duplicates
+from holdsup.io.table import Source, Table, Where, read_tables, stack
+from holdsup.io.truth import finite_numbers, joined_truth, one_truth_each
+from holdsup.summaries import grid
+from holdsup.wording import count, listing
+
+_USUALLY = 0.9
+"""A level is on the shared grid if every model gives it in this share of its forecasts."""
+_TELL_APART = "Add such a column with --case-col, or keep one of its values with --where."
+
+
+@dataclass(frozen=True)
+class ForecastColumns:
+    """What each column holds. A case is a site, a `time` and the `case` columns, such as horizon.
+
+    Exactly one of `quantile` and `draw` is given.
+    """
+
+    truth: str
+    site: str
+    model: str
+    prediction: str
+    case: Sequence[str] = ()
+    time: str | None = None
+    quantile: str | None = None
+    draw: str | None = None
+
+
+@dataclass(frozen=True)
+class Batch:
+    """Forecasts of one size: `values` is forecast × level, or forecast × draw."""
+
+    method: Ints
+    case: Ints
+    values: Floats
+
+
+@dataclass(frozen=True)
+class Forecasts:
+    """Whole forecasts of cases that have a truth. `site`, `date` and `truth` are by case.
+
+    `date` counts the forecast dates in order. `horizon` is how many of them a forecast reaches
+    over, if the table tells. `levels` is the shared grid, or None for samples.
+    """
+
+    methods: tuple[str, ...]
+    sites: tuple[str, ...]
+    site: Ints
+    date: Ints | None
+    truth: Floats
+    levels: Floats | None
+    batches: tuple[Batch, ...]
+    horizon: int | None = None
+    sources: tuple[Source, ...] = ()
+    notes: tuple[Note, ...] = ()
+
+
+def read_forecasts(
+    sources: Any,
+    columns: ForecastColumns,
+    *,
+    where: Where | None = None,
+    exclude: Sequence[str] = (),
+    sheet: str | None = None,
+) -> Forecasts:
+    """Read files or frames. One that has the truth and no level or draw column is the truth."""
+    if (columns.quantile is None) == (columns.draw is None):
+        raise InputError(
+            "Name either the levels with --quantile-col or the samples with --draw-col."
+        )
+    part_name = str(columns.quantile or columns.draw)
+    table, truths = _read(sources, columns.truth, part_name, where or {}, sheet)
+    model, site, prediction, part = map(
+        table.column, (columns.model, columns.site, columns.prediction, part_name)
+    )
+    time = table.column(columns.time) if columns.time else None
+    case_names = [columns.case] if isinstance(columns.case, str) else columns.case
+    case_columns = [table.column(name) for name in case_names]
+    roles = [model, site, prediction, part, *([] if truths else [table.column(columns.truth)])]
+    if len(set(roles)) < len(roles) or {model, prediction, part} & {time, *case_columns}:
+        raise InputError("One column is named for two jobs. Give each its own column.")
+    read = [table, truths] if truths else [table]
+    notes = [note for each in read for note in each.notes]
+    table = _forecast_rows(table, model, prediction, part, exclude, notes)
+    _refuse_unnamed(table, [model, site])
+
+    times = times_of(table, time) if time else np.zeros(len(table))
+    parts = [table.codes(site)[0], times, *(ordered_codes(table, c)[0] for c in case_columns)]
+    case = joint_codes(parts, len(table))
+    forecast = joint_codes([table.codes(model)[0], case], len(table))
+    position, levels = _levels(table, part) if columns.quantile else (table.codes(part)[0], None)
+    key = joint_codes([forecast, position], len(table))
+    what = f"one model's forecast of the same case and {part}"
+    refuse_duplicates(table, key, prediction, what, _TELL_APART)
+
+    truth = _truth(table, truths, columns.truth, case, time, [model, prediction, part], notes)
+    values = finite_numbers(table, prediction)
+    keep = _with_truth(~np.isnan(truth[case]), forecast, notes)
+    if levels is None:
+        whole = np.bincount(forecast, np.isnan(values))[forecast] == 0
+    else:
+        on_grid = _shared_grid(
+            table, model, forecast, position, levels, keep & ~np.isnan(values), notes
+        )
+        keep, levels = keep & on_grid[position], levels[on_grid]
+        whole = np.bincount(forecast, keep & ~np.isnan(values))[forecast] == len(levels)
+    _note_partial(table, model, forecast, ~whole & ~np.isnan(truth[case]), notes)
+    rows = np.flatnonzero(keep & whole)
+    rows = rows[np.argsort(key[rows])]
+    if not len(rows):
+        raise InputError(f"{table.name}: no forecast is whole. Check the column {prediction!r}.")
+
+    scored = table.take(rows)
+    method, methods = scored.codes(model)
+    case_ids, case = np.unique(case[rows], return_inverse=True)
+    limits.check_size("Models", len(methods), limits.METHODS, "Leave some out with --exclude.")
+    remedy = "Keep fewer rows with --where."
+    limits.check_size("Models × cases", len(methods) * len(case_ids), limits.CELLS, remedy)
+    by_case = scored.take(first_rows(case))
+    site_of_case, sites = by_case.codes(site)
+    limits.check_size("Sites", len(sites), limits.DATASETS, remedy)
+    return Forecasts(
+        tuple(methods),
+        tuple(sites),
+        site_of_case,
+        np.unique(times_of(by_case, time), return_inverse=True)[1] if time else None,
+        truth[case_ids],
+        levels,
+        _batches(method, case, forecast[rows], values[rows]),
+        horizon_of(by_case, time, case_columns) if time else None,
+        tuple(source for each in read for source in each.sources),
+        tuple(notes),
+    )
+
+
+def _read(
+    sources: Any, truth: str, part: str, where: Where, sheet: str | None
+) -> tuple[Table, Table | None]:
+    many = sources if isinstance(sources, list | tuple) and sources else [sources]
+    tables = [read_tables(source, sheet=sheet) for source in many]
+    truths = [table for table in tables if table.find(truth) and not table.find(part)]
+    if len(truths) in (0, len(tables)):
+        for table in tables:
+            table.column(part)
+        return stack(tables).where(where), None
+    forecasts = [table for table in tables if table not in truths]
+    for table in forecasts:
+        table.column(part)
+    ours, theirs = stack(forecasts), stack(truths)
+    # A condition applies to each table that has its column.
+    for_truth = {name: value for name, value in where.items() if theirs.find(name)}
+    for_forecasts = {n: value for n, value in where.items() if ours.find(n) or n not in for_truth}
+    return ours.where(for_forecasts), theirs.where(for_truth)
+
+
+def _forecast_rows(
+    table: Table, model: str, prediction: str, part: str, exclude: Sequence[str], notes: list[Note]
+) -> Table:
+    codes, names = table.codes(model)
+    excluded = np.zeros(len(names), dtype=bool)
+    for pattern in [exclude] if isinstance(exclude, str) else exclude:
+        matches = [bool(name) and (name == pattern or fnmatchcase(name, pattern)) for name in names]
+        if not any(matches):
+            known = listing(filter(None, names), 20)
+            raise InputError(f"--exclude {pattern!r} matches no model. Choose from {known}.")
+        excluded |= matches
+    if excluded.any():
+        notes.append(Note("excluded", f"Left out as asked: {listing(names[excluded])}."))
+        table = table.take(~excluded[codes])
+    empty, partless = np.isnan(table.numbers(prediction)), is_blank(table, part)
+    if (empty | partless).all():
+        raise InputError(
+            f"{table.name}: no row is left with both {prediction!r} and {part!r}. Check those "
+            "columns, --where and --exclude."
+        )
+    if bare := (empty & partless).sum():
+        notes.append(Note("no_forecast", f"Left out {count(bare, 'row')} with no forecast."))
+    if points := (~empty & partless).sum():
+        message = f"Left out {count(points, 'row')} with no {part}, such as point forecasts."
+        notes.append(Note("point_rows", message))
+    return table.take(~partless)
+
+
+def _refuse_unnamed(table: Table, columns: Sequence[str]) -> None:
+    for column in columns:
+        codes, labels = table.codes(column)
+        if labels[0] == "":
+            raise InputError(
+                f"{table.place(int(codes.argmin()))}: this forecast has no {column}. Fill it in, "
+                "or remove the row."
+            )
+
+
+def _levels(table: Table, column: str) -> tuple[Ints, Floats]:
+    """Each row's place on the grid of all levels, where near-equal levels are one."""
+    numbers = table.numbers(column)
+    if (outside := ~((numbers > 0) & (numbers < 1))).any():
+        row = int(outside.argmax())
+        raise InputError(
+            f"{table.place(row)}, column {column!r}: {numbers[row]:g} is not a quantile level. "
+            "Levels lie strictly between 0 and 1, such as 0.05 for 5%."
+        )
+    levels, position = np.unique(numbers, return_inverse=True)
+    new = np.diff(levels, prepend=-1) > grid.TOLERANCE
+    return (new.cumsum() - 1)[position], levels[new].round(7)
+
+
+def _truth(
+    table: Table,
+    truths: Table | None,
+    column: str,
+    case: Ints,
+    time: str | None,
+    own: Sequence[str],
+    notes: list[Note],
+) -> Floats:
+    if truths is None:
+        return one_truth_each(table, table.column(column), case, _TELL_APART)
+    by_row, matched_on = joined_truth(table, truths, column, time, [*own, table.find(column) or ""])
+    if np.isnan(by_row).all():
+        raise InputError(
+            f"No row of {truths.name} matches a forecast on {listing(matched_on)}. Spell those "
+            "columns' values alike in both, or rename a column that should not be matched."
+        )
+    notes.append(
+        Note("truth_joined", f"The truth in {truths.name} was matched on {listing(matched_on)}.")
+    )
+    joined = replace(table, frame=table.frame.assign(**{"the truth": by_row}))
+    return one_truth_each(joined, "the truth", case, _TELL_APART)
+
+
+def _with_truth(known: Bools, forecast: Ints, notes: list[Note]) -> Bools:
+    if not known.any():
+        raise InputError("No forecast has a truth to be scored against. Check --truth.")
+    if unknown := len(np.unique(forecast[~known])):
+        notes.append(Note("no_truth", f"Left out {count(unknown, 'forecast')} with no truth."))
+    return known
+
+
+def _shared_grid(
+    table: Table,
+    model: str,
+    forecast: Ints,
+    position: Ints,
+    levels: Floats,
+    given: Bools,
+    notes: list[Note],
+) -> Bools:
+    """Which levels are scored. A score on one grid cannot be compared with a score on another."""
+    method, names = table.codes(model)
+    limits.check_size("Models × levels", len(names) * len(levels), limits.CELLS, "Use --draw-col.")
+    times_given = np.zeros((len(names), len(levels)))
+    np.add.at(times_given, (method[given], position[given]), 1)
+    made = np.bincount(method[first_rows(forecast)], np.bincount(forecast, given) > 0)
+    usual = times_given >= _USUALLY * made[:, np.newaxis]
+    shared = np.asarray(usual.all(axis=0))
+    sizes = (usual & (times_given > 0)).sum(axis=1)
+    fewest = listing(names[(sizes == sizes[made > 0].min()) & (made > 0)])
+    if not shared.any():
+        raise InputError(
+            f"The models share no quantile level; {fewest} gives the fewest. Leave out the odd "
+            "ones with --exclude."
+        )
+    if (seen := times_given.any(axis=0).sum()) > shared.sum():
+        message = (
+            f"All models are scored on the {shared.sum()} of {seen} levels that they share "
+            f"({listing(f'{level:g}' for level in levels[shared])}). Fewest are given by {fewest}."
+        )
+        notes.append(Note("shared_levels", message))
+    return shared
+
+
+def _note_partial(table: Table, model: str, forecast: Ints, rows: Bools, notes: list[Note]) -> None:
+    if rows.any():
+        partial = count(len(np.unique(forecast[rows])), "forecast")
+        whose = listing(table.take(rows).codes(model)[1])
+        notes.append(
+            Note("partial_forecasts", f"Left out {partial} of {whose} with missing values.")
+        )
+
+
+def _batches(method: Ints, case: Ints, forecast: Ints, values: Floats) -> tuple[Batch, ...]:
+    """Rows that are sorted by forecast, cut into a rectangle for each size of forecast."""
+    _, starts, sizes = np.unique(forecast, return_index=True, return_counts=True)
+    firsts = {size: starts[sizes == size] for size in np.unique(sizes)}
+    return tuple(
+        Batch(method[first], case[first], values[first[:, np.newaxis] + np.arange(size)])
+        for size, first in firsts.items()
+    )
