@@ -23,7 +23,7 @@ def bradley_terry(y: Any, *, sample_weight: ArrayLike | None = None) -> Worths:
         wins,
         partial(pair_slopes, wins),
         rows_behind(rankings, weights),
-        lambda scores: surplus_wins(rankings, scores) * np.sqrt(weights)[:, None],
+        lambda scores: surplus_wins(rankings, win_chances(scores)) * np.sqrt(weights)[:, None],
     )
 
 
@@ -37,9 +37,9 @@ def bradley_terry_from_wins(wins: ArrayLike) -> Worths:
     return fit_worths(wins, partial(pair_slopes, wins), (wins + wins.T).sum(axis=1))
 
 
-def surplus_wins(rankings: Floats, scores: Floats) -> Floats:
-    """Each label's wins in each row less those that the log-worths expect: the row's gradient."""
+def surplus_wins(rankings: Floats, chances: Floats) -> Floats:
+    """Each label's wins in each row less those expected from the pairwise chances of winning."""
     ranked = ~np.isnan(rankings)
     won = ranked.sum(axis=1, keepdims=True) - to_mid(rankings)
-    expected = ranked @ win_chances(scores).T - 0.5
+    expected = ranked @ chances.T - 0.5
     return np.where(ranked, won - expected, 0.0)

@@ -1,0 +1,149 @@
+"""A table with a row for each dataset and a column for each feature."""
+
+from collections.abc import Collection, Sequence
+from typing import Any
+
+import numpy as np
+
+from holdsup.errors import InputError, Note
+from holdsup.io import cells
+from holdsup.io.grid import UNNAMED
+from holdsup.io.layout import is_usual
+from holdsup.io.table import Table, read_table
+from holdsup.learn.features import Feature, Features
+from holdsup.wording import count, listing
+
+
+def read_features(
+    source: Any,
+    datasets: Sequence[str],
+    *,
+    dataset_col: str | None = None,
+    categorical: Collection[str] = (),
+    sheet: str | None = None,
+) -> Features:
+    """The features of `datasets`, in that order.
+
+    The column that holds most of their names identifies the rows, unless `dataset_col` is given.
+    Every other column is a feature: numeric if it holds numbers and is not in `categorical`.
+    """
+    table = read_table(source, sheet=sheet)
+    wanted = [cells.as_text(name) for name in datasets]
+    key = table.column(dataset_col) if dataset_col else _naming_column(table, wanted)
+    row_of = _rows_by_name(table, key, set(wanted))
+    if missing := [name for name in wanted if name not in row_of]:
+        others = sorted(set(table.labels(key)) - set(wanted))
+        raise InputError(
+            f"{table.name}: column {key!r} has no row for {count(len(missing), 'dataset')}: "
+            f"{listing(map(repr, missing))}. Add a row for each, named as in the scores."
+            + (f" Rows that match no dataset: {listing(map(repr, others))}." if others else "")
+        )
+    notes = list(table.notes)
+    if unused := len(table) - len(wanted):
+        message = f"{table.name}: left out {count(unused, 'row')} for datasets not compared."
+        notes.append(Note("features_unused_rows", message))
+    table = table.take([row_of[name] for name in wanted])
+    as_levels = {table.column(name) for name in categorical}
+    columns, idle = [], []
+    for name in table.columns:
+        if name == key or UNNAMED.fullmatch(name):
+            continue
+        numeric = name not in as_levels and table.is_numeric(name)
+        filled = [label for label in table.labels(name) if label]
+        # Blank columns, ids and remarks say nothing about a dataset that is not in the table.
+        unshared = not numeric and len(set(filled)) == len(filled)
+        feature = None if unshared else _feature(table, name, numeric)
+        if feature is None or np.ptp(feature.values) == 0:
+            idle.append(name)
+        else:
+            columns.append(feature)
+            notes += _doubtful_levels(table, feature)
+    reason = "empty, the same for all datasets, or text that no two of them share"
+    if not columns:
+        raise InputError(
+            f"{table.name}: there is no feature to use. Beside {key!r}, add columns of numbers or "
+            f"categories; a column does not count if it is {reason}."
+        )
+    if idle:
+        message = f"{table.name}: left out as {reason}: {listing(map(repr, idle))}."
+        notes.append(Note("features_unused_columns", message))
+    return Features(tuple(datasets), tuple(columns), tuple(notes))
+
+
+def read_new_features(
+    source: Any, known: Features, *, dataset_col: str | None = None, sheet: str | None = None
+) -> Features:
+    """The columns of `known` for new datasets, each read as the same kind.
+
+    The rows are named by `dataset_col`, a column with a usual name, or the first other column.
+    """
+    table = read_table(source, sheet=sheet)
+    if missing := [f.name for f in known.columns if table.find(f.name) is None]:
+        raise InputError(
+            f"{table.name}: there is no column for {listing(map(repr, missing))}. The new datasets "
+            "need every feature that the comparison was made with."
+        )
+    used = {table.column(feature.name) for feature in known.columns}
+    free = sorted(
+        (name for name in table.columns if name not in used),
+        key=lambda name: (not is_usual("dataset", name), table.is_numeric(name)),
+    )
+    key = dataset_col or next(iter(free), None)
+    if key is None:
+        names = [f"row {row + 1}" for row in range(len(table))]
+    else:
+        _refuse_cells(table, key, table.labels(key) == "", "Name every dataset")
+        names = list(_rows_by_name(table, key, set(table.labels(key))))
+    columns = (_feature(table, f.name, numeric=f.levels is None) for f in known.columns)
+    return Features(tuple(names), tuple(columns), table.notes)
+
+
+def _naming_column(table: Table, datasets: Sequence[str]) -> str:
+    matches = {name: len(set(table.codes(name)[1]) & set(datasets)) for name in table.columns}
+    best = max(matches, key=lambda name: (matches[name], is_usual("dataset", name)))
+    if not matches[best]:
+        raise InputError(
+            f"{table.name}: no column holds the datasets' names. Add one, with "
+            f"{listing(map(repr, datasets), 3)}."
+        )
+    return best
+
+
+def _rows_by_name(table: Table, key: str, wanted: Collection[str]) -> dict[str, int]:
+    row_of: dict[str, int] = {}
+    for row, name in enumerate(table.labels(key)):
+        if name in wanted and row_of.setdefault(name, row) != row:
+            raise InputError(
+                f"{table.place(row)}: {name!r} already has a row ({table.place(row_of[name])}). "
+                "Keep one row for each dataset."
+            )
+    return row_of
+
+
+def _feature(table: Table, name: str, numeric: bool) -> Feature:
+    remedy = "Fill in every value, or remove the column"
+    if numeric:
+        values = table.numbers(name)
+        _refuse_cells(table, name, ~np.isfinite(values), remedy)
+        return Feature(name, values)
+    codes, levels = table.codes(name)
+    _refuse_cells(table, name, levels[codes] == "", remedy)
+    return Feature(name, codes.astype(float), tuple(levels))
+
+
+def _refuse_cells(table: Table, column: str, bad: np.ndarray, remedy: str) -> None:
+    if bad.any():
+        more = f", like {count(int(bad.sum()) - 1, 'other')}" if bad.sum() > 1 else ""
+        raise InputError(
+            f"{table.place(int(bad.argmax()))}, column {column!r}: the value is missing or "
+            f"infinite{more}. {remedy}."
+        )
+
+
+def _doubtful_levels(table: Table, feature: Feature) -> list[Note]:
+    """'NA' may be North America, and 'none' a choice, so they stay categories."""
+    return [
+        Note("features_level", f"{table.name}: {level!r} is a category of {feature.name!r}.")
+        for level in feature.levels or ()
+        if cells.is_missing(level)
+    ]
