@@ -37,6 +37,11 @@ class Composite:
         """What the scores are values of."""
         return cards[0] if len(cards) == 1 else Card(COMPOSITE, HIGHER)
 
+    def check(self, cards: Sequence[Card]) -> None:
+        """Refuse options that do not suit these metrics."""
+        if len(cards) > 1:
+            self._run(np.full((1, len(cards)), np.nan), cards)
+
     def _run(self, values: Floats, cards: Sequence[Card]) -> mcda.McdaResult:
         context = mcda.registry_context(cards, scale=self.scale)
         if self.normalization is not None:

@@ -46,14 +46,14 @@ def contrast_of(
     Where `swapped` (site × metric × draw) holds a permutation distribution, that is the noise.
     """
     difference, slope, share = pair_differences(pair, cards)
-    freedom, permuted = pair.site_freedom, np.zeros(share.shape, dtype=bool)
+    freedom, permuted = pair.site_freedom.min(axis=0), np.zeros(share.shape, dtype=bool)
     if swapped is not None:
         permuted = ~np.isnan(swapped).all(axis=-1) & (share > 0)
         freedom = np.where(permuted, np.inf, freedom)
 
     def noise_with(slopes: Floats) -> Floats:
         a, b = pair.draws * slopes[..., None]
-        noise = centred(a - b) * pair.stretch[..., None]
+        noise = centred(a - b) * pair.stretch.max(axis=0)[..., None]
         size = np.fmax.reduce(np.abs(pair.values), axis=0)[..., None]
         noise[np.abs(noise) <= TIE * size] = 0.0
         if swapped is None:

@@ -20,9 +20,9 @@ class Resample:
 
     - `sizes`, `events`, `mass` to method × site: cases, positive cases, and the site's weight in
       the headline (by default its cases).
-    - `freedom` to site × metric: the independent units that were resampled, less 1. Spread is
+    - `freedom` to `values`: the independent units that were resampled, less 1. Spread is
       scaled by sqrt(units / (units - 1)) and read against Student's t. Below 1, nothing is claimed.
-    - `widening` to site × metric: a further factor on the spread of the draws.
+    - `widening` to `values`: a further factor on the spread of the draws.
     - `trials` to `values`: where not NaN, the interval is Wilson's for so many trials.
 
     `reasons` says, by index into `values`, why one is undefined.
@@ -51,11 +51,11 @@ class Resample:
 
     @property
     def site_freedom(self) -> Floats:
-        return np.broadcast_to(np.asarray(self.freedom, dtype=float), self.values.shape[1:])
+        return np.broadcast_to(np.maximum(self.freedom, 0.0), self.values.shape)
 
     @property
     def stretch(self) -> Floats:
-        """What the spread of the draws is multiplied by, for each site and metric."""
+        """What the spread of the draws is multiplied by, for each value."""
         return np.sqrt(1 + ratio(1.0, self.site_freedom, 0.0)) * np.asarray(self.widening)
 
     def of_pair(self, a: int, b: int) -> "Resample":
@@ -66,8 +66,8 @@ class Resample:
             self.draws[both],
             self.cases[both],
             mass=self.site_mass[both],
-            freedom=self.freedom,
-            widening=self.widening,
+            freedom=self.site_freedom[both],
+            widening=np.broadcast_to(self.widening, self.values.shape)[both],
         )
 
     def noise(self) -> Floats:
@@ -107,16 +107,19 @@ def headline_of(sample: Resample, independent: bool) -> Resample:
     share = shares(sample.values, sample.site_mass)
     values = observed_mean(sample.values, 1, share)
     parts = sample.noise() * share[..., None]
-    freedom = joint_freedom(parts.var(axis=-1), sample.site_freedom, independent).min(axis=0)
-    trials = np.broadcast_to(sample.trials, share.shape)
-    trials = ratio(1.0, np.where(share > 0, ratio(share**2, trials), 0.0).sum(axis=1))
+    freedom = joint_freedom(parts.var(axis=-1), sample.site_freedom, independent)
+    doubt = np.where(share > 0, ratio(share**2, sample.trials), 0.0)
+    trials = ratio(1.0, doubt.sum(axis=1))
+    if not independent:
+        # Only the draws know how the sites move together. If they never move, assume as one.
+        trials = np.where(parts.any(axis=(1, 3)), np.nan, ratio(1.0, np.sqrt(doubt).sum(1) ** 2))
     events = None if sample.events is None else sample.by_method_and_site(sample.events)
     headline = Resample(
         values[:, None],
         (values[..., None] + parts.sum(axis=1))[:, None],
         sample.cases.sum(axis=1, keepdims=True),
         None if events is None else events.sum(axis=1, keepdims=True),
-        freedom=freedom,
+        freedom=freedom[:, None],
         trials=trials[:, None],
     )
     # The noise is stretched already.

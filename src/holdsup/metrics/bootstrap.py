@@ -1,0 +1,242 @@
+"""From predictions to point estimates, joint draws and what they rest on."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from hashlib import blake2b
+from itertools import combinations
+from typing import Any
+
+import numpy as np
+
+from holdsup import limits
+from holdsup.arrays import TIE, Floats, Ints, ratio
+from holdsup.errors import Note
+from holdsup.inference.resample import Resample, card_ends
+from holdsup.inference.simultaneous import Study
+from holdsup.metrics.choice import Metric
+from holdsup.metrics.engine import Job, Scorer
+from holdsup.metrics.ordering import Layout
+from holdsup.metrics.passes import ONCE, Rows
+from holdsup.metrics.support import support, why_undefined
+from holdsup.metrics.swaps import Swaps
+from holdsup.metrics.workers import Workers, run_draws
+from holdsup.summaries.draws import sd
+from holdsup.wording import count, listing
+
+FEW = 30
+"""On this many units or fewer, a pair is tested by permutation."""
+SCORED_ROWS = 500_000_000
+
+
+@dataclass(frozen=True)
+class _Measured:
+    """One model on one set of cases. Arrays run over the layout's sites, then all rows."""
+
+    scorer: Scorer
+    values: Floats
+    sizes: Ints
+    events: Ints
+    mass: Floats
+    units: Floats
+    row_units: Floats
+    reasons: dict[tuple[int, int], str]
+
+
+def _measure(rows: Rows, metrics: Sequence[Metric], clustered: bool) -> _Measured:
+    recipes = [metric.recipe for metric in metrics]
+    scorer = Scorer(rows, recipes)
+    values, site = scorer(ONCE)[..., 0], rows.site
+
+    def total(terms: np.ndarray | None) -> np.ndarray:
+        by_site = np.bincount(site, terms, len(rows.bounds) - 1)
+        return np.append(by_site, by_site.sum())
+
+    row_units = support(rows, recipes, clustered=False)
+    return _Measured(
+        scorer,
+        values,
+        total(None),
+        total(rows.truth.codes if rows.truth.binary else None),
+        total(rows.weight),
+        support(rows, recipes, clustered=True) if clustered else row_units,
+        row_units,
+        {
+            (s, k): why_undefined(recipes[k], rows, s)
+            for s, k in np.argwhere(np.isnan(values)).tolist()
+        },
+    )
+
+
+def _trials(sample: Resample, row_units: Floats, metrics: Sequence[Metric], alpha: float) -> Floats:
+    """For a bounded metric, the number of trials whose proportion would vary as its draws do."""
+    from scipy.special import ndtri, stdtrit
+
+    least, most = card_ends([metric.card for metric in metrics])
+    span = np.where(np.isfinite(most - least), most - least, np.nan)
+    share, freedom = (sample.values - least) / span, sample.site_freedom
+    error = sd(sample.draws, -1, skipna=True) * sample.stretch / span
+    error *= stdtrit(np.maximum(freedom, 1), 1 - alpha / 2) / ndtri(1 - alpha / 2)
+    trials = ratio(share * (1 - share), np.where(error > TIE, error**2, 0.0), 0.0)
+    # A handful of rows can look far steadier than they are.
+    trials = np.where(row_units <= FEW, np.minimum(trials, 2 * row_units), trials)
+    proportion = np.array([metric.recipe.proportion for metric in metrics])
+    trials = np.where(proportion, np.minimum(trials, row_units), trials)
+    # No quantity between 0 and 1 varies more than a coin does.
+    return np.where(np.isnan(share), np.nan, np.maximum(trials, freedom + 1))
+
+
+class _Draws:
+    """Every model on its own cases, and on those that it shares with each rival."""
+
+    def __init__(
+        self, layout: Layout, metrics: Sequence[Metric], pairs: Sequence[tuple[int, int]]
+    ) -> None:
+        self.layout, self.metrics, data = layout, metrics, layout.data
+        self.tasks: dict[tuple[int, bytes], tuple[int, ...]] = {}
+        self.own = [self._task(m, m) for m in range(len(data.methods))]
+        self.shared = {
+            (a, b): both
+            for a, b in pairs
+            if (both := [self._task(a, b), self._task(b, a)]) != [self.own[a], self.own[b]]
+        }
+        limits.check_size(
+            "Rows × models (counting a model again for each rival with other cases)",
+            len(data) * len(self.tasks),
+            SCORED_ROWS,
+            "Compare fewer models, or keep only the cases that all of them predict.",
+        )
+
+    def _task(self, method: int, rival: int) -> int:
+        keep = self.layout.data.cases_of(method, rival)
+        key = method, b"" if keep is None else blake2b(np.packbits(keep).data).digest()
+        return self.tasks.setdefault(key, (len(self.tasks), method, rival))[0]
+
+    def run(self, n_draws: int, seed: int, workers: Workers) -> None:
+        layout, data = self.layout, self.layout.data
+        limits.check_size(
+            "Models (on each set of shared cases) × sites × metrics × draws",
+            len(self.tasks) * len(layout.bounds) * len(self.metrics) * n_draws,
+            limits.CELLS,
+            "Use fewer draws, or keep only the cases that all models predict.",
+        )
+        self.measured = [
+            _measure(
+                layout.rows(m, data.cases_of(m, rival)), self.metrics, data.cluster is not None
+            )
+            for _, m, rival in self.tasks.values()
+        ]
+        job = Job([item.scorer for item in self.measured], layout.strata, seed)
+        threadsafe = all(metric.compiled for metric in self.metrics)
+        self.draws = run_draws(job, n_draws, workers, threadsafe)
+
+    def stack(self, name: str, tasks: Sequence[int], sites: Ints) -> np.ndarray:
+        return np.stack([getattr(self.measured[task], name)[sites] for task in tasks])
+
+    def resample(self, tasks: Sequence[int], sites: Ints) -> Resample:
+        position = {site: index for index, site in enumerate(sites.tolist())}
+        return Resample(
+            self.stack("values", tasks, sites),
+            self.draws[np.ix_(np.array(tasks), sites)],
+            self.stack("sizes", tasks, sites),
+            self.stack("events", tasks, sites) if self.layout.data.truth.binary else None,
+            self.stack("mass", tasks, sites),
+            self.stack("units", tasks, sites) - 1,
+            np.array([metric.recipe.widening for metric in self.metrics]),
+            reasons={
+                (m, position[s], k): reason
+                for m, task in enumerate(tasks)
+                for (s, k), reason in self.measured[task].reasons.items()
+                if s in position
+            },
+        )
+
+
+def _pooled(draws: _Draws, by_site: Resample) -> Resample:
+    pooled = draws.resample(draws.own, np.array([len(draws.layout.place)]))
+    if not draws.layout.sites_apart:
+        return pooled
+    # Resampling within sites costs a degree of freedom for each of them.
+    on_rows = np.array([metric.recipe.rests_on == "rows" for metric in draws.metrics])
+    within = np.minimum(by_site.site_freedom.sum(axis=1, keepdims=True), pooled.site_freedom)
+    freedom = np.where(on_rows, within, pooled.site_freedom)
+    thin = replace(pooled, freedom=freedom)
+    wanted = np.sqrt(ratio(pooled.site_freedom + 1, freedom, 1.0))
+    return replace(thin, widening=wanted * np.square(pooled.widening) / thin.stretch)
+
+
+def _resampled(layout: Layout) -> str:
+    data = layout.data
+    what = "rows" if data.cluster is None else f"whole groups of rows by {data.cluster_name}"
+    if len(data.sites) == 1:
+        return what
+    return f"{what} within each site" if layout.sites_apart else f"{what}, jointly across sites"
+
+
+def _undefined_notes(layout: Layout, by_site: Resample, metrics: Sequence[Metric]) -> list[Note]:
+    data, notes = layout.data, []
+    places: dict[tuple[int, str], dict[str, None]] = {}
+    for (m, s, k), reason in sorted(by_site.reasons.items()):
+        if by_site.cases[m, s]:
+            own = f" for {data.methods[m]}" if reason.startswith("no predicted") else ""
+            places.setdefault((k, reason + own), {})[data.sites[s]] = None
+    for (k, reason), sites in places.items():
+        message = f"{metrics[k].card.id} is undefined at {listing(sites)}: {reason}."
+        notes.append(Note("undefined_metric", f"{message} The headline uses the other sites."))
+    return notes
+
+
+def bootstrap(
+    layout: Layout,
+    metrics: Sequence[Metric],
+    *,
+    n_draws: int,
+    seed: int,
+    alpha: float,
+    workers: Workers,
+) -> Study:
+    """Resample, and describe the result for `weigh_evidence`."""
+    data, place = layout.data, layout.place
+    draws = _Draws(layout, metrics, list(combinations(range(len(data.methods)), 2)))
+    draws.run(n_draws, seed, workers)
+    by_site = draws.resample(draws.own, place)
+    pooled = _pooled(draws, by_site)
+    by_site, pooled = (
+        replace(s, trials=_trials(s, draws.stack("row_units", draws.own, sites), metrics, alpha))
+        for s, sites in ((by_site, place), (pooled, np.array([len(place)])))
+    )
+
+    def few(tasks: Sequence[int]) -> Any:
+        defined = ~np.isnan(draws.stack("values", tasks, place))
+        small = defined & (draws.stack("units", tasks, place) <= FEW)
+        # Swaps and resamples are drawn apart, so they cannot be mixed among sites that share units.
+        return small if layout.sites_apart else defined & small.any(axis=(0, 1))
+
+    anywhere = few(range(len(draws.tasks))).any(axis=(0, 2))
+    swaps = Swaps(layout, [m.recipe for m in metrics], anywhere[np.argsort(place)], n_draws, seed)
+
+    def swapped(a: int, b: int) -> Floats | None:
+        small = few(draws.shared.get((a, b), [draws.own[a], draws.own[b]])).any(axis=0)
+        return swaps.differences(a, b, small) if small.any() else None
+
+    notes = [*data.notes, *_undefined_notes(layout, by_site, metrics)]
+    if anywhere.any() and len(data.methods) > 1:
+        sites = [site for site, small in zip(data.sites, anywhere, strict=True) if small]
+        notes.append(
+            Note(
+                "small_sites",
+                f"At {count(len(sites), 'site')} ({listing(sites)}) a metric rests on {FEW} or "
+                "fewer independent cases, so models are compared there by paired permutation.",
+            )
+        )
+    return Study(
+        data.methods,
+        data.sites,
+        [metric.card for metric in metrics],
+        by_site,
+        _resampled(layout),
+        pooled,
+        {pair: draws.resample(tasks, place) for pair, tasks in draws.shared.items()},
+        swapped,
+        independent_sites=layout.sites_apart,
+        notes=notes,
+    )

@@ -1,0 +1,225 @@
+"""The metrics that have kernels: the sums that each needs, and its formula on them."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import partial
+from typing import Any
+
+import numpy as np
+
+from holdsup.arrays import TIE, Floats, observed_mean, ratio
+from holdsup.metrics.passes import Areas, Pass, Rows, Tally
+
+CALIBRATION_BINS = 10
+_EPSILON = np.finfo(float).eps
+
+
+@dataclass(frozen=True)
+class Recipe:
+    """`formula` turns the results of the passes in `needs` into the metric.
+
+    - `takes` is the form of output: labels, scores, probabilities, values, or `as given`.
+    - `rests_on` is what must be plentiful: rows, classes (the rarest), positives, negatives,
+      predicted positives or predicted negatives.
+    - A `proportion` of those has Wilson's interval.
+    - `widening` stretches the draws of a metric whose bias they would understate.
+    """
+
+    takes: str
+    needs: tuple[Callable[[Rows], Pass], ...]
+    formula: Callable[..., Floats]
+    rests_on: str = "rows"
+    proportion: bool = False
+    widening: float = 1.0
+
+
+def _mass(rows: Rows) -> Pass:
+    return Tally(rows)
+
+
+def _actual(rows: Rows) -> Pass:
+    return Tally(rows, bins=rows.truth.codes, n_bins=len(rows.truth.classes))
+
+
+def _called(rows: Any) -> Pass:
+    """Bin 2k holds the wrong calls of class k, and 2k + 1 the right ones."""
+    labels = rows.output.labels
+    bins = 2 * labels + (labels == rows.truth.codes)
+    return Tally(rows, bins=bins, n_bins=2 * len(rows.truth.classes) + 2)
+
+
+def _confusion(actual: Floats, called: Floats) -> tuple[Floats, Floats]:
+    """Hits and calls for each class of the truth."""
+    hits = called[1:-2:2]
+    return hits, hits + called[0:-2:2]
+
+
+def _accuracy(called: Floats) -> Floats:
+    return ratio(called[1::2].sum(axis=0), called.sum(axis=0))
+
+
+def _error_rate(called: Floats) -> Floats:
+    return ratio(called[::2].sum(axis=0), called.sum(axis=0))
+
+
+def _per_class(measure: str, average: int | str, actual: Floats, called: Floats) -> Floats:
+    """For one class, or averaged over the classes in which it is defined."""
+    hits, calls = _confusion(actual, called)
+    top, bottom = {
+        "precision": (hits, calls),
+        "recall": (hits, actual),
+        "miss": (actual - hits, actual),
+        "f1": (2 * hits, actual + calls),
+    }[measure]
+    each = np.clip(ratio(top, bottom), 0, 1)
+    if isinstance(average, str):
+        return observed_mean(each, 0, actual if average == "weighted" else 1.0)
+    # Without positives, F1 is 0 for any model that errs and undefined for one that does not.
+    return (
+        np.where(actual[average] > 0, each[average], np.nan) if measure == "f1" else each[average]
+    )
+
+
+def _several_classes(actual: Floats) -> np.ndarray:
+    return (actual > 0).sum(axis=0) > 1
+
+
+def _balanced_accuracy(actual: Floats, called: Floats) -> Floats:
+    return np.where(_several_classes(actual), _per_class("recall", "macro", actual, called), np.nan)
+
+
+def _mcc(actual: Floats, called: Floats) -> Floats:
+    """0 for a model that always calls one class."""
+    hits, calls = _confusion(actual, called)
+    total, every_call = actual.sum(axis=0), called[::2] + called[1::2]
+    true_spread = (actual * (total - actual)).sum(axis=0)
+    call_spread = (every_call * (every_call.sum(axis=0) - every_call)).sum(axis=0)
+    covariance = hits.sum(axis=0) * total - (actual * calls).sum(axis=0)
+    mcc = np.clip(ratio(covariance, np.sqrt(true_spread * call_spread), 0.0), -1, 1)
+    return np.where(_several_classes(actual), mcc, np.nan)
+
+
+def _roc(rows: Rows) -> Pass:
+    return Areas(rows, precision=False)
+
+
+def _precision_recall(rows: Rows) -> Pass:
+    return Areas(rows, precision=True)
+
+
+def _over_classes(areas: Floats) -> Floats:
+    return areas[0] if len(areas) == 1 else observed_mean(areas, 0)
+
+
+def _true_class_probability(rows: Any) -> Floats:
+    scores, codes = rows.output.scores, rows.truth.codes
+    if scores.ndim == 2:
+        return scores[np.arange(len(codes)), codes]
+    return np.where(codes == 1, scores, 1.0 - scores)
+
+
+def _brier(rows: Any) -> Pass:
+    scores, miss = rows.output.scores, 1 - _true_class_probability(rows)
+    if scores.ndim == 1:
+        return Tally(rows, miss**2)
+    return Tally(rows, np.einsum("ij,ij->i", scores, scores) - (1 - miss) ** 2 + miss**2)
+
+
+def _log_loss(rows: Rows) -> Pass:
+    return Tally(rows, -np.log(np.clip(_true_class_probability(rows), _EPSILON, 1 - _EPSILON)))
+
+
+def calibration_bins(rows: Any) -> tuple[np.ndarray, Floats, np.ndarray]:
+    """Each row's bin, stated probability and outcome: of the positive class, or of the top one."""
+    scores, codes = rows.output.scores, rows.truth.codes
+    if scores.ndim == 1:
+        stated, outcome = scores * 1.0, codes == 1
+    else:
+        stated, outcome = scores.max(axis=1), scores.argmax(axis=1) == codes
+    edges = np.arange(1, CALIBRATION_BINS) / CALIBRATION_BINS
+    return np.searchsorted(edges, stated), stated, outcome
+
+
+def _calibration_gaps(rows: Rows) -> Pass:
+    bins, stated, outcome = calibration_bins(rows)
+    return Tally(rows, outcome - stated, bins, CALIBRATION_BINS)
+
+
+def _calibration_error(gaps: Floats, mass: Floats) -> Floats:
+    return ratio(np.abs(gaps).sum(axis=0), mass[0])
+
+
+def _error(rows: Any) -> Pass:
+    return Tally(rows, rows.output.values - rows.truth.values)
+
+
+def _absolute_error(rows: Any) -> Pass:
+    return Tally(rows, np.abs(rows.output.values - rows.truth.values))
+
+
+def _squared_error(rows: Any) -> Pass:
+    return Tally(rows, (rows.output.values - rows.truth.values) ** 2)
+
+
+def _deviation(power: int, rows: Any) -> Pass:
+    truth = rows.truth.values
+    return Tally(rows, (truth - (np.median(truth) if len(truth) else 0)) ** power)
+
+
+def _r2(squared: Floats, first: Floats, second: Floats, mass: Floats) -> Floats:
+    spread = second - ratio(first**2, mass, 0.0)
+    return 1 - ratio(squared, np.where(spread > TIE * second, spread, 0.0))[0]
+
+
+def _own_score(rows: Rows) -> Pass:
+    return Tally(rows, rows.output.values)
+
+
+def _mean(total: Floats, mass: Floats) -> Floats:
+    return ratio(total[0], mass[0])
+
+
+def _root_mean(total: Floats, mass: Floats) -> Floats:
+    return np.sqrt(_mean(total, mass))
+
+
+def _of_labels(measure: str, average: int | str, rests_on: str, proportion: bool) -> Recipe:
+    formula = partial(_per_class, measure, average)
+    return Recipe("labels", (_actual, _called), formula, rests_on, proportion)
+
+
+ROW_SCORE = Recipe("as given", (_own_score, _mass), _mean)
+_ACCURACY = Recipe("labels", (_called,), _accuracy, proportion=True)
+AVERAGED = ("precision", "recall", "f1")
+TWO_CLASSES_ONLY = ("specificity", "npv", "fpr", "fnr")
+RECIPES = {
+    "accuracy": _ACCURACY,
+    "error_rate": Recipe("labels", (_called,), _error_rate, proportion=True),
+    "balanced_accuracy": Recipe("labels", (_actual, _called), _balanced_accuracy, "classes"),
+    "mcc": Recipe("labels", (_actual, _called), _mcc, "classes"),
+    "precision": _of_labels("precision", 1, "predicted positives", True),
+    "npv": _of_labels("precision", 0, "predicted negatives", True),
+    "recall": _of_labels("recall", 1, "positives", True),
+    "specificity": _of_labels("recall", 0, "negatives", True),
+    "fnr": _of_labels("miss", 1, "positives", True),
+    "fpr": _of_labels("miss", 0, "negatives", True),
+    "f1": _of_labels("f1", 1, "positives", False),
+    **{
+        f"{measure}_{average}": _of_labels(measure, average, "classes", False)
+        for measure in AVERAGED
+        for average in ("macro", "weighted")
+    },
+    **{f"{measure}_micro": _ACCURACY for measure in AVERAGED},
+    "auc": Recipe("scores", (_roc,), _over_classes, "classes"),
+    "average_precision": Recipe("scores", (_precision_recall,), _over_classes, "classes"),
+    "brier": Recipe("probabilities", (_brier, _mass), _mean),
+    "log_loss": Recipe("probabilities", (_log_loss, _mass), _mean),
+    "ece": Recipe("probabilities", (_calibration_gaps, _mass), _calibration_error, widening=2.0),
+    "mae": Recipe("values", (_absolute_error, _mass), _mean),
+    "mse": Recipe("values", (_squared_error, _mass), _mean),
+    "rmse": Recipe("values", (_squared_error, _mass), _root_mean),
+    "bias": Recipe("values", (_error, _mass), _mean),
+    "r2": Recipe(
+        "values", (_squared_error, partial(_deviation, 1), partial(_deviation, 2), _mass), _r2
+    ),
+}

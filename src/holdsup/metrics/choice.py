@@ -1,0 +1,187 @@
+"""From what the user asked for to metrics that the engine can run."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import partial
+from typing import Any
+
+import numpy as np
+
+from holdsup.cards import Card, find_card
+from holdsup.errors import InputError, Note
+from holdsup.io.metric_choice import Request, directed_card, parse_requests
+from holdsup.mcda.normalize import out_of_bounds
+from holdsup.metrics.callables import Function
+from holdsup.metrics.catalog import AVERAGED, RECIPES, ROW_SCORE, TWO_CLASSES_ONLY, Recipe
+from holdsup.metrics.predictions import Predictions
+from holdsup.metrics.targets import Truth, unfit
+from holdsup.wording import fold, listing
+
+MetricRequests = str | Callable[..., Any] | Sequence[Any] | Mapping[str, Any] | None
+_FEW_CLASSES = 20
+_FROM_SKLEARN = {
+    "kappa": "cohen_kappa_score",
+    "jaccard": "jaccard_score",
+    "hamming_loss": "hamming_loss",
+    "medae": "median_absolute_error",
+    "rmsle": "root_mean_squared_log_error",
+    "mape": "mean_absolute_percentage_error",
+    "max_error": "max_error",
+    "explained_variance": "explained_variance_score",
+}
+
+
+@dataclass(frozen=True)
+class Metric:
+    """`compiled` is False for a function that is called on each resample."""
+
+    card: Card
+    recipe: Recipe
+    compiled: bool = True
+
+
+def meaning_of(name: str) -> str | Function:
+    """The kernel that a card's name or alias stands for, or else scikit-learn's function."""
+    card = find_card(name)
+    if card and card.id in AVERAGED:
+        averages = [word for word in ("macro", "micro", "weighted") if word in fold(name)]
+        return "_".join([card.id, *averages])
+    if card and card.id in RECIPES and "ovo" not in fold(name):
+        return card.id
+    from sklearn import metrics
+
+    if card and card.id == "auc":
+        return Function.of(partial(metrics.roc_auc_score, multi_class="ovo"))
+    if card and card.id in _FROM_SKLEARN:
+        return Function.of(getattr(metrics, _FROM_SKLEARN[card.id]))
+    computed = [name for name in (*RECIPES, *_FROM_SKLEARN) if name.split("_")[0] not in AVERAGED]
+    raise InputError(
+        f"{name!r} cannot be computed from predictions. Choose from "
+        f"{listing(sorted([*computed, *AVERAGED]), 40)}, or in Python give a function."
+    )
+
+
+def recipe_for(kernel: str, truth: Truth) -> Recipe:
+    """With more than two classes, precision, recall and F1 are their means over the classes."""
+    if len(truth.classes) > 2:
+        if kernel in TWO_CLASSES_ONLY:
+            raise InputError(f"{kernel} needs two classes; the truth has {len(truth.classes)}.")
+        kernel += "_macro" if kernel in AVERAGED else ""
+    return RECIPES[kernel]
+
+
+def _default(data: Predictions) -> str:
+    truth, outputs = data.truth, data.outputs
+    if data.scored:
+        raise InputError(
+            "With no truth, the columns are each row's score. Name it, with its direction if it "
+            "has no card: --metric accuracy, or --metric score:higher."
+        )
+    if truth.binary:
+        return "accuracy" if any(output.is_labels for output in outputs) else "auc"
+    if truth.values is not None and any(output.labels is None for output in outputs):
+        shares = not any(
+            out_of_bounds(o.values, (0, 1)).any() for o in outputs if o.values is not None
+        )
+        if 0 < len(truth.classes) <= _FEW_CLASSES and shares:
+            raise InputError(
+                f"One column of scores cannot stand for {len(truth.classes)} classes. Give each "
+                "model a column for each class, as in --pred 'forest_*', or add --metric rmse."
+            )
+        return "rmse"
+    numbers = all(output.values is not None for output in outputs)
+    if truth.values is not None and numbers and len(truth.classes) > _FEW_CLASSES:
+        raise InputError(
+            "Truth and predictions are whole numbers, which may be classes or amounts. "
+            "Add --metric accuracy for classes, or --metric rmse for amounts."
+        )
+    return "accuracy"
+
+
+def _requests(metrics: MetricRequests) -> list[tuple[Request, Function | None]]:
+    """Names, functions, or a mapping from a name to a direction, a function or a pair of both."""
+    found: list[tuple[Request, Function | None]] = []
+    if isinstance(metrics, Mapping):
+        for name, given in metrics.items():
+            call, direction = given if isinstance(given, tuple) else (given, None)
+            if callable(call):
+                request = Request(name, direction) if direction else parse_requests(name)[0]
+                found.append((request, Function.of(call)))
+            else:
+                found.append((Request(name, given), None))
+        return found
+    for item in [metrics] if isinstance(metrics, str) or callable(metrics) else metrics or ():
+        function = Function.of(item) if callable(item) else None
+        found.append(
+            (Request(function.name) if function else parse_requests(str(item))[0], function)
+        )
+    return found
+
+
+def _row_score(request: Request, data: Predictions, cards: Sequence[Card]) -> Metric:
+    card = directed_card(request, cards)
+    seen = [output.values for output in data.outputs if output.values is not None]
+    ends = np.array([(np.nanmin(values), np.nanmax(values)) for values in seen])
+    top = card.range[1] or 1
+    if all(np.isin(values[~np.isnan(values)], (0, 1)).all() for values in seen) and top == 1:
+        return Metric(replace(card, range=(0, 1)), replace(ROW_SCORE, proportion=True))
+    if out_of_bounds(ends, card.range).any():
+        card = replace(card.rescaled(100), target=card.target) if card.bounded else card
+        if out_of_bounds(ends, card.range).any():
+            card = replace(card, range=(None, None), normalization="min_max")
+    return Metric(card, ROW_SCORE)
+
+
+def _computed(
+    request: Request, function: Function | None, truth: Truth, cards: Sequence[Card]
+) -> Metric:
+    meaning = function or meaning_of(request.name)
+    if isinstance(meaning, Function):
+        if {"threshold", "pos_label"} & (meaning.keywords.keys() - meaning.own_keywords.keys()):
+            raise InputError(
+                f"{request.name}: give threshold and pos_label for the whole comparison, "
+                "not in the function."
+            )
+        if meaning.known and (own := find_card(meaning.name)):
+            cards = [replace(own, id=request.name), *cards]
+    card = directed_card(request, cards)
+    kernel = meaning if isinstance(meaning, str) else meaning.twin
+    if len(truth.classes) > 2 and (kernel or getattr(meaning, "kin", None)) == "brier":
+        card = replace(card, range=(0, 2))
+    if kernel:
+        return Metric(card, recipe_for(kernel, truth))
+    assert isinstance(meaning, Function)
+    if meaning.own_keywords and meaning.kin in (
+        None,
+        "accuracy",
+        "balanced_accuracy",
+        "error_rate",
+    ):
+        # Keywords such as adjusted=True or normalize=False leave the card's range.
+        card = replace(card, range=(None, None)) if meaning.known else card
+    return Metric(card, meaning.recipe(truth), compiled=False)
+
+
+def choose_metrics(
+    metrics: MetricRequests, data: Predictions, cards: Sequence[Card] = ()
+) -> tuple[list[Metric], list[Note]]:
+    """The metrics asked for or, for None, the usual one for this kind of prediction."""
+    requests = _requests(metrics) or _requests(_default(data))
+    names = [request.name for request, _ in requests]
+    if len(set(names)) < len(names):
+        raise InputError(f"Metrics share a name: {listing(names)}. Give each once, or name them.")
+    if data.scored:
+        if len(requests) > 1 or requests[0][1] is not None:
+            raise InputError("With no truth there is one metric, the mean of the scores. Name it.")
+        return [_row_score(requests[0][0], data, cards)], []
+    chosen = [_computed(request, function, data.truth, cards) for request, function in requests]
+    for metric in chosen:
+        takes = metric.recipe.takes
+        for method, output in zip(data.methods, data.outputs, strict=True):
+            if takes != "as given" and (problem := unfit(takes, data.truth, output)):
+                raise InputError(f"Cannot compute {metric.card.id} for {method}: {problem}.")
+    averaged = [m.card.id for m in chosen if m.compiled and m.recipe.rests_on == "classes"]
+    if len(data.truth.classes) > 2 and averaged:
+        message = f"At each site, {listing(averaged)} covers only the classes that occur there."
+        return chosen, [Note("class_average", message)]
+    return chosen, []

@@ -1,0 +1,77 @@
+"""The one way from predictions to evidence, curves and the prevalence sweep."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from numbers import Integral
+from typing import NamedTuple
+
+import numpy as np
+
+from holdsup import limits
+from holdsup.cards import Card
+from holdsup.errors import InputError
+from holdsup.inference.evidence import Evidence
+from holdsup.inference.simultaneous import Composite, check_family, weigh_evidence
+from holdsup.metrics.bootstrap import bootstrap
+from holdsup.metrics.choice import MetricRequests, choose_metrics
+from holdsup.metrics.curves import Curves, curves_of
+from holdsup.metrics.ordering import lay_out
+from holdsup.metrics.predictions import Predictions
+from holdsup.metrics.prevalence import PrevalenceSweep, sweep_prevalence
+from holdsup.metrics.workers import Workers
+from holdsup.wording import listing
+
+SITES_BY_CLASSES = 200_000
+
+
+class SiteStudy(NamedTuple):
+    """`curves` needs scores, and `prevalence` two classes; otherwise they are None."""
+
+    evidence: Evidence
+    curves: Curves | None
+    prevalence: PrevalenceSweep | None
+
+
+def study_sites(
+    data: Predictions,
+    metrics: MetricRequests = None,
+    *,
+    n_draws: int = 2_000,
+    seed: int = 0,
+    alpha: float = 0.05,
+    baseline: str | None = None,
+    composite: Composite | None = None,
+    cards: Sequence[Card] = (),
+    workers: Workers | None = None,
+) -> SiteStudy:
+    """Compare models site by site with a paired bootstrap.
+
+    `metrics` holds names ('auc', 'score:higher') and functions of (truth, prediction), or maps a
+    name to a direction, a function or a (function, direction) pair. By default it is AUC for
+    scores of two classes, accuracy for other classifiers and RMSE for a quantity.
+    """
+    for name, number in (("n_draws", n_draws), ("seed", seed)):
+        if not isinstance(number, Integral) or number < 0:
+            raise InputError(f"{name} must be a whole number, 0 or more; got {number!r}.")
+    chosen, notes = choose_metrics(metrics, data, cards)
+    check_family(data.methods, len(data.sites) * len(chosen), n_draws, alpha, baseline)
+    if any(metric.recipe.takes not in ("values", "as given") for metric in chosen):
+        size = len(data.sites) * len(data.truth.classes)
+        limits.check_size("Sites × classes", size, SITES_BY_CLASSES, "Merge sites or classes.")
+    if composite is not None:
+        # A wrong option should fail now, not after the draws.
+        composite.check([metric.card for metric in chosen])
+    layout = lay_out(data)
+    study = bootstrap(
+        layout, chosen, n_draws=n_draws, seed=seed, alpha=alpha, workers=workers or Workers()
+    )
+    if np.isnan(study.by_site.values).all():
+        raise InputError(
+            f"{listing(metric.card.id for metric in chosen)} is undefined at every site "
+            f"({listing(sorted(set(study.by_site.reasons.values())))}). Choose another metric, "
+            "or larger sites."
+        )
+    study = replace(study, notes=(*study.notes, *notes))
+    evidence = weigh_evidence(study, alpha=alpha, baseline=baseline, composite=composite)
+    del study
+    return SiteStudy(evidence, curves_of(layout), sweep_prevalence(layout, chosen))

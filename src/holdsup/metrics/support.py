@@ -1,0 +1,65 @@
+"""How much independent evidence an estimate rests on, and why it may be undefined."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+from holdsup.arrays import Floats, ratio
+from holdsup.metrics.catalog import Recipe
+from holdsup.metrics.passes import Rows
+
+_SIDES = {"positives": 1, "negatives": 0}
+
+
+def _effective(rows: Rows, group: np.ndarray, size: int, clustered: bool) -> Floats:
+    """Kish's effective number of rows, or of clusters, in each group."""
+    weight: Any = rows.weight
+    if clustered:
+        cells, cell = np.unique(rows.unit.astype(np.int64) * size + group, return_inverse=True)
+        group, weight = cells % size, np.bincount(cell, weight) * 1.0
+    if weight is None:
+        return np.bincount(group, minlength=size).astype(float)
+    totals = np.bincount(group, weight, size)
+    return ratio(totals**2, np.bincount(group, weight**2, size), 0.0).round(9)
+
+
+def _by_class(rows: Rows, codes: np.ndarray | None, clustered: bool) -> Floats:
+    """(sites + 1) × classes, the last row for all sites together."""
+    n_sites, width = len(rows.bounds) - 1, 1 if codes is None else len(rows.truth.classes) + 1
+    codes = np.zeros(len(rows.unit), np.int8) if codes is None else codes
+    sites = _effective(rows, rows.site.astype(np.int64) * width + codes, n_sites * width, clustered)
+    return np.vstack([sites.reshape(n_sites, width), _effective(rows, codes, width, clustered)])
+
+
+def support(rows: Rows, recipes: Sequence[Recipe], clustered: bool) -> Floats:
+    """(sites + 1) × metrics: the effective number of whatever each metric rests on."""
+
+    def of(rests_on: str) -> Floats:
+        if rests_on == "rows":
+            return _by_class(rows, None, clustered)[:, 0]
+        codes = rows.output.labels if rests_on.startswith("predicted") else rows.truth.codes
+        units = _by_class(rows, codes, clustered)
+        if rests_on == "classes":
+            return np.where(units > 0, units, units.max(axis=1, keepdims=True)).min(axis=1)
+        return units[:, _SIDES[rests_on.split()[-1]]]
+
+    found = {rests_on: of(rests_on) for rests_on in {recipe.rests_on for recipe in recipes}}
+    return np.column_stack([found[recipe.rests_on] for recipe in recipes])
+
+
+def why_undefined(recipe: Recipe, rows: Rows, site: int) -> str:
+    """The reason for a NaN at a site or, one past the last site, for all rows together."""
+    part = slice(*rows.bounds[site : site + 2]) if site < len(rows.bounds) - 1 else slice(None)
+    if not len(rows.unit[part]):
+        return "no cases"
+    if recipe.rests_on not in ("rows", "classes"):
+        return f"no {recipe.rests_on}"
+    truth = rows.truth.take(part)
+    if recipe.rests_on == "classes" and truth.codes is not None and np.ptp(truth.codes) == 0:
+        if truth.binary:
+            return "no negatives" if truth.codes[0] else "no positives"
+        return "only one class"
+    if truth.values is not None and np.ptp(truth.values) == 0:
+        return "the truth is constant"
+    return "the function gives no value"

@@ -1,0 +1,202 @@
+"""The truth and a model's output, in each form that a metric may ask for."""
+
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from holdsup.arrays import Bools, Floats
+from holdsup.errors import InputError
+from holdsup.wording import count, listing
+
+Codes = NDArray[np.int16]
+CLASSES = 10_000
+SUM_SLACK = 0.02
+
+
+@dataclass(frozen=True)
+class Truth:
+    """`values` if it is numeric; `codes` into `classes` if it can be classes.
+
+    Of two classes, the second is the positive one.
+    """
+
+    values: Floats | None = None
+    codes: Codes | None = None
+    classes: tuple[Any, ...] = ()
+
+    @property
+    def binary(self) -> bool:
+        return len(self.classes) == 2
+
+    def take(self, rows: Any) -> "Truth":
+        return replace(self, values=_take(self.values, rows), codes=_take(self.codes, rows))
+
+
+@dataclass(frozen=True)
+class Output:
+    """A model's predictions. A form that they cannot take is None.
+
+    `values` are the numbers as given. `scores` are for the positive class (Booleans if the
+    model gave only labels), or rows × classes.
+    `labels` are class codes, one past the last for a label that the truth never has. `present`
+    is None if every row has a prediction.
+    """
+
+    values: Floats | None = None
+    scores: Floats | None = None
+    labels: Codes | None = None
+    present: Bools | None = None
+
+    @property
+    def is_labels(self) -> bool:
+        """Whether the model gave nothing finer than a class."""
+        return self.scores is None or self.scores.dtype == bool
+
+    def take(self, rows: Any) -> "Output":
+        values = _take(self.values, rows)
+        scores = values if self.scores is self.values else _take(self.scores, rows)
+        return Output(values, scores, _take(self.labels, rows), _take(self.present, rows))
+
+
+def _take(array: Any, rows: Any) -> Any:
+    return None if array is None else array[rows]
+
+
+def _key(label: Any) -> Any:
+    """1, 1.0, '1' and True are one label, as are 'Yes' and 'yes'."""
+    text = str(label).casefold()
+    try:
+        return float({"true": "1", "false": "0"}.get(text, text))
+    except ValueError:
+        return text
+
+
+def in_order(labels: Any) -> list[Any]:
+    """Numbers by size, then text by the alphabet."""
+    return sorted(labels, key=lambda label: (isinstance(_key(label), str), _key(label), str(label)))
+
+
+def _codes(labels: np.ndarray, classes: tuple[Any, ...]) -> Codes:
+    loose = {_key(label): code for code, label in enumerate(classes)}
+    exact = {label: code for code, label in enumerate(classes)}
+    rows, distinct = pd.factorize(labels)
+    found = [exact.get(label, loose.get(_key(label), len(classes))) for label in distinct.tolist()]
+    return np.array([*found, len(classes)], dtype=np.int16)[rows]
+
+
+def encode_truth(truth: np.ndarray, pos_label: Any = None, predicted: Any = ()) -> Truth:
+    """`predicted` labels supply the second class where the truth shows only one."""
+    values = truth.astype(float, copy=False) if truth.dtype.kind in "biuf" else None
+    distinct = pd.unique(truth)
+    if values is not None and len(distinct) > 2 and (distinct % 1).any():
+        return Truth(values)
+    if len(distinct) > CLASSES:
+        if values is not None:
+            return Truth(values)
+        raise InputError(
+            f"The truth has {len(distinct):,} distinct labels, above the limit of {CLASSES:,}. "
+            "Check the column, or give each row's score in place of truth and prediction."
+        )
+    classes = in_order(distinct.tolist())
+    if len(classes) == 1:
+        others = [label for label in predicted if _key(label) != _key(classes[0])]
+        given = [] if pos_label is None or _key(pos_label) == _key(classes[0]) else [pos_label]
+        usual = {0.0: [1], 1.0: [0], -1.0: [1]}.get(_key(classes[0]), [])
+        classes = in_order([*classes, *(given or others[:1] or usual)])
+    if pos_label is not None:
+        positive = _codes(np.array([pos_label], dtype=object), tuple(classes))[0]
+        if positive == len(classes) or len(classes) > 2:
+            raise InputError(
+                f"pos_label must be one of two classes; got {pos_label!r}, and the truth has "
+                f"{listing(map(repr, classes))}."
+            )
+        classes.append(classes.pop(positive))
+    return Truth(values, _codes(truth, tuple(classes)), tuple(classes))
+
+
+def _from_matrix(name: str, matrix: Floats, truth: Truth, threshold: float | None) -> Output:
+    if matrix.shape[1] != len(truth.classes):
+        raise InputError(
+            f"{name} has {count(matrix.shape[1], 'column')} of scores, but the truth has "
+            f"{count(len(truth.classes), 'class', 'classes')}. Give one column for each class."
+        )
+    if not truth.binary:
+        return Output(None, matrix, matrix.argmax(axis=1).astype(np.int16))
+    column = in_order(truth.classes).index(truth.classes[1])
+    scores = matrix[:, column]
+    positive = matrix.argmax(axis=1) == column if threshold is None else scores >= threshold
+    return Output(None, scores, positive.astype(np.int16))
+
+
+def _from_labels(values: Floats | None, labels: Codes, truth: Truth) -> Output:
+    return Output(values, labels == 1 if truth.binary else None, labels)  # type: ignore[arg-type]
+
+
+def _from_numbers(values: Floats, truth: Truth, threshold: float | None) -> Output:
+    if not truth.classes:
+        return Output(values)
+    gaps = np.isnan(values)
+    keys = [key for key in map(_key, truth.classes) if not isinstance(key, str)]
+    if truth.binary:
+        labelled = bool((np.isin(values, keys) | gaps).all())
+    else:
+        labelled = bool(np.isin(values, keys).any()) and not (values % 1 > 0).any()
+    if labelled:
+        return _from_labels(values, _codes(values, truth.classes), truth)
+    if not truth.binary:
+        return Output(values)
+    if threshold is None and ((values < 0) | (values > 1)).any():
+        return Output(values, values)
+    cut = 0.5 if threshold is None else threshold
+    return Output(values, values, (values >= cut).astype(np.int16))
+
+
+def encode_output(name: str, given: np.ndarray, truth: Truth, threshold: float | None) -> Output:
+    """From labels, one column of numbers, or a column for each of the classes `in_order`.
+
+    NaN, or None among labels, is a row with no prediction.
+    """
+    if threshold is not None and not (np.isfinite(threshold) and truth.binary):
+        raise InputError(
+            f"A threshold must be a finite number and needs two classes; got {threshold} and "
+            f"{count(len(truth.classes), 'class', 'classes')}."
+        )
+    gaps = pd.isna(given).reshape(len(given), -1).any(axis=1)
+    if given.ndim == 2:
+        output = _from_matrix(name, given.astype(float, copy=False), truth, threshold)
+    elif given.dtype.kind in "biuf":
+        output = _from_numbers(given.astype(float, copy=False), truth, threshold)
+    else:
+        labels = _codes(given, truth.classes)
+        if (labels == len(truth.classes)).all():
+            raise InputError(
+                f"{name} holds {listing(map(repr, pd.unique(given[~gaps])), 3)}, which the truth "
+                "never does. Give numbers, or the truth's own labels."
+            )
+        output = _from_labels(None, labels, truth)
+    return replace(output, present=~gaps) if gaps.any() else output
+
+
+def unfit(takes: str, truth: Truth, output: Output) -> str | None:
+    """Why an output cannot serve as labels, scores, probabilities or values; None if it can."""
+    if takes == "values":
+        numeric = truth.values is not None and output.values is not None
+        return None if numeric else "it needs a number as the truth and one as the prediction"
+    if len(truth.classes) < 2:
+        return "it needs a truth of two or more classes. For a quantity, choose mae, rmse or r2"
+    if output.scores is None and (takes != "labels" or output.labels is None):
+        return (
+            f"one column of scores cannot stand for {len(truth.classes)} classes. "
+            "Give a column of probabilities for each class"
+        )
+    if takes == "labels" and output.labels is None:
+        return "the scores go outside [0, 1], so 0.5 is no natural cut. Give a threshold"
+    if takes == "probabilities" and output.scores is not None:
+        if ((output.scores < 0) | (output.scores > 1)).any():
+            return "the scores go outside [0, 1], so they are not probabilities. Convert them first"
+        if output.scores.ndim == 2 and (np.abs(output.scores.sum(axis=1) - 1) > SUM_SLACK).any():
+            return "a row's probabilities do not sum to 1. Give one column for each class"
+    return None
