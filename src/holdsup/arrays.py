@@ -8,6 +8,7 @@ import dataclasses
 import math
 from collections.abc import Callable, Mapping
 from functools import partial
+from importlib import import_module
 from typing import Annotated, Any
 
 import numpy as np
@@ -61,3 +62,14 @@ def observed_mean(values: Floats, axis: Any = None, weights: Any = 1.0) -> Float
     """The weighted mean of what is not NaN; NaN, without a warning, where nothing is."""
     seen = ~np.isnan(values)
     return ratio((np.where(seen, values, 0.0) * weights).sum(axis), (seen * weights).sum(axis))
+
+
+def imported_when_read(module: str, name: str) -> Any:
+    """Stands for a result class whose package is slow to import, until one is read from JSON."""
+
+    def read(document: Any) -> Any:
+        from pydantic import TypeAdapter
+
+        return TypeAdapter(getattr(import_module(module), name)).validate_python(document)
+
+    return Annotated[Any, _ReadBy(read)]

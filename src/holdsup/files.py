@@ -114,7 +114,8 @@ def write_files(contents: Mapping[Any, str | bytes], *, inputs: Iterable[PathLik
             temporary.replace(path)
     except OSError as error:
         raise InputError(
-            f"{path}: cannot be written ({error.strerror}). Free some space or choose another place."
+            f"{path}: cannot be written ({error.strerror}). Free some space or choose another "
+            "place."
         ) from None
     finally:
         for temporary in staged.values():

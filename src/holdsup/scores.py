@@ -85,7 +85,8 @@ class Scores:
             or self.failed.shape != self.values.shape
         ):
             raise InputError(
-                f"The labels call for values of shape {labelled}, then repeats; got {self.values.shape}."
+                f"The labels call for values of shape {labelled}, then repeats; got "
+                f"{self.values.shape}."
             )
         for labels in self.methods, self.datasets, self.metrics:
             if len(set(labels)) < len(labels):
@@ -105,7 +106,8 @@ class Scores:
         datasets: Sequence[str] | None = None,
         failed: ArrayLike | None = None,
     ) -> "Scores":
-        """From methods × datasets [× metrics [× repeats]], with a card or its name for each metric."""
+        """From methods × datasets [× metrics [× repeats]], with a card or its name for each
+        metric."""
         cube = np.asarray(values, dtype=float)
         if not 2 <= cube.ndim <= 4:
             raise InputError(f"values must have 2 to 4 axes; got shape {cube.shape}.")

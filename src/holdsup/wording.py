@@ -43,3 +43,26 @@ def matches(pattern: str, names: Iterable[str]) -> list[str]:
         return [pattern]
     regex = re.compile(".*".join(map(re.escape, fold(pattern).split("*"))), re.DOTALL)
     return [name for name in names if regex.fullmatch(fold(name))]
+
+
+def percent(share: float) -> str:
+    """A whole percentage that is 0% or 100% only if the share is."""
+    if 1e-9 < share < 0.01 or 0.99 < share < 1 - 1e-9:
+        return "under 1%" if share < 0.5 else "over 99%"
+    return f"{share:.0%}"
+
+
+def number(value: float, digits: int = 4) -> str:
+    """A figure for reading: a dash if undefined, and no exponent for usual sizes."""
+    if value != value:
+        return "–"
+    return (
+        f"{value:,.0f}"
+        if 10**digits <= abs(value) < 1e15
+        else f"{value + 0.0:#.{digits}g}".rstrip(".")
+    )
+
+
+def preposition(unit: str) -> str:
+    """On a dataset, in a band, at a site."""
+    return {"dataset": "on", "band": "in"}.get(unit, "at")

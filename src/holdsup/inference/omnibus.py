@@ -29,7 +29,8 @@ def friedman(ranks: ArrayLike) -> Omnibus:
     mid = to_mid(ranks)
     if mid.ndim != 2 or min(mid.shape) < 2 or np.isnan(mid).any():
         raise InputError(
-            "Friedman's test needs a complete table of at least 2 × 2. With gaps, use skillings_mack."
+            "Friedman's test needs a complete table of at least 2 × 2. With gaps, use "
+            "skillings_mack."
         )
     datasets, df = len(mid), mid.shape[1] - 1
     centred = mid - (df + 2) / 2

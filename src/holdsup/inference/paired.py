@@ -9,6 +9,7 @@ from holdsup.arrays import Floats, ratio
 from holdsup.rankings import mid_ranks
 
 EXACT_UP_TO = 50
+ALWAYS_EXACT_UP_TO = 13
 
 
 def sign_test(wins: ArrayLike, losses: ArrayLike) -> Floats:
@@ -34,8 +35,9 @@ def _null_distribution(doubled_ranks: tuple[int, ...]) -> Floats:
 def wilcoxon(differences: ArrayLike, *, scale: ArrayLike = 0.0) -> tuple[Floats, Floats]:
     """The signed-rank p and the rank-biserial correlation. Zero differences are dropped.
 
-    Exact, ties included, for up to 50 differences, and normal above. `scale` is the size of the
-    values that were subtracted, so that differences which are equal but for rounding tie.
+    Exact for up to 50 differences, and normal above. With ties or zeros among more than 13, SciPy
+    takes the normal p; the larger of the two is used there, so that a claim holds under both.
+    `scale` is the size of the values that were subtracted, so that rounding cannot part a tie.
     """
     from scipy.special import ndtr
 
@@ -46,9 +48,11 @@ def wilcoxon(differences: ArrayLike, *, scale: ArrayLike = 0.0) -> tuple[Floats,
     p = np.array(2 * ndtr(-ratio(np.abs(lead), np.sqrt((ranks**2).sum(axis=-1)), 0.0)))
     for index in map(tuple, np.argwhere((ranks > 0).sum(axis=-1) <= EXACT_UP_TO)):
         doubled = np.sort(2 * ranks[index][ranks[index] > 0]).astype(int)
-        p[index] = (
-            2 * _null_distribution(tuple(doubled.tolist()))[round(total[index] - abs(lead[index]))]
-        )
+        chances = _null_distribution(tuple(doubled.tolist()))
+        exact = 2 * chances[round(total[index] - abs(lead[index]))]
+        shared = (~np.isnan(differences[index])).sum()
+        usually_normal = shared > ALWAYS_EXACT_UP_TO and len(np.unique(doubled)) < shared
+        p[index] = max(exact, p[index]) if usually_normal else exact
     return np.minimum(p, 1), ratio(lead, total, 0.0)
 
 

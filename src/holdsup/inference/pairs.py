@@ -89,7 +89,8 @@ def compare_pairs(
             effect[rivals, a] = -effect[a, rivals]
     elif np.isnan(ranks).any():
         raise InputError(
-            "Nemenyi's test needs every method on every dataset. Choose --test wilcoxon or --test sign."
+            "Nemenyi's test needs every method on every dataset. Choose --test wilcoxon or "
+            "--test sign."
         )
     else:
         mean_ranks = to_mid(ranks).mean(axis=0)

@@ -19,7 +19,8 @@ def is_cv_results(table: Table) -> bool:
 
 
 def tidy_cv_results(table: Table) -> tuple[Table, list[str]]:
-    """A row for each candidate and split, and the scorers' names. Every scorer is higher-is-better."""
+    """A row for each candidate and split, and the scorers' names. Every scorer is
+    higher-is-better."""
     splits: dict[str, dict[int, str]] = {}
     for column in table.columns:
         if match := _SPLIT.fullmatch(column.lower()):

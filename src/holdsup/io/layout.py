@@ -9,7 +9,7 @@ import numpy as np
 from holdsup.errors import InputError, check_choice
 from holdsup.io.grid import UNNAMED
 from holdsup.io.table import Table
-from holdsup.wording import fold, listing
+from holdsup.wording import fold, listing, matches
 
 _USUAL = {
     "method": "(method|model|algorithm|classifier|tool|framework)s?(name|id)?",
@@ -132,7 +132,8 @@ def find_roles(table: Table, hints: Hints) -> Roles:
     if not roles["method"] and not roles["dataset"] and not hints.method_from_filename:
         raise InputError(
             f"{table.name}: no column says which method or dataset a row is about (there are "
-            f"{listing(map(repr, table.columns), 8)}). Name them with --method-col and --dataset-col "
+            f"{listing(map(repr, table.columns), 8)}). Name them with --method-col and "
+            "--dataset-col "
             "or, for a wide table, add --rows datasets or --rows methods."
         )
     return Roles(*(tuple(roles[role]) for role in given), metric, tuple(rest))  # type: ignore[arg-type,call-arg]
@@ -153,3 +154,14 @@ def _leading_labels(
     ):
         return free[:1]
     return []
+
+
+def excluded(patterns: Sequence[str], methods: Sequence[str]) -> list[str]:
+    """The methods that --exclude names. A pattern that matches none is a typing error."""
+    found = {pattern: matches(pattern, methods) for pattern in patterns}
+    for pattern in (pattern for pattern, names in found.items() if not names):
+        raise InputError(
+            f"No method matches --exclude {pattern!r}. Choose from "
+            f"{listing(map(repr, methods), 12)}."
+        )
+    return sorted({name for names in found.values() for name in names})

@@ -102,7 +102,10 @@ def fitted_card(
             break
     else:
         span = f"{np.nanmin(values):g} to {np.nanmax(values):g}"
-        message = f"{card.id} runs from {span}, outside the range on its card, so it is treated as unbounded."
+        message = (
+            f"{card.id} runs from {span}, outside the range on its card, so it is treated as "
+            "unbounded."
+        )
         normalization = "min_max" if card.normalization == "log_min_max" else card.normalization
         return replace(card, range=(None, None), normalization=normalization), [
             Note("out_of_range", message)
@@ -126,11 +129,15 @@ def fitted_card(
 
     if (odd := fractions(0) & (observed_mean(size, (1, 2)) > 0.1)).any():
         raise InputError(
-            f"{card.id} is at most 1 for {methods[odd.argmax()]} but a percentage for other methods. "
+            f"{card.id} is at most 1 for {methods[odd.argmax()]} but a percentage for other "
+            "methods. "
             "Put all on one scale or, if they already are, divide all by 100."
         )
     if fractions(1).any():
-        message = f"{card.id} is at most 1 on some datasets and a percentage on others, so only signs of differences are tested."
+        message = (
+            f"{card.id} is at most 1 on some datasets and a percentage on others, so only signs "
+            "of differences are tested."
+        )
         return replace(
             scaled, range=(scaled.range[0], None) if factor > 0 else (None, scaled.range[1])
         ), [Note("mixed_scales", message)]

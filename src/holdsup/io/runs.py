@@ -35,6 +35,7 @@ class Runs:
     listed: Bools
     requests: tuple[Request, ...]
     notes: tuple[Note, ...] = ()
+    wide: bool = False
 
     def take(self, keep: Bools) -> "Runs":
         fields = ("method", "dataset", "repeat", "row", "values", "listed")
@@ -58,7 +59,8 @@ def _choose(
         if not found:
             raise InputError(
                 f"{table.name}: there is no metric {request.name!r}. "
-                f"Choose from {listing(map(repr, names), 25) or 'the columns of numbers, of which there are none'}."
+                "Choose from "
+                f"{listing(map(repr, names), 25) or 'the columns of numbers, of which there are none'}."
             )
         chosen |= {
             name: new for name, new in found.items() if name not in chosen or not new.automatic
@@ -72,9 +74,13 @@ def _choose(
         name = (sorted(vague, key=lambda name: fold(name) != "score") or unknown or ["NAME"])[0]
         raise InputError(
             f"{table.name}: it is not known which way {name!r} points. Add --metric {name}:higher "
-            f"or --metric {name}:lower, or name other metrics among {listing(map(repr, names), 12)}."
+            f"or --metric {name}:lower, or name other metrics among "
+            f"{listing(map(repr, names), 12)}."
         )
-    message = f"Not used, since no card gives their direction: {listing(unknown)}. Add --metric NAME:higher or NAME:lower to use one."
+    message = (
+        f"Not used, since no card gives their direction: {listing(unknown)}. Add --metric "
+        "NAME:higher or NAME:lower to use one."
+    )
     notes = (Note("metrics_without_card", message),) if unknown else ()
     return tuple(Request(name, automatic=True) for name in known), notes
 
@@ -157,7 +163,8 @@ def to_runs(
         )
     if method is None and (named or roles.metric):
         raise InputError(
-            f"{table.name}: no column names the method (there are {listing(map(repr, table.columns), 12)}). "
+            f"{table.name}: no column names the method (there are "
+            f"{listing(map(repr, table.columns), 12)}). "
             "Name it with --method-col, or add --method-from-filename."
         )
     columns = [name for name in roles.rest if name not in dropped]
@@ -226,7 +233,8 @@ def _wide(
     """The headers are whichever of method and dataset the rows lack, or else repeats."""
     if len(requests) != 1 or "*" in requests[0].name:
         raise InputError(
-            f"{table.name}: this reads as a wide table, whose cells hold one metric. Name it and its "
+            f"{table.name}: this reads as a wide table, whose cells hold one metric. Name it and "
+            "its "
             "direction, as in --metric accuracy or --metric score:higher. If the columns are "
             f"metrics, choose from {listing(map(repr, columns), 12)}."
         )
@@ -243,7 +251,8 @@ def _wide(
         )
     if vague := [name for name in columns if fold(name) in ("value", "score") and len(columns) > 1]:
         raise InputError(
-            f"{table.name}: there is no metric {requests[0].name!r}, but a column {vague[0]!r}. Name that with --metric."
+            f"{table.name}: there is no metric {requests[0].name!r}, but a column {vague[0]!r}. "
+            "Name that with --metric."
         )
     values = np.concatenate([table.numbers(column) for column in columns])[:, None]
     rows = np.tile(np.arange(len(table)), len(columns))
@@ -258,4 +267,5 @@ def _wide(
         values,
         ~np.isnan(values),
         tuple(requests),
+        wide=True,
     )

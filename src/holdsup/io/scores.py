@@ -11,7 +11,7 @@ from holdsup.arrays import Bools, Floats, Ints
 from holdsup.cards import Card
 from holdsup.errors import InputError, Note
 from holdsup.io.exports import is_cv_results, tidy_cv_results
-from holdsup.io.layout import Columns, Hints, Roles, as_list, find_roles
+from holdsup.io.layout import Columns, Hints, Roles, as_list, excluded, find_roles
 from holdsup.io.metric_choice import Metrics, Request, directed_card, fitted_card, parse_requests
 from holdsup.io.runs import Runs, to_runs
 from holdsup.io.table import Table, Where, read_tables
@@ -60,16 +60,19 @@ def read_scores(
     )
     table, skipped = _without_total_rows(table, roles)
     runs = to_runs(table, roles, hints, requests, cards, [*totals, *unread, *filtered])
-    skipped += [column for column in totals if column not in (r.name for r in runs.requests)]
+    if runs.wide:
+        skipped += totals
     summaries, labels = summary_runs(runs.method, runs.dataset, runs.values)
-    runs = _without_excluded(runs.take(~summaries), patterns, unread, table)
+    unwanted = excluded(patterns, [*pd.unique(runs.method), *unread])
+    runs = runs.take(~summaries & ~pd.Series(runs.method).isin(unwanted).to_numpy())
     notes = [*table.notes, *runs.notes]
     if skipped or labels:
         names = listing(map(repr, sorted({*skipped, *labels})))
         notes.append(
             Note(
                 "totals_skipped",
-                f"Taken for summaries of the others and left out: {names}. Rename any that is real.",
+                f"Taken for summaries of the others and left out: {names}. Rename any that is "
+                "real.",
             )
         )
     return _to_scores(table, runs, roles, cards, missing, notes)
@@ -96,24 +99,13 @@ def _without_total_rows(table: Table, roles: Roles) -> tuple[Table, list[str]]:
     return table.take(~drop) if drop.any() else table, names
 
 
-def _without_excluded(runs: Runs, patterns: list[str], unread: list[str], table: Table) -> Runs:
-    methods = [*pd.unique(runs.method), *unread]
-    for pattern in patterns:
-        found = matches(pattern, methods)
-        if not found:
-            raise InputError(
-                f"{table.name}: no method matches --exclude {pattern!r}. Choose from {listing(map(repr, methods), 12)}."
-            )
-        runs = runs.take(~pd.Series(runs.method).isin(found).to_numpy())
-    return runs
-
-
 def _axis(table: Table, runs: Runs, role: str, limit: int) -> tuple[Ints, tuple[str, ...]]:
     """Sorted labels, so that the order of the rows changes nothing."""
     labels = getattr(runs, role)
     if (blank := labels == "").any():
         raise InputError(
-            f"{table.place(runs.row[blank.argmax()])}: the {role} is empty. Fill it in on every row, or remove the row."
+            f"{table.place(runs.row[blank.argmax()])}: the {role} is empty. Fill it in on every "
+            "row, or remove the row."
         )
     codes, names = pd.factorize(labels, sort=True)
     limits.check_size(
@@ -135,7 +127,8 @@ def _check_spellings(
         if twin != index and not np.isin(context[codes == index], context[codes == twin]).any():
             raise InputError(
                 f"{table.place(runs.row[np.argmax(codes == index)])}: {name!r} and {names[twin]!r} "
-                "differ only in case or spacing. Spell them alike, or give them clearly different names."
+                "differ only in case or spacing. Spell them alike, or give them clearly "
+                "different names."
             )
 
 
@@ -149,7 +142,8 @@ def _refuse_duplicates(table: Table, runs: Runs, key: Ints) -> None:
     metrics = [request.name for request in runs.requests]
     differ = [c for c in table.columns if c not in metrics and len(twins.codes(c)[1]) > 1]
     remedy = (
-        f"They differ in {listing(map(repr, differ), 8)}: name the column that tells repeats apart with "
+        f"They differ in {listing(map(repr, differ), 8)}: name the column that tells repeats "
+        "apart with "
         "--repeat-col (or datasets, with --dataset-col), or keep one value of it with --where."
         if differ
         else "No other column tells them apart: remove one, or add a column such as `run`."
@@ -167,7 +161,8 @@ def _to_scores(
     dataset, datasets = _axis(table, runs, "dataset", limits.DATASETS)
     if len(methods) < 2:
         raise InputError(
-            f"{table.name}: {count(len(methods), 'method')} ({listing(methods) or 'all are excluded'}) cannot "
+            f"{table.name}: {count(len(methods), 'method')} "
+            f"({listing(methods) or 'all are excluded'}) cannot "
             "be compared. Give at least two, and check --method-col, --where and --exclude."
         )
     repeats = int(runs.repeat.max()) + 1
@@ -188,7 +183,8 @@ def _to_scores(
     slot = pd.Series(cell).groupby(cell).cumcount().to_numpy()
     shape = (len(methods), len(datasets), len(runs.requests), int(slot.max(initial=0)) + 1)
     limits.check_size(
-        f"{table.name}: {' × '.join(map('{:,}'.format, shape))} methods, datasets, metrics and repeats",
+        f"{table.name}: {' × '.join(map('{:,}'.format, shape))} methods, datasets, metrics and "
+        "repeats",
         int(np.prod(shape, dtype=object)),
         limits.CELLS,
         "Check that no row id was taken for the dataset or the method.",
@@ -245,8 +241,10 @@ def _applicable(
             continue
         if not request.automatic:
             raise InputError(
-                f"{table.name}: {request.name!r} has no value at all for {who}. Leave out the metric, "
-                "--exclude the method, or say how to count it with --missing worst or --missing available."
+                f"{table.name}: {request.name!r} has no value at all for {who}. Leave out the "
+                "metric, "
+                "--exclude the method, or say how to count it with --missing worst or --missing "
+                "available."
             )
         kept[index] = False
         notes.append(
@@ -254,6 +252,7 @@ def _applicable(
         )
     if not kept.any():
         raise InputError(
-            f"{table.name}: no metric has values for all methods. Name one with --metric, and see --missing."
+            f"{table.name}: no metric has values for all methods. Name one with --metric, and see "
+            "--missing."
         )
     return kept

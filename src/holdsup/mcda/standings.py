@@ -167,7 +167,8 @@ class Standings:
         complete = ~np.isnan(values).any(axis=0)
         if not complete.any(axis=0).all():
             raise InputError(
-                "The raw mean needs a dataset on which every method has the metric. Choose another --pool."
+                "The raw mean needs a dataset on which every method has the metric. Choose "
+                "another --pool."
             )
         return observed_mean(values, 1, complete * dataset_weights[:, None])
 

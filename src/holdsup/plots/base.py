@@ -1,9 +1,12 @@
 """What every Display shares: colours, safe labels and the axes it draws on."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
 from typing import Any
 
 from matplotlib.axes import Axes
+from matplotlib.figure import Figure
 
 from holdsup.wording import printable
 
@@ -41,6 +44,19 @@ def label_inches(labels: Iterable[object], size: float = 9) -> float:
     return max((len(str(label)) for label in labels), default=0) * size / 72 * 0.62
 
 
+_DETACHED = ContextVar("detached", default=False)
+
+
+@contextmanager
+def detached() -> Iterator[None]:
+    """Make new figures outside pyplot, so that writing a file opens no window."""
+    token = _DETACHED.set(True)
+    try:
+        yield
+    finally:
+        _DETACHED.reset(token)
+
+
 class Display:
     """Holds numbers. `from_*` computes them, and `plot(ax=)` draws them and returns the Display."""
 
@@ -49,7 +65,9 @@ class Display:
 
     def _axes(self, ax: Axes | None, size: tuple[float, float] = (6.4, 4.2)) -> Axes:
         """Take the caller's axes, or make a figure of `size` inches."""
-        if ax is None:
+        if ax is None and _DETACHED.get():
+            ax = Figure(size, layout="constrained").add_subplot()
+        elif ax is None:
             import matplotlib.pyplot as plt
 
             _, ax = plt.subplots(figsize=size, layout="constrained")

@@ -182,7 +182,8 @@ def _grid(standings: Standings) -> list[tuple[dict[str, str], dict[str, Any]]]:
 def specification_curve(
     scores: Scores | Standings, *, seed: int = 0, budget: int = BUDGET
 ) -> SpecificationCurve:
-    """Rank under every combination of failure policy, scaling, weighting, aggregation and pooling."""
+    """Rank under every combination of failure policy, scaling, weighting, aggregation and
+    pooling."""
     standings = Standings.of(scores)
     grid = _grid(standings)
     cost = ranking_cost(standings)

@@ -18,7 +18,8 @@ from holdsup.robustness.weights import MetricInfluence, Smaa, WeightChange
 
 @dataclass(frozen=True)
 class Robustness:
-    """An analysis is None if it does not apply; if it applies and did not run, `skipped` says why."""
+    """An analysis is None if it does not apply; if it applies and did not run, `skipped` says
+    why."""
 
     specification: SpecificationCurve | None = None
     leave_one_out: LeaveOneOut | None = None
@@ -33,6 +34,12 @@ class Robustness:
     bayesian: BayesianTests | None = None
     variance: VarianceSplit | None = None
     skipped: dict[str, str] = field(default_factory=dict)
+
+    @property
+    def agreements(self) -> dict[str, Agreement]:
+        """The analyses that vary one choice each."""
+        choices = ("pooling", "aggregation", "normalization", "weighting")
+        return {name: getattr(self, name) for name in choices if getattr(self, name)}
 
 
 def check_robustness(

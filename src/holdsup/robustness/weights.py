@@ -142,7 +142,8 @@ def smaa(
 
 
 def smallest_weight_change(scores: Scores | Standings, *, budget: int = BUDGET) -> WeightChange:
-    """Move one weight at a time in steps of 0.01, then narrow the first change down by bisection."""
+    """Move one weight at a time in steps of 0.01, then narrow the first change down by
+    bisection."""
     need_metrics(standings := Standings.of(scores))
     metrics, leader, recipe = len(standings.metrics), standings.order[0], standings.recipe
     if isinstance(recipe.weights, str) and recipe.weights != "equal":

@@ -1,0 +1,114 @@
+"""Verdicts and tables in the terminal. Users' text is never read as markup."""
+
+import sys
+from collections.abc import Iterable, Sequence
+from typing import TYPE_CHECKING, Any
+
+from rich import box
+from rich.console import Console
+from rich.table import Table
+from rich.text import Text
+
+from holdsup.wording import count, number, printable
+
+if TYPE_CHECKING:
+    from holdsup import Comparison
+    from holdsup.comparison.records import Ranked
+
+_BAR = 24
+_NOTES = 8
+
+
+def _console() -> Console:
+    # A pipe gets whole lines, so that they can be searched.
+    return Console(
+        width=None if sys.stdout.isatty() else 10_000, markup=False, emoji=False, highlight=False
+    )
+
+
+def show_text(text: str, style: str = "", end: str = "\n") -> None:
+    console = _console()
+    console.print(
+        Text(printable(text), style),
+        width=min(console.width, 100) if console.is_terminal else None,
+        end=end,
+    )
+
+
+def show_table(
+    columns: Sequence[str], rows: Iterable[Sequence[Any]], right: Sequence[int] = ()
+) -> None:
+    table = Table(box=box.SIMPLE_HEAD, pad_edge=False, show_edge=False, collapse_padding=True)
+    for index, column in enumerate(columns):
+        table.add_column(
+            Text(printable(column)), justify="right" if index in right else "left", overflow="fold"
+        )
+    for row in rows:
+        table.add_row(
+            *(cell if isinstance(cell, Text) else Text(printable(str(cell))) for cell in row)
+        )
+    _console().print(table)
+
+
+def _rank_set(line: "Ranked", methods: int) -> Text:
+    """A strip from first to last place, thick over the rank set, with a mark at the rank."""
+    width = min(methods, _BAR)
+    low, high, own = ((place - 1) * width // methods for place in (*line.rank_set, line.rank))
+    outside, inside, mark = "·━●" if _console().encoding.startswith("utf") else ".=O"
+    strip = "".join(
+        mark if i == own else inside if low <= i <= high else outside for i in range(width)
+    )
+    return Text(
+        f"{strip} {line.rank_set[0]}-{line.rank_set[1]}", "blue" if line.rank_set[0] == 1 else ""
+    )
+
+
+def show_comparison(result: "Comparison") -> None:
+    for index, paragraph in enumerate(result.verdict.paragraphs):
+        show_text(paragraph, "bold" if index == 0 else "", end="\n\n")
+    if result.pairs:
+        show_table(
+            [
+                "Rank",
+                "Method",
+                result.headline[0].upper() + result.headline[1:],
+                "Rank set",
+                "First",
+                "Of",
+            ],
+            (
+                [
+                    r.rank,
+                    r.method,
+                    number(r.score),
+                    _rank_set(r, len(result.ranking)),
+                    r.firsts,
+                    r.n_datasets,
+                ]
+                for r in result.ranking
+            ),
+            right=(0, 2, 4, 5),
+        )
+    else:
+        show_table(
+            [result.unit.capitalize(), "Metric", "Value", "Low", "High", "n"],
+            (
+                [
+                    "(pooled)" if e.site is None else e.site,
+                    e.metric,
+                    *map(number, (e.value, e.low, e.high)),
+                    e.n,
+                ]
+                for e in result.estimates
+            ),
+            right=(2, 3, 4, 5),
+        )
+    notes = [note.message for note in result.notes if note.message not in result.verdict.text]
+    if len(notes) > _NOTES + 1:
+        notes[_NOTES:] = [
+            f"the report and the JSON have {count(len(notes) - _NOTES, 'more note')}."
+        ]
+    for index, note in enumerate(notes):
+        if index == 0:
+            show_text("")
+        show_text(f"Note: {note}", "dim")

@@ -1,0 +1,104 @@
+"""The commands around a comparison: a demo, the cards, and what a saved result can give."""
+
+import json as json_module
+import sys
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument
+
+import holdsup
+from holdsup.cli import options as o
+from holdsup.cli.output import STDOUT, Outputs
+from holdsup.files import write_files
+from holdsup.wording import listing, number
+
+Result = Annotated[Path, Argument(metavar="RESULT.json", help="What --json saved.")]
+
+
+def demo(json: o.Json = None, report: o.Report = None, export: o.Export = None) -> None:
+    """Compare seven scikit-learn classifiers on 20 datasets, from the bundled results."""
+    outputs = Outputs(json, report, export)
+    outputs.check([])
+    outputs.deliver(holdsup.compare(holdsup.example_path()))
+    if not (json or report or export):
+        print("\nAdd --report report.html for the figures.", file=sys.stderr)
+
+
+def report(
+    result: Result, report: o.Report = None, export: o.Export = None, require: o.Require = None
+) -> None:
+    """Rebuild the report from a saved result alone; by default as RESULT.html."""
+    loaded = holdsup.load(result)
+    outputs = Outputs(
+        None,
+        report or (None if export or require else result.with_suffix(".html")),
+        export,
+        require,
+    )
+    outputs.check([result])
+    outputs.deliver(loaded)
+
+
+def recommend(
+    result: Result,
+    features: Annotated[Path, o.option("--features", "FILE", "The features of the new datasets.")],
+    dataset_col: Annotated[
+        str | None, o.option("--dataset-col", "COL", "The column that names them.")
+    ] = None,
+    sheet: o.Sheet = None,
+    json: o.Json = None,
+) -> None:
+    """Rank the methods for new datasets, from a result that was made with --features."""
+    from holdsup.arrays import plain
+    from holdsup.cli.terminal import show_table, show_text
+
+    loaded = holdsup.load(result)
+    found = holdsup.recommend(loaded, features, dataset_col=dataset_col, sheet=sheet)
+    document = json_module.dumps(plain(found), allow_nan=False) + "\n"
+    if json == STDOUT:
+        sys.stdout.write(document)
+        return
+    write_files({json: document} if json else {}, inputs=[*loaded.protected, features])
+    show_text(found.text, "bold", end="\n\n")
+    orders = [
+        (dataset, " > ".join(" = ".join(tied) for _, tied in rows.groupby("rank")["method"]))
+        for dataset, rows in found.to_frame().groupby("dataset", sort=False)
+    ]
+    show_table(["Dataset", "Best first"], orders)
+    for note in found.notes:
+        show_text(f"Note: {note.message}", "dim")
+
+
+def metrics(
+    name: Annotated[str | None, Argument(help="A metric or an alias of one.")] = None,
+    cards: o.Cards = None,
+) -> None:
+    """List the metric cards, or show one."""
+    from holdsup.cards import Card, all_cards, get_card, load_cards
+    from holdsup.cli.terminal import show_table
+
+    def better(card: Card) -> str:
+        return card.polarity.split("_")[0] if card.target is None else f"at {card.target:g}"
+
+    def span(card: Card) -> str:
+        low, high = card.range
+        return (
+            f"{'-inf' if low is None else f'{low:g}'} to {'inf' if high is None else f'{high:g}'}"
+        )
+
+    own = load_cards(cards) if cards else ()
+    if name is None:
+        rows = ([c.id, c.group, better(c), span(c), c.description] for c in (*own, *all_cards()))
+        show_table(["Metric", "Group", "Better", "Range", "Meaning"], rows)
+        return
+    card = get_card(name, own)
+    facts = {
+        "better": better(card),
+        "range": span(card),
+        "group": card.group,
+        "normalization": card.normalization,
+        "chance baseline": card.baseline is not None and number(card.baseline),
+        "also called": listing(card.aliases, 20),
+    }
+    show_table([card.id, card.description], [fact for fact in facts.items() if fact[1]])

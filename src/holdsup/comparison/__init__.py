@@ -1,0 +1,1 @@
+"""The pipelines from input to a Comparison, and the verdict."""

@@ -1,0 +1,116 @@
+"""Comparing models site by site from their predictions."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+from typing import Any
+
+from holdsup.comparison import options
+from holdsup.comparison.resampled import from_evidence
+from holdsup.comparison.result import Comparison
+from holdsup.inference.composite import Composite
+from holdsup.io import read_tables
+from holdsup.io.layout import Columns, as_list
+from holdsup.io.predictions import read_predictions
+from holdsup.io.table import Where
+from holdsup.metrics import Workers, study_sites
+from holdsup.metrics.choice import MetricRequests, choose_metrics
+from holdsup.metrics.prevalence import PrevalenceSweep
+from holdsup.wording import listing, percent
+
+
+def compare_predictions(
+    source: Any,
+    *,
+    predictions: Columns | Mapping[str, Columns],
+    truth: str | None = None,
+    site: Columns = None,
+    metrics: MetricRequests = None,
+    model_col: str | None = None,
+    case_col: Columns = None,
+    cluster: Columns = None,
+    sample_weight: str | None = None,
+    pos_label: Any = None,
+    threshold: float | None = None,
+    where: Where | None = None,
+    exclude: Columns = None,
+    sheet: str | None = None,
+    cards: options.Cards = None,
+    weights: options.WeightSpec = "equal",
+    aggregation: str = "saw",
+    normalization: str | None = None,
+    baseline: str | None = None,
+    n_draws: int = 2_000,
+    n_jobs: int | None = None,
+    scheduler: str | None = None,
+    quick: bool = False,
+    alpha: float = 0.05,
+    seed: int = 0,
+) -> Comparison:
+    """Which model is best, where does that reverse, and is the reversal more than noise?
+
+    `source` is a path, a frame or a list of those. `metrics` holds names, or functions of
+    (truth, prediction). The keywords are the options of `holdsup sites`, described in
+    docs/guides/sites.md.
+    """
+    options.check_alpha_and_seed(alpha, seed)
+    table = read_tables(source, where=where, sheet=sheet)
+    reading: dict[str, Any] = {
+        "truth": truth,
+        "site": site,
+        "predictions": predictions,
+        "model_col": model_col,
+        "case_col": case_col,
+        "cluster": cluster,
+        "exclude": as_list(exclude),
+        "pos_label": pos_label,
+        "threshold": threshold,
+    }
+    data, sources = read_predictions(table, weight=sample_weight, **reading), table.sources
+    del table
+    own_cards = options.user_cards(cards)
+    chosen = [metric.card for metric in choose_metrics(metrics, data, own_cards)[0]]
+    composite = Composite(options.metric_weights(weights, chosen), aggregation, normalization)
+    baseline = options.find_method(baseline, data.methods, "baseline")
+    choices: dict[str, Any] = {
+        "baseline": baseline,
+        "n_draws": n_draws,
+        "alpha": alpha,
+        "seed": seed,
+    }
+    evidence, curves, sweep = study_sites(
+        data,
+        metrics,
+        composite=composite,
+        cards=own_cards,
+        workers=Workers(n_jobs, scheduler),
+        **choices,
+    )
+    settings = options.recorded(
+        sources,
+        metrics=evidence.metrics,
+        **reading,
+        sample_weight=sample_weight,
+        where=where,
+        sheet=sheet,
+        **vars(composite),
+        **choices,
+        quick=quick,
+    )
+    result = from_evidence(
+        "sites", evidence, settings, composite, _crossings(sweep), curves=curves, prevalence=sweep
+    )
+    return replace(result, protected=options.protected_paths(sources, cards))
+
+
+def _crossings(sweep: PrevalenceSweep | None) -> list[str]:
+    if sweep is None or not sweep.crossings:
+        return []
+    metric = sweep.crossings[0].metric
+    steps = (
+        f"from {listing(c.below, 2)} to {listing(c.above, 2)} at {percent(c.prevalence)}"
+        for c in sweep.crossings
+        if c.metric == metric
+    )
+    return [
+        f"As prevalence rises, the best estimate of {metric} passes {listing(steps, 2)} (untested)."
+    ]

@@ -1,0 +1,94 @@
+"""The parts of a Comparison. docs/formats.md describes each as JSON."""
+
+from dataclasses import dataclass
+
+from holdsup.arrays import Bools, Floats, Number
+from holdsup.cards import Card
+
+
+@dataclass(frozen=True)
+class Ranked:
+    """A method's line in the ranking. `score` is the headline figure."""
+
+    method: str
+    rank: int
+    score: Number
+    mean_rank: Number
+    rank_set: tuple[int, int]
+    n_datasets: int
+    firsts: int
+
+
+@dataclass(frozen=True)
+class Pair:
+    """Two methods, `a` the higher ranked. If `significant`, `better` beats the other.
+
+    `effect` is the lead of `a`: the rank-biserial correlation for Wilcoxon's test, the headline
+    difference when resampled, and otherwise (wins - losses) / shared datasets.
+    """
+
+    a: str
+    b: str
+    wins: int
+    ties: int
+    losses: int
+    test: str
+    p: Number
+    p_adjusted: Number
+    significant: bool
+    better: str | None
+    effect: Number
+
+
+@dataclass(frozen=True)
+class Upset:
+    """A dataset on which others are ahead of the leader, best first. `confirmed` are those whose
+    lead there passes a test, which only resampled comparisons have."""
+
+    dataset: str
+    rank: int
+    of: int
+    behind: tuple[str, ...]
+    confirmed: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
+class Verdict:
+    """The `leader` is first in the ranking. It is the `winner` only if it beats every rival."""
+
+    leader: str
+    winner: str | None
+    could_be_best: tuple[str, ...]
+    exceptions: tuple[Upset, ...]
+    text: str
+    paragraphs: tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class ScoreTable:
+    """The numbers behind the ranking, by method (best first) × dataset [× metric].
+
+    `ranks` are competition ranks, `normalized` is on [0, 1], and `weights` are dataset × metric.
+    `means` and `mean_normalized` are method × metric.
+    """
+
+    methods: tuple[str, ...]
+    datasets: tuple[str, ...]
+    metrics: tuple[Card, ...]
+    values: Floats
+    failed: Bools
+    ranks: Floats
+    normalized: Floats
+    weights: Floats
+    dataset_weights: Floats
+    means: Floats
+    mean_normalized: Floats
+
+
+@dataclass(frozen=True)
+class Profile:
+    """For each method, the share of its datasets on which its composite is within each gap of
+    the best."""
+
+    gaps: Floats
+    shares: Floats

@@ -1,0 +1,192 @@
+"""The result of every comparison, and its JSON."""
+
+import json
+import os
+from dataclasses import asdict, dataclass, field, fields, replace
+from typing import TYPE_CHECKING, Any
+
+from holdsup.arrays import Number, imported_when_read, plain
+from holdsup.comparison.records import Pair, Profile, Ranked, ScoreTable, Upset, Verdict
+from holdsup.errors import InputError, Note, check_choice, validated
+from holdsup.files import PathLike, decode, read_bytes, write_files
+from holdsup.inference import Omnibus
+from holdsup.inference.evidence import Estimate, Evidence, Reversal
+from holdsup.io.documents import parse_json
+from holdsup.mcda import DatasetConcordanceReport
+from holdsup.robustness import Robustness
+from holdsup.wording import listing
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+    from holdsup.learn.explanation import Explanation
+    from holdsup.metrics.curves import Curves
+    from holdsup.metrics.forecast_coverage import Coverage
+    from holdsup.metrics.prevalence import PrevalenceSweep
+    from holdsup.shift.curves import ShiftCurves
+else:
+    Explanation = imported_when_read("holdsup.learn.explanation", "Explanation")
+    Coverage = imported_when_read("holdsup.metrics.forecast_coverage", "Coverage")
+    Curves = imported_when_read("holdsup.metrics.curves", "Curves")
+    PrevalenceSweep = imported_when_read("holdsup.metrics.prevalence", "PrevalenceSweep")
+    ShiftCurves = imported_when_read("holdsup.shift.curves", "ShiftCurves")
+
+SCHEMA_VERSION = 1
+_FROM_EVIDENCE = ("estimates", "reversals")
+
+
+@dataclass(frozen=True, eq=False, repr=False, kw_only=True)
+class Comparison:
+    """Which method is best, and where that does not hold.
+
+    `kind` is scores, sites, forecasts or shift. A part that does not apply is None.
+    """
+
+    kind: str
+    verdict: Verdict
+    headline: str
+    ranking: tuple[Ranked, ...]
+    pairs: tuple[Pair, ...]
+    notes: tuple[Note, ...]
+    settings: dict[str, Any]
+    omnibus: Omnibus | None = None
+    groups: tuple[tuple[str, ...], ...] = ()
+    critical_difference: Number = float("nan")
+    concordance: DatasetConcordanceReport | None = None
+    table: ScoreTable | None = None
+    profile: Profile | None = None
+    robustness: Robustness | None = None
+    evidence: Evidence | None = None
+    curves: Curves | None = None
+    prevalence: PrevalenceSweep | None = None
+    coverage: Coverage | None = None
+    shift: ShiftCurves | None = None
+    explanation: Explanation | None = None
+    protected: tuple[str, ...] = field(default=())
+    """Files that no output of this result may replace. They are not stored."""
+
+    @property
+    def estimates(self) -> tuple[Estimate, ...]:
+        return self.evidence.estimates if self.evidence else ()
+
+    @property
+    def reversals(self) -> tuple[Reversal, ...]:
+        return self.evidence.reversals if self.evidence else ()
+
+    @property
+    def unit(self) -> str:
+        """What a dataset is called in this kind of comparison."""
+        return UNITS[self.kind]
+
+    def to_dict(self) -> dict[str, Any]:
+        """The result as strict JSON would hold it."""
+        document = {"schema_version": SCHEMA_VERSION, **plain(self)}
+        del document["protected"]
+        return document | {key: (document["evidence"] or {}).pop(key, []) for key in _FROM_EVIDENCE}
+
+    @classmethod
+    def from_dict(cls, document: Any, source: str = "The result") -> "Comparison":
+        """The inverse of `to_dict`."""
+        version = document.get("schema_version") if isinstance(document, dict) else None
+        if not isinstance(version, int):
+            raise InputError(f"{source} is not a holdsup result. Make one with --json PATH.")
+        if version != SCHEMA_VERSION:
+            raise InputError(
+                f"{source} has schema version {version}, and this holdsup reads {SCHEMA_VERSION}. "
+                "Upgrade holdsup."
+            )
+        if isinstance(evidence := document.get("evidence"), dict):
+            document = document | {
+                "evidence": evidence | {key: document.get(key) for key in _FROM_EVIDENCE}
+            }
+        return validated(cls, document, f"{source} is damaged")
+
+    def to_json(self) -> str:
+        """One line for each top-level key."""
+        lines = (
+            f'"{key}": {json.dumps(value, allow_nan=False)}'
+            for key, value in self.to_dict().items()
+        )
+        return "{\n" + ",\n".join(lines) + "\n}\n"
+
+    def to_frame(self, table: str = "ranking") -> "pd.DataFrame":
+        """One of ranking, pairs, exceptions, estimates, reversals and notes."""
+        import pandas as pd
+
+        kinds: dict[str, Any] = {
+            "ranking": Ranked,
+            "pairs": Pair,
+            "exceptions": Upset,
+            "estimates": Estimate,
+            "reversals": Reversal,
+            "notes": Note,
+        }
+        check_choice("table", table, kinds)
+        records = getattr(self.verdict if table == "exceptions" else self, table)
+        return pd.DataFrame(map(asdict, records), columns=[f.name for f in fields(kinds[table])])
+
+    def objections(self, method: str) -> list[str]:
+        """Why a method fails `--require`: it cannot be best, or a rival beats it at some site."""
+        names = [line.method for line in self.ranking]
+        if method not in names:
+            raise InputError(
+                f"There is no method {method!r} to require. Choose from "
+                f"{listing(map(repr, names), 12)}."
+            )
+        reasons = []
+        if method not in self.verdict.could_be_best:
+            rivals = [
+                p.better for p in self.pairs if p.significant and method in {p.a, p.b} - {p.better}
+            ]
+            reasons.append(f"{method} is beaten by {listing(rivals)}.")
+        for record in self.evidence.differences if self.evidence else ():
+            if (
+                record.significant
+                and record.site is not None
+                and method in {record.a, record.b} - {record.better}
+            ):
+                reasons.append(
+                    f"{record.better} beats {method} at {record.site} ({record.metric})."
+                )
+        return reasons
+
+    def save(self, path: PathLike) -> None:
+        """Write the JSON, which `holdsup.load` reads back."""
+        write_files({path: self.to_json()}, inputs=self.protected)
+
+    def report(self, path: PathLike) -> None:
+        """Write one HTML page that works offline."""
+        from holdsup.report import to_html
+
+        write_files({path: to_html(self)}, inputs=self.protected)
+
+    def export(self, folder: PathLike) -> None:
+        """Write each figure and table, and a methods paragraph, for a paper."""
+        from holdsup.report import export_files
+
+        write_files(export_files(self, folder), inputs=self.protected)
+
+    def _repr_html_(self) -> str:
+        from holdsup.report import notebook_html
+
+        return notebook_html(self)
+
+    def __repr__(self) -> str:
+        return f"<Comparison: {self.verdict.paragraphs[0]}>"
+
+    def __str__(self) -> str:
+        return self.verdict.text
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Comparison) and self.to_dict() == other.to_dict()
+
+
+UNITS = {"scores": "dataset", "sites": "site", "forecasts": "location", "shift": "band"}
+
+
+def load(path: PathLike) -> Comparison:
+    """Read a result that `save` or `--json` wrote."""
+    name = os.fspath(path)
+    result = Comparison.from_dict(parse_json(decode(read_bytes(path), name), name), name)
+    inputs = [item["name"] for item in result.settings.get("inputs", ())]
+    return replace(result, protected=tuple(map(os.path.abspath, [name, *inputs])))

@@ -1,0 +1,149 @@
+"""The sentences of a verdict that all kinds of comparison share."""
+
+from collections import Counter
+from collections.abc import Sequence
+
+import numpy as np
+
+from holdsup.comparison.records import Pair, Ranked, Upset
+from holdsup.mcda import DatasetConcordanceReport
+from holdsup.robustness import Robustness
+from holdsup.wording import count, listing, p_value, percent, preposition
+
+
+def lead(
+    lines: Sequence[Ranked], pairs: Sequence[Pair], figure: str, test: str, baseline: str | None
+) -> list[str]:
+    """Who is first, whom it beats, and who else could be best."""
+    leader = lines[0].method
+    firsts = [line.method for line in lines if line.rank == 1]
+    best = [line.method for line in lines if line.rank_set[0] == 1]
+    own = [pair for pair in pairs if pair.a == leader and pair.significant]
+    won = [pair for pair in own if pair.better == leader]
+    evidence = ""
+    if won:
+        largest = max(pair.p_adjusted for pair in won)
+        evidence = f"({test}, {'largest ' * (len(won) > 1 and largest >= 0.001)}{p_value(largest)})"
+    if len(firsts) > 1:
+        sentences = [f"{listing(firsts)} tie for first ({figure})."]
+    elif len(won) == len(lines) - 1:
+        rivals = won[0].b if len(won) == 1 else f"each of the other {len(won)}"
+        return [f"{leader} ranks first ({figure}) and beats {rivals} {evidence}."]
+    elif won:
+        beaten = (
+            listing((p.b for p in won), 3)
+            if len(won) < 5
+            else f"{len(won)} of its {len(lines) - 1} rivals"
+        )
+        sentences = [f"{leader} ranks first ({figure}) and beats {beaten} {evidence}."]
+    elif any(not np.isnan(pair.p) for pair in pairs):
+        whom = f"the baseline {baseline}" if baseline not in (None, leader) else "any rival"
+        sentences = [f"{leader} ranks first ({figure}) but is not shown to beat {whom} ({test})."]
+    else:
+        sentences = [f"{leader} ranks first ({figure})."]
+    if lost := [pair.b for pair in own if pair.better != leader]:
+        sentences.append(f"Head to head it is beaten by {listing(lost)}.")
+    if len(best) == 1:
+        open_pairs = [line.method for line in lines[1:] if line.method not in {p.b for p in own}]
+        but = f", but it is not shown to beat {listing(open_pairs, 4)}" if open_pairs else ""
+        sentences.append(
+            f"Every other method is beaten by some rival, so only {leader} could be best{but}."
+        )
+    elif len(best) == len(lines) > 4:
+        sentences.append(f"There is no clear winner: any of the {len(best)} could be best.")
+    else:
+        sentences.append(f"There is no clear winner: {listing(best, 6, 'or')} could be best.")
+    return sentences
+
+
+def among_the_rest(lines: Sequence[Ranked], pairs: Sequence[Pair], baseline: str | None) -> str:
+    """The few pairs that stay open or, with a baseline, how it fares."""
+    if baseline is not None:
+        rivals = [
+            (pair.a if pair.b == baseline else pair.b, pair.better)
+            for pair in pairs
+            if pair.significant
+        ]
+        above = listing(rival for rival, better in rivals if better == rival) or "none"
+        below = listing(rival for rival, better in rivals if better != rival) or "none"
+        return (
+            f"Only pairs with the baseline were tested: {baseline} is beaten by {above}, and "
+            f"beats {below}."
+        )
+    open_pairs = [p for p in pairs if not p.significant and not np.isnan(p.p)]
+    if not 0 < len(open_pairs) <= 2 or open_pairs[0].a == lines[0].method:
+        return ""
+    first, *second = (f"{pair.a} and {pair.b}" for pair in open_pairs)
+    return f"{first} cannot be told apart{''.join(f', nor can {pair}' for pair in second)}."
+
+
+def agreement(report: DatasetConcordanceReport | None, unit: str, ceiling: str = "") -> str:
+    if report is None or np.isnan(tau := report.mean_pairwise_tau):
+        return ""
+    levels = (
+        (0.9995, "agree fully"),
+        (0.7, "agree strongly"),
+        (0.4, "agree moderately"),
+        (0.1, "agree only weakly"),
+    )
+    how = next((words for least, words in levels if tau >= least), "do not agree")
+    return f"The {unit}s {how} on the order (mean tau {tau:.2f}{ceiling})."
+
+
+def exceptions(leader: Ranked, upsets: Sequence[Upset], unit: str) -> list[str]:
+    """Where the leader loses, and to whom."""
+    name, at = leader.method, preposition(unit)
+    behind = [upset for upset in upsets if upset.behind]
+    if not behind:
+        return [f"No method is ahead of {name} {at} any {unit}."] if leader.n_datasets > 1 else []
+    if len(behind) <= 3:
+        return [
+            f"{name} trails "
+            f"{'; '.join(f'{listing(u.behind, 3)} {at} {u.dataset}' for u in behind)}."
+        ]
+    rivals = Counter(rival for upset in behind for rival in upset.behind).most_common(3)
+    last = [upset.dataset for upset in behind if upset.rank == upset.of]
+    worst = max(behind, key=lambda upset: upset.rank / upset.of)
+    return [
+        f"{name} is not first {at} {len(behind)} of its {count(leader.n_datasets, unit)}, where "
+        "it most often "
+        f"trails {listing(f'{rival} ({times})' for rival, times in rivals)}.",
+        f"It is last {at} {listing(last, 4)}."
+        if last
+        else f"Its worst place is {worst.rank} of {worst.of}, {at} {worst.dataset}, behind "
+        f"{listing(worst.behind, 3)}.",
+    ]
+
+
+def fragility(robustness: Robustness | None, lines: Sequence[Ranked], unit: str) -> list[str]:
+    """How often the leader stays first, and what would unseat it."""
+    if robustness is None or lines[1].rank == 1:
+        return []
+    leader, sentences = lines[0].method, []
+    if curve := robustness.specification:
+        sentences.append(
+            f"{leader} is first in {percent(curve.lead_share[0])} of "
+            f"{count(len(curve.settings), 'setting')} of the analysis"
+        )
+        if (runner := 1 + curve.lead_share[1:].argmax()) and curve.lead_share[runner] >= 0.1:
+            sentences[0] += f", and {curve.methods[runner]} in {percent(curve.lead_share[runner])}"
+        sentences[0] += "."
+    if left := robustness.leave_one_out:
+        if dropped := left.fewest_datasets:
+            which = (
+                f"the {unit} {dropped[0]}"
+                if len(dropped) == 1
+                else f"{len(dropped)} {unit}s ({listing(dropped, 3)})"
+                if len(dropped) <= 4
+                else f"its {len(dropped)} most favourable {unit}s"
+            )
+            sentences.append(f"Dropping {which} makes {listing(left.then_first, 2)} first.")
+        for kind, changes in ("metric", left.metrics), ("rival", left.rivals):
+            if changes:
+                firsts = listing(
+                    sorted({name for first in changes.values() for name in first}), 3, "or"
+                )
+                sentences.append(
+                    f"Leaving out the {kind} {listing(changes, 3, 'or')} makes {firsts} first."
+                )
+    return sentences

@@ -1,0 +1,106 @@
+"""The ranking with its rank sets, and performance profiles."""
+
+from collections.abc import Sequence
+from typing import Any, Self
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.ticker import MaxNLocator, PercentFormatter
+
+from holdsup.comparison.records import Profile, Ranked
+from holdsup.comparison.result import Comparison
+from holdsup.plots.base import BLUE, GREY, INK, as_typed, label_inches, series_style
+from holdsup.plots.result import ResultDisplay
+from holdsup.wording import number
+
+_NAMED_CURVES = 8
+
+
+class RankingDisplay(ResultDisplay):
+    """Each method's rank as a dot, and its rank set as a bar: blue if it could be best."""
+
+    def __init__(
+        self, ranking: Sequence[Ranked], headline: str = "score", alpha: float = 0.05
+    ) -> None:
+        self.ranking, self.headline, self.alpha = ranking, headline, alpha
+
+    @classmethod
+    def _numbers(cls, result: Comparison) -> tuple[Any, ...] | None:
+        return (result.ranking, result.headline, result.settings["alpha"]) if result.pairs else None
+
+    def plot(self, ax: Axes | None = None) -> Self:
+        ax = self._rows(ax, [line.method for line in self.ranking], width=4.2, margin=1.1)
+        rows = np.arange(len(self.ranking))
+        low, high = np.array([line.rank_set for line in self.ranking]).T
+        ax.barh(
+            rows,
+            high - low + 0.7,
+            0.62,
+            low - 0.35,
+            color=np.where(low == 1, BLUE, GREY),
+            alpha=0.4,
+        )
+        ax.plot([line.rank for line in self.ranking], rows, "o", color=INK, markersize=5)
+        beside: dict[str, Any] = {"transform": ax.get_yaxis_transform(), "fontsize": 9}
+        for row, line in enumerate(self.ranking):
+            ax.text(1.03, row, number(line.score), va="center", **beside)
+        ax.text(
+            1.03, -0.7, as_typed(self.headline).replace(" ", "\n", 1), color="#555555", **beside
+        )
+        ax.set_xlim(0.4, len(rows) + 0.6)
+        ticks = MaxNLocator(8, integer=True).tick_values(1, len(rows))
+        ax.set_xticks(sorted({1, *(int(tick) for tick in ticks if 1 < tick <= len(rows))}))
+        ax.tick_params(labeltop=len(rows) > 25)
+        ax.set_xlabel(f"Rank, and {100 * (1 - self.alpha):g}% rank set")
+        return self
+
+
+class PerformanceProfileDisplay(ResultDisplay):
+    """The share of datasets on which each method is within a gap of the best."""
+
+    def __init__(self, methods: Sequence[str], profile: Profile, unit: str = "dataset") -> None:
+        self.methods, self.profile, self.unit = methods, profile, unit
+
+    @classmethod
+    def _numbers(cls, result: Comparison) -> tuple[Any, ...] | None:
+        return (
+            result.profile and result.table and (result.table.methods, result.profile, result.unit)
+        )
+
+    def plot(self, ax: Axes | None = None) -> Self:
+        labels = list(self.methods[:_NAMED_CURVES])
+        ax = self._axes(ax, (6.2 + label_inches(labels), 3.6))
+        gaps, shares = self.profile.gaps, self.profile.shares
+        rest = (
+            ax.step(gaps, shares[_NAMED_CURVES:].T, where="post", color="#CCCCCC", linewidth=0.7)
+            if len(shares) > _NAMED_CURVES
+            else []
+        )
+        lines = [
+            ax.step(
+                gaps,
+                row,
+                where="post",
+                markevery=(2 * i, 20),
+                markersize=4,
+                zorder=20 - i,
+                **series_style(i),
+            )[0]
+            for i, row in enumerate(shares[:_NAMED_CURVES])
+        ]
+        labels += [f"{len(rest)} more"] * bool(rest)
+        ax.legend(
+            lines + rest[:1],
+            map(as_typed, labels),
+            frameon=False,
+            fontsize=9,
+            loc="upper left",
+            bbox_to_anchor=(1, 1),
+        )
+        ax.yaxis.set_major_formatter(PercentFormatter(1))
+        ax.set(
+            xlabel="Gap to the best, in scaled score",
+            ylabel=f"Share of {self.unit}s",
+            ylim=(-0.02, 1.02),
+        )
+        return self

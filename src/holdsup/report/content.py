@@ -1,0 +1,69 @@
+"""What a report is made of. The page and the export draw on the same sections."""
+
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+
+from holdsup.wording import number, printable
+
+
+@dataclass(frozen=True)
+class Figure:
+    """`draw` returns a Display that has been plotted. `reading` is the line on how to read it."""
+
+    name: str
+    title: str
+    reading: str
+    draw: Callable[[], Any]
+
+
+@dataclass(frozen=True)
+class Table:
+    """Cells are text, numbers or None. `best` holds the (row, column) of cells to set in bold."""
+
+    name: str
+    title: str
+    columns: Sequence[str]
+    rows: Sequence[Sequence[Any]]
+    best: frozenset[tuple[int, int]] = frozenset()
+    reading: str = ""
+    folded: bool = True
+    on_page: bool = True
+
+    def is_numeric(self, column: int) -> bool:
+        return not any(isinstance(row[column], str | bool) for row in self.rows)
+
+
+@dataclass(frozen=True)
+class Section:
+    name: str
+    title: str
+    items: list[str | Figure | Table] = field(default_factory=list)
+
+
+def section(name: str, title: str, items: Iterable[Any]) -> Section:
+    """A section of those items that exist and are not empty."""
+    return Section(name, title, [i for i in items if i and (not isinstance(i, Table) or i.rows)])
+
+
+def shown(cell: Any) -> str:
+    """A cell as it is read."""
+    if cell is None:
+        return "–"
+    if isinstance(cell, bool | np.bool_):
+        return "yes" if cell else "no"
+    if isinstance(cell, float):
+        return number(cell)
+    return printable(str(cell))
+
+
+def best_cells(merits: np.ndarray, axis: int, first_column: int) -> frozenset[tuple[int, int]]:
+    """The cells with the largest merit along an axis, ties included."""
+    from holdsup.rankings import dense_ranks
+
+    ranks = np.moveaxis(dense_ranks(np.moveaxis(merits, axis, -1)), -1, axis)
+    return frozenset(
+        (int(row), int(column) + first_column) for row, column in np.argwhere(ranks == 1)
+    )

@@ -1,0 +1,56 @@
+"""Figures as bytes, the same on every run."""
+
+import io
+import re
+import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any
+
+import matplotlib.style
+
+from holdsup.plots.base import detached
+from holdsup.report.content import Figure
+
+_UNDATED = {"svg": {"Date": None, "Creator": None}, "pdf": {"CreationDate": None}, "png": {}}
+
+
+@contextmanager
+def _drawn(figure: Figure, **settings: Any) -> Iterator[Any]:
+    """The user's own matplotlib settings, such as TeX for text, must not reach a report."""
+    fixed = {"svg.hashsalt": figure.name, "pdf.fonttype": 42}
+    with matplotlib.style.context(["default", fixed | settings]), detached():
+        yield figure.draw()
+
+
+def _saved(display: Any, suffix: str, **options: Any) -> bytes:
+    buffer = io.BytesIO()
+    display.figure_.savefig(buffer, format=suffix, metadata=_UNDATED[suffix], **options)
+    return buffer.getvalue()
+
+
+def as_files(figure: Figure) -> dict[str, bytes]:
+    """PDF, SVG and PNG, by suffix."""
+    with _drawn(figure) as display:
+        dpi = min(200, 6000 / max(display.figure_.get_size_inches()))
+        return {
+            suffix: _saved(display, suffix, dpi=dpi, bbox_inches="tight") for suffix in _UNDATED
+        }
+
+
+def as_inline_svg(figure: Figure) -> tuple[str, Any]:
+    """An svg element whose text is text, and the Display. The axes' area has the class `cells`."""
+    with _drawn(figure, **{"svg.fonttype": "none"}) as display, warnings.catch_warnings():
+        # The browser draws the text, and has more fonts than matplotlib.
+        warnings.filterwarnings("ignore", "Glyph .* missing from font")
+        display.ax_.patch.set_gid("cells")
+        svg = _saved(display, "svg").decode()
+    svg = svg[svg.index("<svg") :].replace('<g id="cells">', '<g class="cells">')
+    svg = re.sub(
+        r'<metadata>.*?</metadata>|<style.*?</style>|(?<=<g) id="[^"]*"|(?<=>)\n\s*(?=<)',
+        "",
+        svg,
+        flags=re.S,
+    )
+    # One rule of the page sets the font, in place of a long list on every label.
+    return re.sub(r"font-family: 'DejaVu Sans'[^;\"<>]*;? ?", "", svg), display

@@ -1,0 +1,159 @@
+"""Figures, tables and the methods paragraph as files for a paper."""
+
+import csv
+import io
+import re
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+from holdsup.comparison.result import Comparison
+from holdsup.files import PathLike
+from holdsup.report.content import Figure, Table, shown
+from holdsup.report.methods import methods_paragraph
+from holdsup.wording import printable
+
+_LATEX = str.maketrans(
+    {character: f"\\{character}" for character in "&%$#_{}"}
+    | {
+        "\\": r"\textbackslash{}",
+        "~": r"\textasciitilde{}",
+        "^": r"\textasciicircum{}",
+        "<": r"\textless{}",
+        ">": r"\textgreater{}",
+        "|": r"\textbar{}",
+        "`": r"\textasciigrave{}",
+        # After \\ or a rule, these would be read as arguments.
+        "[": "{[}",
+        "]": "{]}",
+        "*": "{*}",
+        "(": "{(}",
+        "≤": r"$\le$",
+        "≥": r"$\ge$",
+        "−": "$-$",
+    }
+    | {
+        letter: f"$\\{name}$"
+        for letter, name in zip(
+            "αβγδεηθκλμνπρστφχψωΔΣΩ",
+            [
+                "alpha",
+                "beta",
+                "gamma",
+                "delta",
+                "epsilon",
+                "eta",
+                "theta",
+                "kappa",
+                "lambda",
+                "mu",
+                "nu",
+                "pi",
+                "rho",
+                "sigma",
+                "tau",
+                "phi",
+                "chi",
+                "psi",
+                "omega",
+                "Delta",
+                "Sigma",
+                "Omega",
+            ],
+            strict=True,
+        )
+    }
+)
+
+
+def latex_text(text: str) -> str:
+    """Text that LaTeX sets as it was typed, with no ligatures for -- or ''."""
+    return re.sub(r"([-',])(?=\1)", r"\1{}", printable(text).translate(_LATEX)).replace(
+        " {(}", " ("
+    )
+
+
+def markdown_text(text: str) -> str:
+    return re.sub(r"[\\`*_\[\]<>|&$~#]", r"\\\g<0>", printable(text))
+
+
+def spreadsheet_cell(cell: Any) -> Any:
+    """An apostrophe keeps a spreadsheet from running text as a formula."""
+    if isinstance(cell, str):
+        return "'" * cell.lstrip().startswith(("=", "+", "-", "@")) + printable(cell)
+    return "" if cell is None or cell != cell else cell
+
+
+def _cells(table: Table, escape: Callable[[str], str], bold: str) -> list[list[str]]:
+    return [
+        [
+            (bold if (r, c) in table.best else "%s") % escape(shown(cell))
+            for c, cell in enumerate(row)
+        ]
+        for r, row in enumerate(table.rows)
+    ]
+
+
+def to_csv(table: Table) -> str:
+    """Numbers keep every digit. The byte-order mark tells spreadsheets that it is UTF-8."""
+    buffer = io.StringIO()
+    csv.writer(buffer, lineterminator="\n").writerows(
+        map(spreadsheet_cell, row) for row in (table.columns, *table.rows)
+    )
+    text = buffer.getvalue()
+    return text if text.isascii() else f"\ufeff{text}"
+
+
+def to_markdown(table: Table) -> str:
+    rule = ["---:" if table.is_numeric(c) else "---" for c in range(len(table.columns))]
+    rows = [list(map(markdown_text, table.columns)), rule, *_cells(table, markdown_text, "**%s**")]
+    return "".join(f"| {' | '.join(row)} |\n" for row in rows)
+
+
+def to_latex(table: Table) -> str:
+    align = "".join("r" if table.is_numeric(c) else "l" for c in range(len(table.columns)))
+    header, *rows = (
+        " & ".join(row) + r" \\"
+        for row in [
+            list(map(latex_text, table.columns)),
+            *_cells(table, latex_text, r"\textbf{%s}"),
+        ]
+    )
+    lines = [
+        r"% Needs \usepackage{booktabs} and \usepackage[T1]{fontenc}.",
+        rf"\begin{{tabular}}{{{align}}}",
+        r"\toprule",
+        header,
+        r"\midrule",
+    ]
+    return "\n".join([*lines, *rows, r"\bottomrule", r"\end{tabular}", ""])
+
+
+def export_files(result: Comparison, folder: PathLike) -> dict[Path, str | bytes]:
+    """Each file's path and content."""
+    from holdsup.report.drawing import as_files
+    from holdsup.report.sections import sections
+
+    root, captions = Path(folder), []
+    files: dict[Path, str | bytes] = {}
+    for item in (item for part in sections(result) for item in part.items):
+        if isinstance(item, Figure):
+            files |= {
+                root / "figures" / f"{item.name}.{suffix}": data
+                for suffix, data in as_files(item).items()
+            }
+            captions.append(f"figures/{item.name}: {item.title}. {item.reading}")
+        elif isinstance(item, Table):
+            for suffix, write in ("csv", to_csv), ("md", to_markdown), ("tex", to_latex):
+                files[root / "tables" / f"{item.name}.{suffix}"] = write(item)
+            captions.append(f"tables/{item.name}: {item.title}. {item.reading}".strip())
+    text, references = methods_paragraph(result)
+    documents = {
+        "methods": [text, "References", *references],
+        "verdict": result.verdict.paragraphs,
+        "captions": captions,
+    }
+    for name, paragraphs in documents.items():
+        for suffix, escape in ("md", markdown_text), ("tex", latex_text):
+            files[root / f"{name}.{suffix}"] = "\n\n".join(map(escape, paragraphs)) + "\n"
+    return files

@@ -1,0 +1,208 @@
+"""The methods paragraph: exactly what was done, with references."""
+
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+from holdsup.cards import HIGHER
+from holdsup.comparison.result import Comparison
+from holdsup.files import read_yaml
+from holdsup.wording import count, listing
+
+_AGGREGATIONS = {
+    "saw": "a weighted sum",
+    "topsis": "TOPSIS",
+    "vikor": "VIKOR",
+    "promethee_ii": "PROMETHEE II",
+    "comet": "COMET",
+}
+_SCALINGS = {
+    "min_max": "to its range",
+    "log_min_max": "to its range on a log scale",
+    "rank": "by rank",
+    "zscore": "by the logistic function of its z-score",
+    "baseline_relative": "from its chance baseline",
+    "target_relative": "by distance to its target",
+}
+_TESTS = {
+    "wilcoxon": "the two-sided Wilcoxon signed-rank test (Wilcoxon, 1945), dropping zero differences, "
+    "with Holm's correction (Holm, 1979)",
+    "sign": "the two-sided sign test (Demšar, 2006), dropping ties, with Holm's correction (Holm, "
+    "1979)",
+    "nemenyi": "Nemenyi's test on mean ranks (Demšar, 2006)",
+}
+_COUNTED = (
+    "failed_runs",
+    "absent_runs",
+    "datasets_left_out",
+    "metric_left_out",
+    "method_left_out",
+    "metric_unused",
+)
+
+
+def methods_paragraph(result: Comparison) -> tuple[str, list[str]]:
+    """The paragraph, and the references that it cites."""
+    analysis = _on_scores(result) if result.evidence is None else _on_draws(result)
+    text = " ".join(filter(None, [*_opening(result), *analysis, *_further(result)]))
+    references = read_yaml(Path(__file__).with_name("references.yaml"))
+    return text, [full for short, full in references.items() if short in text]
+
+
+def _direction(card: dict[str, Any]) -> str:
+    if card["target"] is not None:
+        return f"best at {card['target']:g}"
+    return "higher is better" if card["polarity"] == HIGHER else "lower is better"
+
+
+def _opening(result: Comparison) -> Iterator[str]:
+    settings, unit = result.settings, result.unit
+    datasets = (
+        result.table.datasets if result.table else result.evidence.sites if result.evidence else ()
+    )
+    metrics = [f"{card['id']} ({_direction(card)})" for card in settings["metrics"]]
+    yield (
+        f"We evaluated {count(len(result.ranking), 'method')} over {count(len(datasets), unit)} "
+        f"by {listing(metrics, 100)}, using holdsup {settings['version']} with seed "
+        f"{settings['seed']}."
+    )
+    if where := settings.get("where"):
+        kept = (
+            f"{k} = {listing(v, 20, 'or') if isinstance(v, list) else v}" for k, v in where.items()
+        )
+        yield f"Only rows with {listing(kept)} were used."
+    if exclude := settings.get("exclude"):
+        yield f"Methods matching {listing(exclude, 100, 'or')} were excluded."
+    if len(metrics) > 1 or settings.get("pool") in ("mean", "median", "iqm"):
+        yield _combining(settings, unit)
+
+
+def _combining(settings: dict[str, Any], unit: str) -> str:
+    by_scaling: dict[str, list[str]] = {}
+    for card in settings["metrics"]:
+        by_scaling.setdefault(
+            _SCALINGS[settings["normalization"] or card["normalization"]], []
+        ).append(card["id"])
+    scaled = (
+        next(iter(by_scaling))
+        if len(by_scaling) == 1
+        else listing(f"{how} ({listing(ids, 100)})" for how, ids in by_scaling.items())
+    )
+    ranges = (
+        "declared ranges where a metric has one"
+        if settings["scale"] == "declared"
+        else f"the values observed for that {unit}"
+    )
+    weights = settings["weights"]
+    weighted = (
+        f"{weights} weights"
+        if isinstance(weights, str)
+        else "weights " + listing((f"{w:g} for {m}" for m, w in weights.items()), 100)
+    )
+    return (
+        f"Each metric was scaled {scaled}, using {ranges}, and the metrics were combined by "
+        f"{_AGGREGATIONS[settings['aggregation']]} with {weighted}."
+    )
+
+
+def _family(result: Comparison) -> str:
+    baseline = result.settings["baseline"]
+    return f"Each method and the baseline, {baseline}, were" if baseline else "All pairs were"
+
+
+def _on_scores(result: Comparison) -> Iterator[str]:
+    settings = result.settings
+    if settings["repeats"] > 1:
+        yield f"Up to {settings['repeats']} repeats of each run were averaged."
+    yield from (
+        f"{note.message.split(': ')[0].rstrip('.')}." if note.code in _COUNTED[:3] else note.message
+        for note in result.notes
+        if note.code in _COUNTED
+    )
+    if result.omnibus is None:
+        yield "With a single dataset, no test was made."
+        return
+    yield f"Methods were ranked within each dataset, and ordered overall by their {result.headline}."
+    if weights := settings["dataset_weights"]:
+        yield (
+            "The ordering weighted the datasets "
+            f"({listing((f'{w:g} for {d}' for d, w in weights.items()), 100)}; otherwise 1), "
+            "while the tests counted each once."
+        )
+    if result.omnibus.test == "friedman":
+        yield (
+            "Friedman's test, corrected for ties (Friedman, 1937), asked whether any methods "
+            "differ."
+        )
+    else:
+        yield (
+            "Since not every method had every dataset, the mean rank compared each pair only "
+            "where both ran, and the Skillings-Mack test (Skillings and Mack, 1981) asked "
+            "whether any methods differ."
+        )
+    yield (
+        f"{_family(result)} compared on their shared datasets by {_TESTS[settings['test']]}, at a "
+        f"family-wise level of {settings['alpha']:g}."
+    )
+    yield "A method was said to beat another only if it also had more wins than losses."
+
+
+def _on_draws(result: Comparison) -> Iterator[str]:
+    evidence, settings, unit = result.evidence, result.settings, result.unit
+    assert evidence is not None
+    if curves := result.shift:
+        yield (
+            f"The quantifiers were fitted on {curves.n_fitting_rows:,} rows and tested on the "
+            f"same {curves.counts.sum():,} samples of {curves.batch_size}, "
+            f"drawn from {curves.n_test_rows:,} other rows under the {curves.protocol} protocol "
+            "and grouped by their mean absolute shift in prevalence. "
+            f"The whole procedure was repeated on {curves.n_resamples} random halves of the rows."
+        )
+    if levels := settings.get("levels"):
+        yield f"All forecasts were scored on the same {count(len(levels), 'quantile level')}."
+    if settings.get("threshold") is not None:
+        yield f"Scores of {settings['threshold']:g} or more counted as positive."
+    yield f"The headline is the mean of the values for each {unit}, weighted by its size."
+    yield (
+        f"Uncertainty came from resampling {evidence.resampled} ({evidence.n_draws:,} draws; "
+        "Efron and Tibshirani, 1993), with the same resample for all methods."
+    )
+    if evidence.differences:
+        tests = listing(sorted({record.test for record in evidence.differences}))
+        yield (
+            f"{_family(result)} compared overall and for each {unit}, as one family at the level "
+            f"{evidence.alpha:g} (tests: {tests})."
+        )
+        yield f"A reversal was confirmed where each of two methods beat the other for some {unit}."
+
+
+def _further(result: Comparison) -> Iterator[str]:
+    if result.omnibus or (result.evidence and result.pairs):
+        yield (
+            "A method's rank set runs from one more than the number that beat it to the number "
+            "of methods less those it beats."
+        )
+    if result.concordance:
+        yield f"Agreement between {result.unit}s was measured by Kendall's tau-b (Kendall, 1945)."
+    if found := result.robustness:
+        if found.specification:
+            yield (
+                "The ranking was repeated under "
+                f"{count(len(found.specification.settings), 'combination')} of analysis choices."
+            )
+        if found.smaa:
+            yield (
+                f"Sensitivity to the weights was assessed with {found.smaa.n_draws:,} uniform "
+                "Dirichlet draws (Lahdelma and Salminen, 2001)."
+            )
+        if found.bayesian:
+            yield (
+                "The leader was compared with each rival by the Bayesian signed-rank test "
+                "(Benavoli et al., 2017), with a region of practical equivalence of "
+                f"±{found.bayesian.rope:g}."
+            )
+    if result.explanation:
+        yield (
+            "A Bradley-Terry tree (Strobl et al., 2011) related the rankings to the datasets' "
+            "features, whose predictive value was assessed by leaving out one dataset at a time."
+        )

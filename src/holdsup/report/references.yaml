@@ -1,0 +1,29 @@
+Benavoli et al., 2017: >-
+  Benavoli, A., Corani, G., Demšar, J. and Zaffalon, M. (2017). Time for a change: a tutorial
+  for comparing multiple classifiers through Bayesian analysis. Journal of Machine Learning
+  Research 18(77).
+Demšar, 2006: >-
+  Demšar, J. (2006). Statistical comparisons of classifiers over multiple data sets. Journal of
+  Machine Learning Research 7, 1-30.
+Efron and Tibshirani, 1993: >-
+  Efron, B. and Tibshirani, R. J. (1993). An Introduction to the Bootstrap. Chapman & Hall.
+Friedman, 1937: >-
+  Friedman, M. (1937). The use of ranks to avoid the assumption of normality implicit in the
+  analysis of variance. Journal of the American Statistical Association 32, 675-701.
+Holm, 1979: >-
+  Holm, S. (1979). A simple sequentially rejective multiple test procedure. Scandinavian Journal
+  of Statistics 6, 65-70.
+Kendall, 1945: >-
+  Kendall, M. G. (1945). The treatment of ties in ranking problems. Biometrika 33, 239-251.
+Lahdelma and Salminen, 2001: >-
+  Lahdelma, R. and Salminen, P. (2001). SMAA-2: stochastic multicriteria acceptability analysis
+  for group decision making. Operations Research 49, 444-454.
+Skillings and Mack, 1981: >-
+  Skillings, J. H. and Mack, G. A. (1981). On the use of a Friedman-type statistic in balanced
+  and unbalanced block designs. Technometrics 23, 171-177.
+Strobl et al., 2011: >-
+  Strobl, C., Wickelmaier, F. and Zeileis, A. (2011). Accounting for individual differences in
+  Bradley-Terry models by means of recursive partitioning. Journal of Educational and Behavioral
+  Statistics 36, 135-153.
+Wilcoxon, 1945: >-
+  Wilcoxon, F. (1945). Individual comparisons by ranking methods. Biometrics Bulletin 1, 80-83.

@@ -1,0 +1,141 @@
+"""The sections of a report, in order."""
+
+from functools import partial
+
+import numpy as np
+
+from holdsup import plots
+from holdsup.comparison.result import Comparison
+from holdsup.plots.result import ResultDisplay
+from holdsup.report import tables
+from holdsup.report.content import Figure, Section, Table, section
+from holdsup.report.evidence import evidence_sections
+from holdsup.report.fragility import fragility_items
+from holdsup.wording import p_value, preposition
+
+
+def sections(result: Comparison) -> list[Section]:
+    """Those that have something to show. The first figure of the first goes beside the verdict."""
+    unit, table, at = result.unit, result.table, preposition(result.unit)
+
+    def figure(display: type[ResultDisplay], name: str, title: str, reading: str) -> Figure | None:
+        draw = partial(display.from_comparison, result)
+        return Figure(name, title, reading, draw) if display.applies_to(result) else None
+
+    ranking = [
+        figure(
+            plots.RankingDisplay,
+            "ranking",
+            "Ranking",
+            "The dot is the rank and the bar the ranks that the evidence allows; blue bars could "
+            "be best.",
+        ),
+        tables.ranking(result),
+        tables.exceptions(result),
+    ]
+    pairs = [
+        _omnibus(result),
+        figure(
+            plots.CriticalDifferenceDisplay,
+            "critical-difference",
+            "Critical-difference diagram",
+            "Left is better. Methods with a dot on the same blue bar are not separated by the "
+            "test.",
+        ),
+        figure(
+            plots.WinMatrixDisplay,
+            "wins",
+            "Pairwise wins",
+            f"The share of {unit}s {at} which the row is ahead of the column; a dot means that it "
+            "beats it.",
+        ),
+        tables.pairs(result),
+    ]
+    by_dataset = [
+        figure(
+            plots.RankHeatmapDisplay,
+            "ranks",
+            f"Rank by {unit}",
+            "Dark is a good rank and grey is absent. A method of one shade holds its place "
+            "everywhere.",
+        ),
+        figure(
+            plots.PerformanceProfileDisplay,
+            "profiles",
+            "Performance profiles",
+            "Higher is better: the left end is how often a method is best, and the rise how "
+            "close it stays.",
+        ),
+        *(tables.scores(table, unit) if table else ()),
+    ]
+    agreement = [
+        figure(
+            plots.AgreementDisplay,
+            "agreement",
+            f"Agreement between {unit}s",
+            f"Blue {unit}s order the methods alike and red ones oppositely. A frame marks a "
+            "linked group.",
+        ),
+        tables.groups(result),
+        *_explanation(result),
+        figure(
+            plots.RankDeviationDisplay,
+            "deviations",
+            "Rank deviations",
+            "Blue is a better place than the method usually takes, and red a worse one.",
+        ),
+        tables.deviations(result),
+    ]
+    metrics = [
+        figure(
+            plots.GlyphDisplay,
+            "metrics",
+            "Methods by metric",
+            "Larger and darker is better: the mean score, scaled from worst to best within each "
+            f"{unit}.",
+        ),
+        table and tables.means(table),
+    ]
+    found = [
+        section("ranking", "Ranking", ranking),
+        *evidence_sections(result),
+        section("pairs", "Who beats whom", pairs),
+        section("datasets", f"By {unit}", by_dataset),
+        section("agreement", f"Do the {unit}s agree?", agreement),
+        section("metrics", "By metric", metrics),
+        section("robustness", "How fragile is the ranking?", fragility_items(result, figure)),
+    ]
+    return [part for part in found if part.items]
+
+
+def _omnibus(result: Comparison) -> str:
+    if not (test := result.omnibus):
+        return ""
+    name = {"friedman": "Friedman", "skillings_mack": "Skillings-Mack"}[test.test]
+    text = (
+        f"{name} test of any difference: chi-squared {test.statistic:.2f} on {test.df} degrees of "
+        f"freedom, {p_value(test.p)}."
+    )
+    if np.isfinite(test.iman_davenport):
+        text += f" Iman-Davenport F {test.iman_davenport:.2f}, {p_value(test.iman_davenport_p)}."
+    return text
+
+
+def _explanation(result: Comparison) -> list[str | Figure | Table]:
+    if not (explanation := result.explanation):
+        return []
+    reading = "Each leaf is a set of datasets with an order of its own; further right is better."
+    rows = [
+        [" and ".join(leaf.conditions) or "all", len(leaf.datasets), ", ".join(leaf.datasets)]
+        for leaf in explanation.tree.leaves
+    ]
+    return [
+        Figure(
+            "tree",
+            "Bradley-Terry tree",
+            reading,
+            plots.BradleyTerryTreeDisplay(explanation.tree).plot,
+        ),
+        explanation.prediction.text,
+        Table("leaves", "Datasets in each leaf", ["Leaf", "Size", "Datasets"], rows),
+    ]

@@ -1,0 +1,157 @@
+"""The tables that every kind of comparison has."""
+
+import numpy as np
+
+from holdsup.comparison.records import ScoreTable
+from holdsup.comparison.result import Comparison
+from holdsup.report.content import Table, best_cells
+from holdsup.scores import merit
+from holdsup.wording import listing
+
+_CELLS_ON_PAGE = 10_000
+
+
+def ranking(result: Comparison) -> Table:
+    columns = [
+        "Rank",
+        "Method",
+        result.headline[0].upper() + result.headline[1:],
+        "Mean rank",
+        "Rank set",
+        f"{result.unit.capitalize()}s",
+        "Times first",
+    ]
+    rows = [
+        [
+            line.rank,
+            line.method,
+            line.score,
+            line.mean_rank,
+            "{} to {}".format(*line.rank_set),
+            line.n_datasets,
+            line.firsts,
+        ]
+        for line in result.ranking
+    ]
+    if result.headline == "mean rank":
+        for row in (columns, *rows):
+            del row[3]
+    best = frozenset(
+        (i, column) for i, line in enumerate(result.ranking) if line.rank == 1 for column in (1, 2)
+    )
+    reading = "Rank sets hold for all methods at once. One that starts at 1 could be best."
+    return Table("ranking", "Ranking", columns, rows, best, reading, folded=False)
+
+
+def pairs(result: Comparison) -> Table:
+    columns = ["A", "B", "Wins", "Ties", "Losses", "Effect", "p", "Adjusted p", "Shown better"]
+    rows = [
+        [p.a, p.b, p.wins, p.ties, p.losses, p.effect, p.p, p.p_adjusted, p.better or ""]
+        for p in result.pairs
+    ]
+    effect = {"wilcoxon": "the rank-biserial correlation", None: "the lead in the headline"}.get(
+        result.settings.get("test"), "wins less losses, as a share"
+    )
+    return Table(
+        "pairs",
+        "Every pair",
+        columns,
+        rows,
+        reading=f"Counts and effect are A's; the effect is {effect}.",
+    )
+
+
+def exceptions(result: Comparison) -> Table:
+    upsets, tested = result.verdict.exceptions, result.evidence is not None
+    columns = [result.unit.capitalize(), "Rank", "Of", "Behind", "Beyond noise"][: 4 + tested]
+    rows = [
+        [u.dataset, u.rank, u.of, listing(u.behind, 5), listing(u.confirmed, 5)][: 4 + tested]
+        for u in upsets
+    ]
+    return Table(
+        "exceptions",
+        f"Where {result.verdict.leader} is not first",
+        columns,
+        rows,
+        folded=len(rows) > 12,
+    )
+
+
+def means(table: ScoreTable) -> Table:
+    merits = np.column_stack(
+        [merit(x, card) for x, card in zip(table.means.T, table.metrics, strict=True)]
+    )
+    rows = [
+        [method, *values]
+        for method, values in zip(table.methods, table.means.tolist(), strict=True)
+    ]
+    partial = np.isnan(table.values).any(axis=0) & ~np.isnan(table.values).all(axis=0)
+    # Means over different datasets do not compare, so none of them is marked as best.
+    merits[:, partial.any(axis=0)] = np.nan
+    reading = (
+        "Each method's mean where it has a value. The best is in bold where all have the same "
+        "datasets."
+    )
+    return Table(
+        "means",
+        "Mean of each metric",
+        ["Method", *(card.id for card in table.metrics)],
+        rows,
+        best_cells(merits, 0, 1),
+        reading,
+    )
+
+
+def scores(table: ScoreTable, unit: str) -> list[Table]:
+    tables = []
+    for index, card in enumerate(table.metrics):
+        values = table.values[..., index].T
+        cells = np.where(
+            table.failed[..., index].T, np.array("failed", dtype=object), values
+        ).tolist()
+        tables.append(
+            Table(
+                f"scores-{index + 1}" if len(table.metrics) > 1 else "scores",
+                f"{card.id} by {unit}",
+                [unit.capitalize(), *table.methods],
+                [[dataset, *row] for dataset, row in zip(table.datasets, cells, strict=True)],
+                best_cells(merit(values, card), 1, 1),
+                "The best of each row is in bold.",
+                on_page=table.values.size <= _CELLS_ON_PAGE,
+            )
+        )
+    return tables
+
+
+def groups(result: Comparison) -> Table | None:
+    if not (report := result.concordance):
+        return None
+    rows = [
+        [len(group), listing(group, 12), f"{weakest.a} and {weakest.b}", weakest.tau]
+        for group, weakest in zip(report.concordant_groups, report.weakest_pairs, strict=True)
+        if weakest
+    ]
+    reading = (
+        f"A group is a chain of links of tau {report.threshold:g} or more, so its weakest pair "
+        "may disagree."
+    )
+    return Table(
+        "groups",
+        f"Linked groups of {result.unit}s",
+        ["Size", "Members", "Weakest pair", "Its tau"],
+        rows,
+        reading=reading,
+        folded=len(rows) > 6,
+    )
+
+
+def deviations(result: Comparison) -> Table | None:
+    if not (report := result.concordance):
+        return None
+    rows = [[c.tool, c.dataset, c.rank, c.mean_rank, c.deviation] for c in report.notable_cells]
+    return Table(
+        "deviations",
+        "Largest departures from a method's usual rank",
+        ["Method", result.unit.capitalize(), "Rank", "Usual rank", "Deviation"],
+        rows,
+    )
