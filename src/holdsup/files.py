@@ -44,6 +44,9 @@ def parse_yaml(text: str, name: str) -> Any:
     """
     import yaml
 
+    # Aliases can multiply a small file without bound.
+    budget = limits.DOCUMENT_BYTES // 4
+
     def build(node: Any, depth: int) -> Any:
         nonlocal budget
         budget -= 1
@@ -61,8 +64,6 @@ def parse_yaml(text: str, name: str) -> Any:
             mapping[key.value] = build(item, depth + 1)
         return mapping
 
-    # Aliases can multiply a small file without bound.
-    budget = limits.DOCUMENT_BYTES // 4
     try:
         root = yaml.compose(text, Loader=yaml.SafeLoader)
         return None if root is None else build(root, 0)

@@ -57,8 +57,10 @@ class Cells:
         return tuple(card.id for card in self.cards)
 
     def take_datasets(self, keep: Bools) -> "Cells":
-        arrays = (a[:, keep] for a in (self.values, self.failed, self.ranked, self.finished))
-        return Cells(self.methods, _kept(self.datasets, keep), self.cards, *arrays)
+        masks = (mask[:, keep] for mask in (self.failed, self.ranked, self.finished))
+        return Cells(
+            self.methods, _kept(self.datasets, keep), self.cards, self.values[:, keep], *masks
+        )
 
 
 def _kept(labels: tuple[Any, ...], keep: Bools) -> tuple[Any, ...]:
@@ -140,8 +142,8 @@ class Scores:
 
     def gaps(self) -> tuple[Bools, Bools]:
         """The failed runs and the absent cells, where some method has the metric on the dataset."""
-        scored = ~np.isnan(self.values).all(axis=3)
-        in_use = scored.any(axis=0)
+        scored: Any = ~np.isnan(self.values).all(axis=3)
+        in_use = np.any(scored, axis=0)
         return self.failed & in_use[..., None], in_use & ~scored & ~self.failed.any(axis=3)
 
     def cells(self, missing: str = "auto") -> Cells:
@@ -152,7 +154,7 @@ class Scores:
         """
         check_choice("missing", missing, MISSING)
         failed_runs, absent = self.gaps()
-        troubled = failed_runs.any(axis=3)
+        troubled: Any = failed_runs.any(axis=3)
         if missing == "error" and (troubled | absent).any():
             i, d, m = np.argwhere(troubled | absent)[0]
             raise InputError(
@@ -160,7 +162,7 @@ class Scores:
                 "Fill it in, or choose another --missing."
             )
         runs = self.values
-        empty = np.isnan(runs).all(axis=3)
+        empty: Any = np.isnan(runs).all(axis=3)
         if missing in ("auto", "worst") and troubled.any():
             runs = np.where(failed_runs, worst_values(runs, self.cards)[..., None], runs)
         # Sorted, so that the order of the rows cannot change a sum's last digit.

@@ -99,4 +99,4 @@ def _as_texts(name: str, value: Any) -> list[Any]:
 def _expanded(pattern: Path, folder: Path) -> list[Path]:
     """Only `*` is special, so that a name with brackets is a name."""
     found = glob.glob("*".join(map(glob.escape, str(pattern).split("*"))), root_dir=folder)
-    return [folder / path for path in sorted(found) or [pattern]]
+    return [folder / path for path in sorted(found) or [str(pattern)]]

@@ -114,5 +114,5 @@ def recorded(sources: Sequence[Source], **choices: Any) -> dict[str, Any]:
 def protected_paths(sources: Sequence[Source], *others: Any) -> tuple[str, ...]:
     """The files among the inputs, as absolute paths, since the working folder may change."""
     paths = [source.name for source in sources if source.is_file]
-    paths += [other for other in others if isinstance(other, str | os.PathLike)]
+    paths += [os.fspath(other) for other in others if isinstance(other, str | os.PathLike)]
     return tuple(map(os.path.abspath, paths))

@@ -97,18 +97,25 @@ def compare_predictions(
         quick=quick,
     )
     result = from_evidence(
-        "sites", evidence, settings, composite, _crossings(sweep), curves=curves, prevalence=sweep
+        "sites",
+        evidence,
+        settings,
+        composite,
+        _crossings(sweep, [card.id for card in chosen]),
+        curves=curves,
+        prevalence=sweep,
     )
     return replace(result, protected=options.protected_paths(sources, cards))
 
 
-def _crossings(sweep: PrevalenceSweep | None) -> list[str]:
-    if sweep is None or not sweep.crossings:
+def _crossings(sweep: PrevalenceSweep | None, metrics: list[str]) -> list[str]:
+    crossings = [c for c in sweep.crossings if c.metric in metrics] if sweep else []
+    if not crossings:
         return []
-    metric = sweep.crossings[0].metric
+    metric = crossings[0].metric
     steps = (
         f"from {listing(c.below, 2)} to {listing(c.above, 2)} at {percent(c.prevalence)}"
-        for c in sweep.crossings
+        for c in crossings
         if c.metric == metric
     )
     return [

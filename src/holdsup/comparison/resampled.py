@@ -170,9 +170,9 @@ def _confirmed(
 ) -> str:
     if not losses:
         return "None of these losses is beyond sampling noise." * trails
+    loss = "{} ({})" if several_metrics else "{}"
     places = [
-        f"{listing((f'{rival} ({metric})' if several_metrics else rival for rival, metric in found), 3)} "
-        f"{preposition(unit)} {site}"
+        f"{listing((loss.format(*pair) for pair in found), 3)} {preposition(unit)} {site}"
         for site, found in losses.items()
     ]
     more = f"; and {preposition(unit)} {count(len(places) - 4, 'more ' + unit)}" * (len(places) > 4)

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from itertools import combinations
 from typing import Any
 
 import numpy as np
@@ -16,7 +17,7 @@ from holdsup.inference import PairTests
 from holdsup.io import read_scores, read_tables
 from holdsup.io.layout import Columns, as_list
 from holdsup.io.metric_choice import Metrics
-from holdsup.io.table import Where
+from holdsup.io.table import Source, Where
 from holdsup.mcda import Recipe, Standings
 from holdsup.mcda.pooling import POOLINGS, RAW_MEAN
 from holdsup.rankings import bradley_terry
@@ -85,12 +86,13 @@ def compare(
         "where": where,
         "exclude": as_list(exclude),
     }
+    sources: tuple[Source, ...] = ()
     if isinstance(source, Scores):
         if metrics or sheet or cards or any(reading.values()):
             raise InputError(
                 "Scores are already read. Pass the options for reading to read_scores."
             )
-        scores, sources = source, ()
+        scores = source
     else:
         table = read_tables(source, sheet=sheet)
         scores = read_scores(
@@ -199,7 +201,7 @@ def _compare(standings: Standings, settings: dict[str, Any], notes: list[Note]) 
         settings=settings,
         omnibus=omnibus(table.ranks.T) if several else None,
         groups=tuple(tuple(table.methods[index] for index in group) for group in groups),
-        critical_difference=inference.critical_difference(*table.ranks.shape, alpha)
+        critical_difference=inference.critical_difference(len(lines), len(table.datasets), alpha)
         if several and complete
         else math.nan,
         concordance=concordance,
@@ -224,7 +226,7 @@ def _pairs(methods: Sequence[str], tests: PairTests, baseline: str | None) -> tu
             methods[a] if tests.beats[a, b] else methods[b] if tests.beats[b, a] else None,
             float(tests.effect[a, b]),
         )
-        for a, b in zip(*np.triu_indices(len(methods), 1), strict=True)
+        for a, b in combinations(range(len(methods)), 2)
         if baseline in (None, methods[a], methods[b])
     )
 

@@ -43,7 +43,7 @@ def count_wins(ranks: Floats, weights: Floats | None = None) -> tuple[Floats, Fl
     return np.stack(wins, axis=-2), (present.mT * weights) @ present
 
 
-def differences(merit: Floats, ranks: Floats, a: int, rivals: ArrayLike) -> tuple[Floats, Floats]:
+def differences(merit: Floats, ranks: Floats, a: int, rivals: Ints) -> tuple[Floats, Floats]:
     """Rivals × datasets leads of method `a`, with the sign that the ranks give, and their scale."""
     own, other = merit[:, a], merit.T[rivals]
     with np.errstate(invalid="ignore"):
@@ -82,7 +82,7 @@ def compare_pairs(
     if test == "sign":
         p[family] = sign_test(wins[family], wins.T[family])
     elif test == "wilcoxon":
-        for a in np.flatnonzero(family.any(axis=1)):
+        for a in np.flatnonzero(family.any(axis=1)).tolist():
             rivals = np.flatnonzero(family[a])
             lead, scale = differences(merit, ranks, a, rivals)
             p[a, rivals], effect[a, rivals] = wilcoxon(lead, scale=scale)

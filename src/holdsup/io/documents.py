@@ -102,7 +102,7 @@ def _records(document: Any, name: str) -> list[Record]:
     if _all(list, values) and len({len(item or ()) for item in values}) == 1 and len(document) > 1:
         return [dict(zip(document, row, strict=True)) for row in zip(*values, strict=True)]
     if len(lists) == 1:
-        return _records(*lists.values(), name)
+        return _records(lists.popitem()[1], name)
     if not _all(dict, values):
         return [
             r
@@ -110,7 +110,7 @@ def _records(document: Any, name: str) -> list[Record]:
             for r in _by_position({OUTER_KEY: key, "value": item})
         ]
     nested = {key: item for key, item in document.items() if item}
-    first = next(iter(nested.values()), {})
+    first: Record = next(iter(nested.values()), {})
     if (
         list(first) == [str(i) for i in range(len(first))]
         and _all(str, first.values())

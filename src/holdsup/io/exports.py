@@ -41,7 +41,7 @@ def tidy_cv_results(table: Table) -> tuple[Table, list[str]]:
         frame[name] = np.concatenate(
             [table.numbers(column) for _, column in sorted(columns.items())]
         )
-        # Searches with fewer splits than others leave the last columns empty, though nothing failed.
+        # A search with fewer splits than others has empty columns, though nothing failed.
         mean = table.find(f"mean_test_{name}")
         finished = ~np.isnan(table.numbers(mean))[rows] if mean else np.zeros(len(rows), dtype=bool)
         unlisted[name] = frame[name].isna().to_numpy() & finished

@@ -60,7 +60,7 @@ def _choose(
             raise InputError(
                 f"{table.name}: there is no metric {request.name!r}. "
                 "Choose from "
-                f"{listing(map(repr, names), 25) or 'the columns of numbers, of which there are none'}."
+                f"{listing(map(repr, names), 25) or 'the columns of numbers: none'}."
             )
         chosen |= {
             name: new for name, new in found.items() if name not in chosen or not new.automatic

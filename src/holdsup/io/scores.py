@@ -166,7 +166,7 @@ def _to_scores(
             "be compared. Give at least two, and check --method-col, --where and --exclude."
         )
     repeats = int(runs.repeat.max()) + 1
-    filled = runs.listed.any(axis=1)
+    filled = np.asarray(runs.listed.any(axis=1))
     _check_spellings(
         table, runs, methods, method, np.where(filled, dataset * repeats + runs.repeat, -1 - method)
     )
@@ -234,7 +234,7 @@ def _applicable(
 ) -> Bools:
     """The metrics that apply to every method, from the methods × metrics that have a value."""
     lacks = ~has & has.any(axis=1, keepdims=True)
-    kept = has.any(axis=0)
+    kept = np.asarray(has.any(axis=0))
     for index, request in enumerate(requests):
         who = listing(np.array(methods)[lacks[:, index]], 3) if kept[index] else "every method"
         if kept[index] and not (lacks[:, index].any() and missing in ("auto", "error")):

@@ -110,7 +110,7 @@ def _components(linked: np.ndarray) -> list[np.ndarray]:
     groups = []
     while free.any():
         before = free.copy()
-        frontier = free.argmax(keepdims=True)
+        frontier = np.flatnonzero(free)[:1]
         while frontier.size:
             free[frontier] = False
             frontier = np.flatnonzero(linked[frontier].any(axis=0) & free)

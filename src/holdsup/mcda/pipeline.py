@@ -60,8 +60,8 @@ def scalings_for(metrics: int, polarity: Any, metric_ids: Any, **context: Any) -
     scalings = [Scaling(*row) for row in zip(ids, each("polarity", polarity), *lists, strict=True)]
     for scaling in scalings:
         check_choice("polarity", scaling.polarity, (HIGHER, LOWER, TARGET))
-        ends = scaling.bounds if scaling.bounds is not None else (None, None)
-        if np.shape(ends) != (2,) or (None not in ends and not ends[0] < ends[1]):  # type: ignore[operator]
+        ends: Any = scaling.bounds if scaling.bounds is not None else (None, None)
+        if np.shape(ends) != (2,) or (None not in ends and not ends[0] < ends[1]):
             raise InputError(f"bounds of {scaling.metric} must be (low, high); got {ends}.")
     return scalings
 

@@ -8,7 +8,8 @@ _DISPLAYS = {
     "critical_difference": "CriticalDifferenceDisplay",
     "curves": "CalibrationDisplay PrevalenceSweepDisplay RocDisplay",
     "intervals": "IntervalDisplay",
-    "matrices": "AgreementDisplay GlyphDisplay RankDeviationDisplay RankHeatmapDisplay WinMatrixDisplay",
+    "matrices": "AgreementDisplay GlyphDisplay RankDeviationDisplay RankHeatmapDisplay "
+    "WinMatrixDisplay",
     "ranking": "PerformanceProfileDisplay RankingDisplay",
     "robustness": "BayesianDisplay ChoiceAgreementDisplay SmaaDisplay SpecificationCurveDisplay "
     "VarianceSplitDisplay WeightChangeDisplay",

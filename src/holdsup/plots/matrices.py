@@ -177,7 +177,7 @@ class AgreementDisplay(MatrixDisplay):
 
     @classmethod
     def _numbers(cls, result: Comparison) -> tuple[Any, ...] | None:
-        return result.concordance and (result.concordance,)
+        return (result.concordance,) if result.concordance else None
 
     def _limits(self) -> tuple[float, float]:
         return -1, 1
@@ -218,7 +218,9 @@ class WinMatrixDisplay(MatrixDisplay):
 
     @classmethod
     def _numbers(cls, result: Comparison) -> tuple[Any, ...] | None:
-        return result.concordance and ([line.method for line in result.ranking], result.pairs)
+        return (
+            ([line.method for line in result.ranking], result.pairs) if result.concordance else None
+        )
 
     def _limits(self) -> tuple[float, float]:
         return 0, 100
@@ -252,8 +254,9 @@ class GlyphDisplay(ResultDisplay):
 
     @classmethod
     def _numbers(cls, result: Comparison) -> tuple[Any, ...] | None:
-        table = result.table
-        return table and (table.methods, [card.id for card in table.metrics], table.mean_normalized)
+        if not (table := result.table):
+            return None
+        return table.methods, [card.id for card in table.metrics], table.mean_normalized
 
     def plot(self, ax: Axes | None = None) -> Self:
         ax = self._rows(

@@ -63,9 +63,8 @@ class PerformanceProfileDisplay(ResultDisplay):
 
     @classmethod
     def _numbers(cls, result: Comparison) -> tuple[Any, ...] | None:
-        return (
-            result.profile and result.table and (result.table.methods, result.profile, result.unit)
-        )
+        methods = [line.method for line in result.ranking]
+        return (methods, result.profile, result.unit) if result.profile else None
 
     def plot(self, ax: Axes | None = None) -> Self:
         labels = list(self.methods[:_NAMED_CURVES])

@@ -53,7 +53,7 @@ class SpecificationCurveDisplay(ResultDisplay):
             extent=(0, 1, size - 0.5, -0.5),
         )
         ax.hlines(np.arange(size - 1) + 0.5, 0, 1, color="white", linewidth=1.5)
-        for row in np.flatnonzero(curve.lead_share):
+        for row in np.flatnonzero(curve.lead_share).tolist():
             ax.text(
                 1.02, row, f"first in {percent(curve.lead_share[row])}", va="center", fontsize=9
             )

@@ -78,9 +78,9 @@ def fragility_items(result: Comparison, figure: Callable[..., Figure | None]) ->
     yield figure(
         plots.BayesianDisplay,
         "bayesian",
-        "Better by enough to matter?",
-        "Bayesian signed-rank test: the probability that the leader is better than each rival, "
-        "practically equal, or worse.",
+        "Bayesian signed-rank test",
+        "The probability that the leader is better, practically equal or worse. Each rival is "
+        "taken alone, with no correction for their number.",
     )
     yield figure(
         plots.VarianceSplitDisplay,

@@ -25,8 +25,8 @@ _SCALINGS = {
     "target_relative": "by distance to its target",
 }
 _TESTS = {
-    "wilcoxon": "the two-sided Wilcoxon signed-rank test (Wilcoxon, 1945), dropping zero differences, "
-    "with Holm's correction (Holm, 1979)",
+    "wilcoxon": "the two-sided Wilcoxon signed-rank test (Wilcoxon, 1945), dropping zero "
+    "differences, with Holm's correction (Holm, 1979)",
     "sign": "the two-sided sign test (Demšar, 2006), dropping ties, with Holm's correction (Holm, "
     "1979)",
     "nemenyi": "Nemenyi's test on mean ranks (Demšar, 2006)",
@@ -122,7 +122,7 @@ def _on_scores(result: Comparison) -> Iterator[str]:
     if result.omnibus is None:
         yield "With a single dataset, no test was made."
         return
-    yield f"Methods were ranked within each dataset, and ordered overall by their {result.headline}."
+    yield f"Methods were ranked within each dataset, and overall by their {result.headline}."
     if weights := settings["dataset_weights"]:
         yield (
             "The ordering weighted the datasets "

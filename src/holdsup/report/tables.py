@@ -34,13 +34,13 @@ def ranking(result: Comparison) -> Table:
         for line in result.ranking
     ]
     if result.headline == "mean rank":
-        for row in (columns, *rows):
-            del row[3]
+        del columns[3]
+        rows = [row[:3] + row[4:] for row in rows]
     best = frozenset(
         (i, column) for i, line in enumerate(result.ranking) if line.rank == 1 for column in (1, 2)
     )
     reading = "Rank sets hold for all methods at once. One that starts at 1 could be best."
-    return Table("ranking", "Ranking", columns, rows, best, reading, folded=False)
+    return Table("ranking", "All methods", columns, rows, best, reading, folded=False)
 
 
 def pairs(result: Comparison) -> Table:

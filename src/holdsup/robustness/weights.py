@@ -102,7 +102,7 @@ def _rank_shares(merits: Floats) -> tuple[Floats, Floats]:
         np.bincount((order * methods + places).ravel(), minlength=methods**2).reshape(methods, -1)
         * 1.0
     )
-    first = np.zeros(merits.shape)
+    first = np.zeros(merits.shape, dtype=float)
     first[~tied, order[:, -1]] = 1
     if tied.any():
         low = competition_ranks(merits[tied], scale=1.0).astype(int) - 1
@@ -112,7 +112,7 @@ def _rank_shares(merits: Floats) -> tuple[Floats, Floats]:
         np.add.at(steps, (np.arange(methods), high), -share)
         counts += np.maximum(steps.cumsum(axis=1)[:, :-1].round(9), 0)
         first[tied] = (low == 0) * share
-    return counts, first
+    return counts.astype(float), first
 
 
 def smaa(
@@ -166,7 +166,7 @@ def smallest_weight_change(scores: Scores | Standings, *, budget: int = BUDGET) 
         middle = (lost + held) / 2
         loses = places(middle)[:, leader] > 1
         lost, held = np.where(loses, middle, lost), np.where(loses, held, middle)
-    found = np.isfinite(distance).any(axis=0)
+    found = np.isfinite(distance.min(axis=0))
     firsts = tuple(
         standings.firsts(p) if ok else () for p, ok in zip(places(lost), found, strict=True)
     )
