@@ -70,9 +70,9 @@ def scores(class_sizes, rng):
 
 
 def true_errors(names, class_sizes, plan, rng, fits=400):
-    """Mean error by band over fresh fitting rows, each tested on 4,000 fresh rows a class."""
+    """Mean error by band over fresh fitting rows, each tested on 2,000 or more fresh rows a class."""
     fitting, classes = np.rint(0.6 * class_sizes).astype(int), np.arange(len(class_sizes))
-    big = class_sizes * (4000 // class_sizes.min() + 1) + class_sizes
+    big = class_sizes * (2000 // class_sizes.min() + 2)
     quantifiers = {name: shift.QUANTIFIERS[name]() for name in names}
     reference, errors = class_sizes / class_sizes.sum(), []
     for _ in range(fits):
@@ -113,12 +113,12 @@ def coverage(class_sizes, n_samples, runs):
 
 def run() -> Iterator[Row]:
     for kind, n_rows, n_samples in (
-        (shift.CC, 400, 200),
-        (shift.CC, 400, 2_000),
+        (shift.CC, 400, 100),
+        (shift.CC, 400, 1_000),
         (shift.CC, 400, 10_000),
-        (shift.CC, 50, 2_000),
-        (shift.CC, 4_000, 2_000),
-        (shift.ACC, 400, 2_000),
+        (shift.CC, 50, 1_000),
+        (shift.CC, 4_000, 1_000),
+        (shift.ACC, 400, 1_000),
     ):
         ours, naive = chance_wins(kind, n_rows, n_samples, RUNS)
         yield Row(
@@ -126,8 +126,8 @@ def run() -> Iterator[Row]:
             f"{ours:.0%} (t-test over samples: {naive:.0%})",
             "at most 5%",
         )
-    for class_sizes in ((25, 25), (200, 200), (900, 100), (2_500, 2_500), (150, 150, 150)):
-        together, single = coverage(class_sizes, 500, RUNS)
+    for class_sizes in ((25, 25), (75, 75), (900, 100), (2_500, 2_500), (150, 150, 150)):
+        together, single = coverage(class_sizes, 500, RUNS // 2)
         yield Row(
             f"Coverage: five quantifiers, rows by class {class_sizes}",
             f"all differences at once {together:.0%}; single errors {single:.0%}",

@@ -77,6 +77,14 @@ def test_emq_is_where_quapys_iteration_ends_if_left_to_run(scores):
     )
 
 
+@given(st.integers(0, 1000), st.integers(2, 8), st.sampled_from([0.02, 1, 500]), st.integers(1, 60))
+def test_emq_reaches_the_maximum_however_weak_or_sure_the_classifier(seed, n_classes, doubt, size):
+    P = np.random.default_rng(seed).dirichlet(np.full(n_classes, doubt), size)
+    q = shift.EMQ().fit_probabilities(np.eye(n_classes), np.arange(n_classes)).aggregate(P)
+    # The likelihood is concave, so q is the maximum if no class has a slope above 1.
+    assert q.min() >= 0 and (P / (P @ q)[:, None]).mean(0).max() < 1 + 1e-5
+
+
 def test_emq_says_when_it_has_not_converged(scores):
     P, y = scores(200)
     with pytest.warns(ConvergenceWarning):

@@ -61,6 +61,12 @@ def test_more_samples_do_not_shrink_intervals_to_nothing(scores):
     assert width(500, 8000) > 0.7 * width(500, 500) > width(8000, 8000)
 
 
+def test_a_small_pool_without_mistakes_does_not_prove_that_there_are_none():
+    y = np.arange(50) % 2
+    _, curves = study_probabilities(0.02 + 0.96 * y, y, ["CC", "PCC"])
+    assert curves.mean[0, -1] == 0 and curves.high[0, -1] > 0.1
+
+
 def test_perfect_probabilities_make_everyone_tie():
     y = np.arange(200) % 2
     evidence, curves = study_probabilities(y, y, options=replace(QUICK, batch_size=30))

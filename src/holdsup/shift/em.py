@@ -1,50 +1,73 @@
-"""The compiled loop that finds mixture weights by expectation maximization, for all samples."""
+"""The compiled loop that finds the most likely mixture weights of all samples."""
 
 import numba
 import numpy as np
 
 from holdsup.arrays import Floats, Ints
 
+NEGLIGIBLE = 1e-10
+
 
 @numba.njit(cache=True, nogil=True, fastmath=True, error_model="numpy")
+def _climb(by_class: Floats, q: Floats, tol: float, max_iter: int) -> bool:
+    """Move q to the maximum of Σ log(q · by_class[:, row]), and say whether it got there.
+
+    EM alone crawls when the classes overlap, and seems to have converged when it has not. So
+    every other step is Newton's, from the class with the least slope to that with the most.
+    """
+    n_classes, size = by_class.shape
+    inverse, slope = np.empty(size), np.empty(n_classes)
+    for iteration in range(max_iter):
+        inverse[:] = 0.0
+        for k in range(n_classes):
+            weight = q[k]
+            if weight > 0:
+                for i in range(size):
+                    inverse[i] += weight * by_class[k, i]
+        for i in range(size):
+            inverse[i] = 1.0 / inverse[i]
+        gains, loses = 0, -1
+        for k in range(n_classes):
+            total = 0.0
+            for i in range(size):
+                total += by_class[k, i] * inverse[i]
+            slope[k] = total / size
+            if slope[k] > slope[gains]:
+                gains = k
+            if q[k] > 0 and (loses < 0 or slope[k] < slope[loses]):
+                loses = k
+        gap, curvature = slope[gains] - slope[loses], 0.0
+        for i in range(size):
+            curvature += ((by_class[gains, i] - by_class[loses, i]) * inverse[i]) ** 2
+        curvature /= size
+        if gap < 1e-12 + tol * np.sqrt(curvature):
+            return True
+        if iteration % 2 == 0:
+            for k in range(n_classes):
+                q[k] = q[k] * slope[k] if q[k] * slope[k] > NEGLIGIBLE or slope[k] > 1 else 0.0
+        else:
+            # Damping by the Newton decrement keeps every row's likelihood above 0.
+            step = min(gap / curvature / (1 + gap * np.sqrt(size / curvature)), q[loses])
+            q[gains] += step
+            q[loses] -= step
+    return False
+
+
+@numba.njit(cache=True, nogil=True)
 def mixture_weights(
     likelihoods: Floats, samples: Ints, start: Floats, tol: float, max_iter: int
 ) -> tuple[Floats, int]:
     """For each sample, the q that maximizes Σ log(q · likelihoods[row]) over its rows.
 
-    A sample stops when no weight moves by `tol`. Also returns how many never did.
+    Also returns how many samples did not converge.
     """
     n_samples, size = samples.shape
-    n_classes = len(start)
-    weights = np.empty((n_samples, n_classes))
-    by_class, inverse = np.empty((n_classes, size)), np.empty(size)
+    weights, by_class = np.empty((n_samples, len(start))), np.empty((len(start), size))
     unsettled = 0
     for sample in range(n_samples):
-        q = weights[sample]
-        for k in range(n_classes):
-            q[k] = start[k]
+        for k in range(len(start)):
+            weights[sample, k] = start[k]
             for i in range(size):
                 by_class[k, i] = likelihoods[samples[sample, i], k]
-        moved = 1.0
-        for _ in range(max_iter):
-            for i in range(size):
-                inverse[i] = 0.0
-            for k in range(n_classes):
-                weight = q[k]
-                for i in range(size):
-                    inverse[i] += weight * by_class[k, i]
-            for i in range(size):
-                inverse[i] = 1.0 / inverse[i]
-            moved = 0.0
-            for k in range(n_classes):
-                total = 0.0
-                for i in range(size):
-                    total += by_class[k, i] * inverse[i]
-                updated = q[k] * total / size
-                moved = max(moved, abs(updated - q[k]))
-                # A weight left to shrink into the denormal numbers slows every later step.
-                q[k] = updated if updated > 1e-100 else 0.0
-            if moved < tol:
-                break
-        unsettled += moved >= tol
+        unsettled += not _climb(by_class, weights[sample], tol, max_iter)
     return weights, unsettled

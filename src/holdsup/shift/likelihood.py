@@ -12,7 +12,7 @@ from holdsup.shift.base import CrossValidated, Estimate, Quantifier
 from holdsup.shift.checks import check_count, check_positive
 from holdsup.wording import count
 
-TOLERANCE, MOST_ITERATIONS = 1e-6, 100_000
+TOLERANCE, MOST_ITERATIONS = 1e-7, 100_000
 KERNEL_PAIRS = 10_000_000_000
 KERNEL_BLOCK = 100_000
 STEPS_PER_BANDWIDTH = 100
@@ -41,7 +41,8 @@ def _maximizer(likelihoods: Floats, start: Floats, tol: float, max_iter: int) ->
 class EMQ(Quantifier):
     """The q that maximizes Σ log Σ q P(class | row) / r, where r is the training prevalence.
 
-    It trusts the probabilities to be calibrated. Iteration stops when no share moves by `tol`.
+    It trusts the probabilities to be calibrated. Iteration stops when the slope toward a better q,
+    over the square root of its curvature, is below `tol`.
     """
 
     def __init__(

@@ -81,6 +81,19 @@ class Trial:
         return replace(
             self,
             fitting=subset(self.fitting, kept, rng),
-            pool=subset(self.pool, sizes(self.pool) // 2, rng),
+            pool=_with_strangers(subset(self.pool, sizes(self.pool) // 2, rng), rng),
             counts=self.counts[in_order[first + rng.integers(in_band[band_of_sample])]],
         )
+
+
+def _with_strangers(pool: RowsByClass, rng: np.random.Generator) -> RowsByClass:
+    """Each class, half of the time, with one more row that looks like another class.
+
+    Resampling shows only the mistakes that are in the pool. Without this, ten rows that happen to
+    be classified correctly would pass for proof that the classifier never errs.
+    """
+    others = (np.arange(len(pool)) + rng.integers(1, len(pool), len(pool))) % len(pool)
+    return [
+        np.append(members, rng.choice(pool[other], rng.integers(2)))
+        for members, other in zip(pool, others, strict=True)
+    ]
