@@ -47,6 +47,12 @@ class PrevalenceSweep:
     crossings: tuple[Crossing, ...]
     n: int
 
+    @property
+    def moving(self) -> list[str]:
+        """The metrics that change with prevalence."""
+        moves = (np.ptp(self.values, axis=-1) > _FLAT).any(axis=0)
+        return [card.id for k, card in enumerate(self.metrics) if np.asarray(moves)[k]]
+
     def to_frame(self) -> "pd.DataFrame":
         """A row for each method, metric and prevalence."""
         import pandas as pd

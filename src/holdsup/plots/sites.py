@@ -1,0 +1,240 @@
+"""Estimates site by site, and paired differences."""
+
+from collections.abc import Sequence
+from typing import Any, Self
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.lines import Line2D
+
+from holdsup.errors import InputError, check_choice
+from holdsup.inference.composite import merit
+from holdsup.inference.evidence import Difference, Estimate, Evidence
+from holdsup.plots.base import BLUE, GREY, INK, RED, Display, as_typed, label_inches, series_style
+
+MOST_METHODS, MOST_SITES, MOST_ROWS = 8, 24, 45
+HEADLINE, POOLED = "Mean within sites", "All rows pooled"
+
+
+def _best_first(evidence: Evidence) -> list[str]:
+    order = np.argsort(-merit(evidence.headline, evidence.headline_metric), kind="stable")
+    return [evidence.methods[m] for m in order]
+
+
+def _shown_sites(evidence: Evidence, most: int) -> list[str]:
+    """The sites of confirmed reversals, then the largest, in their usual order."""
+    reversed_at = {s for r in evidence.reversals for s in (*r.a_better_at, *r.b_better_at)}
+    order = np.lexsort((-evidence.sizes, [site not in reversed_at for site in evidence.sites]))
+    return [evidence.sites[s] for s in sorted(order[:most])]
+
+
+def _cut(*parts: tuple[int, int, str]) -> str:
+    return ", ".join(
+        f"{shown} of {total:,} {what}" for shown, total, what in parts if shown < total
+    )
+
+
+def _label_rows(ax: Axes, labels: Sequence[str], title: str) -> None:
+    ax.set_yticks(range(len(labels)), [as_typed(label) for label in labels], fontsize=9)
+    ax.set_ylim(len(labels) - 0.5, -0.5)
+    ax.tick_params(axis="y", length=0)
+    ax.spines["left"].set_visible(False)
+    ax.set_title(as_typed(title), fontsize=9, loc="left")
+
+
+class SiteForestDisplay(Display):
+    """Each method's estimate and interval, in a row for each site.
+
+    `values`, `low` and `high` are method × row. The last `n_summaries` rows are set apart.
+    `styles` numbers the methods' colours.
+    """
+
+    def __init__(
+        self,
+        methods: Sequence[str],
+        rows: Sequence[str],
+        values: Any,
+        low: Any,
+        high: Any,
+        *,
+        label: str = "",
+        title: str = "",
+        n_summaries: int = 0,
+        styles: Sequence[int] | None = None,
+    ) -> None:
+        self.methods, self.rows, self.label, self.title = methods, rows, label, title
+        self.values, self.low, self.high = (np.asarray(x, float) for x in (values, low, high))
+        self.n_summaries, self.styles = n_summaries, styles or range(len(methods))
+
+    @classmethod
+    def from_evidence(
+        cls,
+        evidence: Evidence,
+        *,
+        metric: str | None = None,
+        methods: Sequence[str] | None = None,
+        sites: Sequence[str] | None = None,
+        ax: Axes | None = None,
+    ) -> Self:
+        """By default the first metric, the 8 best methods and up to 24 sites."""
+        ids = [card.id for card in evidence.metrics]
+        metric = metric or ids[0]
+        methods = methods or _best_first(evidence)[:MOST_METHODS]
+        sites = sites or _shown_sites(evidence, MOST_SITES)
+        check_choice("metric", metric, ids)
+        for method in methods:
+            check_choice("methods", method, evidence.methods)
+        for site in sites:
+            check_choice("sites", site, evidence.sites)
+
+        def row(records: Sequence[Estimate]) -> dict[str | None, list[Estimate]]:
+            found = {(e.site, e.method): e for e in records if e.metric == metric}
+            places = [place for place in (*sites, None) if (place, methods[0]) in found]
+            return {place: [found[place, method] for method in methods] for place in places}
+
+        by_site, mean = row(evidence.estimates), row(evidence.headline_estimates)[None]
+        rows = [by_site[site] for site in sites]
+        names = [f"{site} (n = {max(e.n for e in by_site[site]):,})" for site in sites]
+        if len(evidence.sites) > 1:
+            rows, names = [*rows, mean], [*names, HEADLINE]
+            pooled = by_site[None]
+            if not np.allclose([e.value for e in mean], [e.value for e in pooled], equal_nan=True):
+                rows, names = [*rows, pooled], [*names, POOLED]
+        numbers = np.transpose([[(e.value, e.low, e.high) for e in records] for records in rows])
+        return cls(
+            methods,
+            names,
+            *numbers,
+            label=f"{metric}, with {100 * (1 - evidence.alpha):g}% intervals",
+            title=_cut(
+                (len(methods), len(evidence.methods), "methods"),
+                (len(sites), len(evidence.sites), "sites"),
+            ),
+            n_summaries=len(rows) - len(sites),
+            styles=[evidence.methods.index(m) for m in methods]
+            if len(evidence.methods) <= MOST_METHODS
+            else None,
+        ).plot(ax)
+
+    def plot(self, ax: Axes | None = None) -> Self:
+        n_methods, n_rows = self.values.shape
+        width = 5 + label_inches(self.rows) + label_inches(self.methods)
+        height = max(0.9 + n_rows * (0.18 + 0.095 * n_methods), 0.8 + 0.22 * n_methods, 1.8)
+        ax = self._axes(ax, (width, height))
+        for row in range(0, n_rows, 2):
+            ax.axhspan(row - 0.5, row + 0.5, color="#F3F3F3", linewidth=0, zorder=0)
+        handles = []
+        for m, index in enumerate(self.styles):
+            y = np.arange(n_rows) + 0.8 * ((m + 0.5) / n_methods - 0.5)
+            style = series_style(index) | {"linestyle": "none"}
+            ax.hlines(y, self.low[m], self.high[m], color=style["color"], linewidth=1.2)
+            handles += ax.plot(self.values[m], y, markersize=4.5, **style)
+        for row in np.flatnonzero(np.isnan(self.values).all(axis=0)).tolist():
+            place = ax.get_yaxis_transform()
+            ax.text(0.5, row, "undefined", transform=place, ha="center", va="center", color=GREY)
+        if self.n_summaries:
+            ax.axhline(n_rows - self.n_summaries - 0.5, color=INK, linewidth=0.8)
+        _label_rows(ax, self.rows, self.title)
+        ax.set_xlabel(as_typed(self.label))
+        names = [as_typed(method) for method in self.methods]
+        ax.legend(
+            handles, names, loc="upper left", bbox_to_anchor=(1, 1), frameon=False, fontsize=9
+        )
+        return self
+
+
+class PairedDifferenceDisplay(Display):
+    """Differences with simultaneous intervals. A filled marker is a significant one."""
+
+    def __init__(
+        self,
+        rows: Sequence[str],
+        differences: Any,
+        low: Any,
+        high: Any,
+        significant: Any,
+        *,
+        label: str = "",
+        title: str = "",
+    ) -> None:
+        self.rows, self.label, self.title = rows, label, title
+        self.differences, self.low, self.high = (
+            np.asarray(x, float) for x in (differences, low, high)
+        )
+        self.significant = np.asarray(significant, bool)
+
+    @classmethod
+    def from_evidence(
+        cls,
+        evidence: Evidence,
+        *,
+        pair: tuple[str, str] | None = None,
+        metric: str | None = None,
+        ax: Axes | None = None,
+    ) -> Self:
+        """Every pair's headline difference, the better one first; or one `pair` site by site."""
+        if not evidence.differences:
+            raise InputError("There is one method, so there are no differences to draw.")
+        cards = {card.id: card for card in (*evidence.metrics, evidence.headline_metric)}
+        metric = metric or (evidence.metrics[0] if pair else evidence.headline_metric).id
+        check_choice("metric", metric, [card.id for card in evidence.metrics] if pair else cards)
+        records = [record for record in evidence.differences if record.metric == metric]
+        shown: list[tuple[str, Difference, str]]
+        if pair is None:
+            place = {method: index for index, method in enumerate(_best_first(evidence))}
+            ordered = sorted(
+                ((sorted((r.a, r.b), key=place.__getitem__), r) for r in records if r.site is None),
+                key=lambda item: [place[method] for method in item[0]],
+            )
+            shown = [(f"{a} − {b}", r, a) for (a, b), r in ordered[:MOST_ROWS]]
+            title, what = _cut((len(shown), len(ordered), "pairs")), "Difference"
+        else:
+            found = {r.site: r for r in records if {r.a, r.b} == set(pair)}
+            if not found:
+                raise InputError(f"{pair!r} is not one of the pairs that were compared.")
+            sites = _shown_sites(evidence, MOST_ROWS)
+            shown = [(site, found[site], pair[0]) for site in sites]
+            shown.append((HEADLINE, found[None], pair[0]))
+            title, what = _cut((len(sites), len(evidence.sites), "sites")), " − ".join(pair)
+        numbers = [
+            (r.difference, r.low, r.high) if r.a == first else (-r.difference, -r.high, -r.low)
+            for _, r, first in shown
+        ]
+        card = cards[metric]
+        measure = metric if card.target is None else f"distance of {metric} from {card.target:g}"
+        side = "right" if card.polarity == "higher_is_better" else "left"
+        return cls(
+            [name for name, _, _ in shown],
+            *np.transpose(numbers),
+            [record.significant for _, record, _ in shown],
+            label=f"{what} in {measure}\n{100 * (1 - evidence.alpha):g}% simultaneous intervals; "
+            f"{side} of 0 favours the first",
+            title=title,
+        ).plot(ax)
+
+    def plot(self, ax: Axes | None = None) -> Self:
+        lines = self.label.split("\n")
+        width = max(4.4, label_inches(lines)) + label_inches(self.rows) + 1.5
+        ax = self._axes(ax, (width, 1.2 + 0.26 * max(len(self.rows), 3)))
+        ax.axvline(0, color=INK, linewidth=0.8)
+        for row, difference in enumerate(self.differences):
+            claimed = self.significant[row]
+            colour = (BLUE if difference > 0 else RED) if claimed else GREY
+            ax.hlines(row, self.low[row], self.high[row], color=colour, linewidth=1.4)
+            ax.plot(difference, row, "o", color=colour, mfc=colour if claimed else "white", ms=5.5)
+            if np.isnan(difference):
+                ax.annotate("undefined", (0, row), (4, -3), textcoords="offset points", color=GREY)
+        _label_rows(ax, self.rows, self.title)
+        ax.set_xlabel("\n".join(map(as_typed, lines)), fontsize=9)
+        ax.legend(
+            [
+                Line2D([], [], color=INK, marker="o", ms=5.5),
+                Line2D([], [], color=GREY, marker="o", mfc="white", ms=5.5),
+            ],
+            ["significant", "not significant"],
+            loc="upper left",
+            bbox_to_anchor=(1, 1),
+            frameon=False,
+            fontsize=9,
+        )
+        return self
