@@ -14,14 +14,19 @@ from holdsup.arrays import Floats, ratio
 _PERSISTENCES = np.linspace(0, 0.98, 50)
 
 
+def fewest_dates(block: int) -> int:
+    """Below this, the few distinct resamples have no tails, and false claims abound."""
+    return max(2 * block + 1, 5)
+
+
 @lru_cache(maxsize=4096)
 def correction(n_dates: int, block: int, persistence: float) -> tuple[float, float]:
     """The factor that makes the bootstrap's spread unbiased, and its degrees of freedom.
 
     Scores k dates apart are taken to correlate at the greater of 1 − k/block, from overlapping
-    horizons, and persistence^k. With fewer than two blocks there is no freedom.
+    horizons, and persistence^k. With too few dates there is no freedom.
     """
-    if n_dates < 2 * block:
+    if n_dates < fewest_dates(block):
         return 1.0, 0.0
     lags = np.arange(n_dates)
     power = _periodogram(np.maximum(1 - lags / block, persistence**lags))

@@ -11,7 +11,7 @@ from scipy import sparse
 
 from holdsup import limits
 from holdsup.arrays import Bools, Floats, Ints, ratio
-from holdsup.metrics.forecast_dependence import correction, persistence_of
+from holdsup.metrics.forecast_dependence import correction, fewest_dates, persistence_of
 from holdsup.wording import count
 
 UNIT_DRAWS = 1_000_000_000
@@ -91,8 +91,8 @@ class DateBlocks:
         """
         dated, persistence = self._dates_and_persistence(differences)
         n_dates, own = int(dated.any(axis=0).sum()), dated.sum(axis=1)
-        few = (own > 0) & (own < max(2 * self.block, n_dates / 2))
-        if n_dates < 2 * self.block or not few.any():
+        few = (own > 0) & (own < max(fewest_dates(self.block), n_dates / 2))
+        if n_dates < fewest_dates(self.block) or not few.any():
             return None
         totals, counts = self._by_date(np.array([differences, ~np.isnan(differences)]))
         noise = ratio(totals @ self._signs, counts.sum(axis=1, keepdims=True))

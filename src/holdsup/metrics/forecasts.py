@@ -20,6 +20,7 @@ from holdsup.inference.simultaneous import (
 )
 from holdsup.io.forecasts import Forecasts
 from holdsup.metrics.forecast_coverage import Coverage, coverage_of
+from holdsup.metrics.forecast_dependence import fewest_dates
 from holdsup.metrics.forecast_resampling import DateBlocks, IndependentCases, Resampler
 from holdsup.metrics.forecast_scores import ScoredForecasts, score_cases
 from holdsup.wording import count, listing
@@ -154,7 +155,12 @@ def _own_estimates(
         for found, sites in ((overall, [None]), (at_sites, forecasts.sites)):
             pooled = found is overall
             sample = means.judged(means.of(scores[None], pooled=pooled), scores, pooled=pooled)
-            found += estimates_of(sample, [method], sites, scored.metrics, alpha)
+            # Scores are skewed, and their cube roots near normal (Wilson and Hilferty).
+            roots = replace(sample, values=np.cbrt(sample.values), draws=np.cbrt(sample.draws))
+            records = estimates_of(roots, [method], sites, scored.metrics, alpha)
+            for record, value in zip(records, sample.values.ravel().tolist(), strict=True):
+                low, high = np.clip([record.low**3, record.high**3], [0, value], [value, np.inf])
+                found.append(replace(record, value=value, low=float(low), high=float(high)))
     return tuple(overall), tuple(at_sites)
 
 
@@ -188,9 +194,9 @@ def _block_notes(forecasts: Forecasts, block: int | None, n_dates: int) -> Itera
             f"Blocks of {count(block, 'date')} are shorter than the horizon of {horizon}, so "
             "intervals may be too narrow.",
         )
-    if n_dates < 2 * (length := block or horizon or 1):
+    if n_dates < fewest_dates(length := block or horizon or 1):
         yield Note(
             "too_few_dates",
             f"With {count(n_dates, 'forecast date')} in blocks of {length}, nothing can be told "
-            f"from noise. It takes at least {2 * length} dates.",
+            f"from noise. It takes at least {fewest_dates(length)} dates.",
         )

@@ -106,15 +106,14 @@ def _on_circle(block: Floats, summaries: Sequence[Summary], skipna: bool, period
 
 
 def _of_sorted(block: Floats, summaries: Sequence[Summary]) -> Floats:
-    # Measured from a middle draw, equal draws have exactly their value as mean and 0 as sd.
-    middle = np.nan_to_num(block[:, block.shape[1] // 2], posinf=0, neginf=0)
+    # Summing equal draws can round; they must have exactly their value as mean and 0 as sd.
+    centre = np.where(block[:, 0] == block[:, -1], block[:, 0], block.mean(axis=1))
     rows: list[Floats] = []
     for summary in summaries:
         if summary.family in ("mean", "point"):
-            rows.append(middle + (block - middle[:, np.newaxis]).mean(axis=1))
+            rows.append(centre)
         elif summary.family == "sd":
-            centred = block - middle[:, np.newaxis]
-            centred -= centred.mean(axis=1, keepdims=True)
+            centred = block - centre[:, np.newaxis]
             rows.append(np.sqrt(ratio(np.vecdot(centred, centred), block.shape[1] - 1)))
         elif summary.family == "hdi":
             rows.extend(_narrowest(block, summary.probability))

@@ -182,6 +182,7 @@ class _Holdout:
 
     @classmethod
     def of(cls, source: Any, truth: Any, name: str | None = None) -> _Holdout:
+        import pandas as pd
         import xarray as xr
 
         selected = select(source, OutputSelector(kind=_kind_of_truth(source)))
@@ -190,8 +191,11 @@ class _Holdout:
             raise InputError(f"Score one output at a time; got {names}.")
         output = steps.invert(selected[0])
         cells = output.values.isel(dict.fromkeys(output.core_dims, 0), drop=True)
-        if hasattr(truth, "to_xarray") and set(truth.index.names) == set(cells.dims):
-            truth = truth.to_xarray()
+        if isinstance(truth, pd.Series):
+            if cells.ndim == 1 and any(set(i) == set(truth.index) for i in cells.indexes.values()):
+                truth = truth.rename_axis(cells.dims)
+            if set(truth.index.names) == set(cells.dims):
+                truth = xr.DataArray(truth) if cells.ndim == 1 else truth.to_xarray()
         if isinstance(truth, xr.DataArray) and set(truth.dims) == set(cells.dims):
             truth = steps.same_cells(cells, truth)[1].transpose(*cells.dims)
         elif isinstance(truth, xr.DataArray) or np.shape(truth) != cells.shape:

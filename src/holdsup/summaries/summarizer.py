@@ -18,6 +18,7 @@ from holdsup.summaries.plan import plan
 from holdsup.summaries.rules import RULES, UNSUPPORTED, Representation, can_aggregate
 from holdsup.summaries.selector import OutputSelector, Selector, as_selector
 from holdsup.summaries.statistics import statistics, warn
+from holdsup.wording import printable
 
 if TYPE_CHECKING:
     import xarray as xr
@@ -136,7 +137,7 @@ def _summarize_one(
     result.attrs = _attributes(output, request, names)
     result.attrs["stats"] = " ".join(result["stat"].to_numpy())
     if notes:
-        result.attrs["notes"] = [f"{note.code}: {note.message}" for note in notes]
+        result.attrs["notes"] = "\n".join(printable(f"{n.code}: {n.message}") for n in notes)
     if request.draws and output.representation is Representation.DRAWS:
         kept = _renamed(steps.thin(output, request.draws, request.seed), output.name, names)
         kept.attrs = {} if output.period is None else {"period": output.period}

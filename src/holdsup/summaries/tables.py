@@ -103,7 +103,9 @@ def _table(variable: str, array: xr.DataArray) -> ScoreSummaryTable:
         rows=tuple((*cell, *row) for cell, row in zip(cells, numbers, strict=True)),
         flagged=bool(attrs.get("flagged")),
         draws=draws,
-        notes=tuple(Note(*note.split(": ", 1)) for note in attrs.get("notes", ())),
+        notes=tuple(
+            Note(*line.split(": ", 1)) for line in attrs.get("notes", "").split("\n") if line
+        ),
         **{key: attrs[key] for key in _COPIED if key in attrs},
     )
 
