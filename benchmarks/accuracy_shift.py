@@ -24,8 +24,17 @@ TOLERANCES = {
 }
 
 
+def gave_up(kdey, probabilities, theirs, ours):
+    """Whether QuaPy's optimizer stopped far below our estimate, by QuaPy's own likelihood."""
+    densities = np.exp([kde.score_samples(probabilities) for kde in kdey.mix_densities])
+    return np.log(ours @ densities + 1e-12).sum() > np.log(theirs @ densities + 1e-12).sum() + 1
+
+
 def differences_from_quapy(P, y, n_samples):
-    """The largest difference in any class's share, fitting on half the rows."""
+    """Each sample's largest difference in a share, fitting on half the rows.
+
+    It is NaN for a sample on which QuaPy's KDEy did not find its own maximum.
+    """
     fitting = np.random.default_rng(0).random(len(y)) < 0.5
     pool, n_classes, gaps = P[~fitting], P.shape[1], {}
     samples = np.array(
@@ -41,7 +50,10 @@ def differences_from_quapy(P, y, n_samples):
         theirs.aggregation_fit(outputs[fitting], y[fitting])
         expected = [theirs.aggregate(outputs[~fitting][rows]) for rows in samples]
         found = kind().fit_probabilities(P[fitting], y[fitting]).aggregate(pool, samples)
-        gaps[name] = np.abs(found - expected).max()
+        gaps[name] = np.abs(found - expected).max(1)
+        for i in np.flatnonzero(gaps[name] > TOLERANCES[name]):
+            if name == "KDEy" and gave_up(theirs, pool[samples[i]], expected[i], found[i]):
+                gaps[name][i] = np.nan
     return gaps
 
 
@@ -52,6 +64,9 @@ def run() -> Iterator[Row]:
         y = np.load(REAL / f"{name}_test_set_original_labels.npy").astype(int)
         sets[name] = P / P.sum(1, keepdims=True), y
     for name, (P, y) in sets.items():
-        for quantifier, gap in differences_from_quapy(P, y, n_samples=200).items():
+        for quantifier, gaps in differences_from_quapy(P, y, n_samples=200).items():
             target = f"at most {TOLERANCES[quantifier]:.2g}"
-            yield Row(f"{quantifier} against QuaPy, {name}", f"{gap:.1g}", target)
+            measured = f"{np.nanmax(gaps):.1g}"
+            if failed := np.isnan(gaps).sum():
+                measured += f", apart from {failed} of 200 samples where QuaPy's optimizer fails"
+            yield Row(f"{quantifier} against QuaPy, {name}", measured, target)

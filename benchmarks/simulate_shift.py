@@ -70,7 +70,7 @@ def scores(class_sizes, rng):
 
 
 def true_errors(names, class_sizes, plan, rng, fits=400):
-    """Mean error by band over fresh fitting rows, each tested on 2,000 or more fresh rows a class."""
+    """Mean error by band over fresh fitting rows, each tested on a large fresh pool."""
     fitting, classes = np.rint(0.6 * class_sizes).astype(int), np.arange(len(class_sizes))
     big = class_sizes * (2000 // class_sizes.min() + 2)
     quantifiers = {name: shift.QUANTIFIERS[name]() for name in names}

@@ -51,14 +51,14 @@ def test_a_batch_equals_its_samples_one_by_one(kind, scores):
 
 
 def test_each_agrees_with_quapy_on_real_probabilities(real):
-    for name, gap in differences_from_quapy(*real, n_samples=5).items():
-        assert gap <= TOLERANCES[name], name
+    for name, gaps in differences_from_quapy(*real, n_samples=5).items():
+        assert gaps.max() <= TOLERANCES[name], name
 
 
 @pytest.mark.parametrize("n_classes", [2, 4])
 def test_each_agrees_with_quapy_on_simulated_probabilities(scores, n_classes):
-    for name, gap in differences_from_quapy(*scores(1200, n_classes), n_samples=8).items():
-        assert gap <= TOLERANCES[name], name
+    for name, gaps in differences_from_quapy(*scores(1200, n_classes), n_samples=8).items():
+        assert gaps.max() <= TOLERANCES[name], name
 
 
 def test_cross_validated_rates_equal_quapys(three_classes):
