@@ -107,6 +107,7 @@ def test_tables_of_the_other_representations():
     [
         ({"draw": [1, 1], "value": [1, 2]}, "row 1 and the table, row 2 give the same value"),
         ({"x": [1, 2]}, "--representation"),
+        ({"draw": [1, 2], "shop": ["a", "b"], "y": [1, 2]}, "its 'shop' varies"),
         ({"lower": [1], "upper": [2]}, "--alpha"),
         ({"draw": [1, 1], "a": [1, 2], "b": [3, 4]}, "--value-col"),
     ],
@@ -114,6 +115,11 @@ def test_tables_of_the_other_representations():
 def test_unclear_tables_say_what_to_add(columns, message):
     with pytest.raises(InputError, match=message):
         read_outputs(pd.DataFrame(columns))
+
+
+def test_models_with_different_levels_are_not_merged():
+    frame = pd.DataFrame({"model": list("aabb"), "quantile": [0.1, 0.9, 0.2, 0.8], "value": 1.0})
+    assert read_outputs(frame).bundle["value"].dims == ("quantile", "model")
 
 
 def test_an_absent_row_is_not_a_zero_in_the_total(sales):

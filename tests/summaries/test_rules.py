@@ -1,8 +1,11 @@
+from pathlib import Path
+
 import numpy as np
 import pytest
 
 from holdsup.errors import InputError
 from holdsup.summaries import (
+    RULES,
     OutputSelector,
     Representation,
     can_aggregate,
@@ -116,3 +119,11 @@ def test_a_selector_from_keywords_a_dict_or_yaml():
 def test_a_bad_selector_says_why(fields, message):
     with pytest.raises(InputError, match=message):
         OutputSelector(**fields)
+
+
+def test_the_guide_lists_the_rules():
+    guide = (Path(__file__).parents[2] / "docs/guides/summaries.md").read_text().replace("`", "")
+    for rep, rule in RULES.items():
+        default, aggregations = ", ".join(rule.default), ", ".join(rule.aggregations) or "none"
+        row = [rep, rule.dim or "none", rule.spelled(), default, aggregations]
+        assert f"| {' | '.join(row)} |" in guide

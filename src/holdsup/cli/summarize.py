@@ -6,8 +6,9 @@ import warnings
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
-from typer import Argument, Option
+from typer import Argument
 
+from holdsup.cli.options import Sheet, Texts, Where, conditions, flag, option
 from holdsup.errors import InputError, check_choice
 from holdsup.files import check_outputs, read_yaml, write_files
 from holdsup.wording import count, printable
@@ -18,55 +19,80 @@ if TYPE_CHECKING:
 _SHOWN_ROWS = 50
 
 
-def _option(text: str, metavar: str, *names: str) -> Any:
-    return Option(*names, help=text, metavar=metavar, show_default=False)
-
-
 def summarize(
     files: Annotated[
         list[Path],
-        Argument(help="ArviZ netCDF, CmdStan CSV (one a chain), or a table of draws or quantiles."),
+        Argument(
+            metavar="FILE...",
+            help="ArviZ netCDF, CmdStan CSV (one a chain), or a table of draws or quantiles.",
+        ),
     ],
     summary: Annotated[
-        list[str] | None, _option("mean, sd, median, hdi_90, eti_80, q97_5, ... Repeats.", "NAME")
+        Texts, option("--summary", "NAME", "mean, sd, median, hdi_90, eti_80, q97_5, ... Repeats.")
     ] = None,
     over: Annotated[
-        list[str] | None, _option("Aggregate this dimension within each draw. Repeats.", "DIM")
+        Texts, option("--over", "DIM", "Aggregate this dimension within each draw. Repeats.")
     ] = None,
-    how: Annotated[str | None, _option("sum (the default), mean, min or max.", "NAME")] = None,
+    how: Annotated[
+        str | None, option("--how", "NAME", "sum (the default), mean, min or max.")
+    ] = None,
     output: Annotated[
-        list[str] | None, _option("Summarize only this variable. Repeats.", "NAME")
+        Texts, option("--output", "NAME", "Summarize only this variable. Repeats.")
     ] = None,
-    kind: Annotated[str | None, _option("expected, or predictive (with noise).", "KIND")] = None,
-    units: Annotated[str | None, _option("original, or model (untransformed).", "UNITS")] = None,
-    names: Annotated[str | None, _option("dataset, or canonical (unbound).", "NAMES")] = None,
-    draws: Annotated[int | None, _option("Also put N joint draws in the JSON.", "N")] = None,
-    seed: Annotated[int | None, _option("Seed that picks those draws.", "N")] = None,
-    skipna: Annotated[bool, Option("--skipna", help="Leave out NaN draws.")] = False,
+    kind: Annotated[
+        str | None, option("--kind", "KIND", "expected, or predictive (with noise).")
+    ] = None,
+    units: Annotated[
+        str | None, option("--units", "UNITS", "original, or model (untransformed).")
+    ] = None,
+    names: Annotated[
+        str | None, option("--names", "NAMES", "dataset, or canonical (unbound).")
+    ] = None,
+    draws: Annotated[
+        int | None, option("--draws", "N", "Also put N joint draws in the JSON.")
+    ] = None,
+    seed: Annotated[int | None, option("--seed", "N", "Seed that picks those draws.")] = None,
+    skipna: Annotated[bool, flag("--skipna", "Leave out NaN draws.")] = False,
     selector: Annotated[
-        Path | None, _option("YAML file with an output block; options override it.", "PATH")
+        Path | None,
+        option("--selector", "PATH", "YAML file with an output block; options override it."),
     ] = None,
     period: Annotated[
-        float | None, _option("The values are angles with this period, such as 360.", "T")
+        float | None,
+        option("--period", "T", "The values are angles with this period, such as 360."),
     ] = None,
-    group: Annotated[str | None, _option("A netCDF group, such as prior.", "NAME")] = None,
-    value_col: Annotated[str | None, _option("The column of values.", "COL")] = None,
-    draw_col: Annotated[str | None, _option("The column that numbers draws.", "COL")] = None,
-    quantile_col: Annotated[str | None, _option("The column of levels.", "COL")] = None,
+    group: Annotated[
+        str | None, option("--group", "NAME", "A netCDF group, such as prior.")
+    ] = None,
+    value_col: Annotated[str | None, option("--value-col", "COL", "The column of values.")] = None,
+    draw_col: Annotated[
+        str | None, option("--draw-col", "COL", "The column that numbers draws.")
+    ] = None,
+    quantile_col: Annotated[
+        str | None, option("--quantile-col", "COL", "The column of levels.")
+    ] = None,
     representation: Annotated[
         str | None,
-        _option("What a table holds: draws, quantiles, interval, point, moments.", "NAME"),
+        option(
+            "--representation",
+            "NAME",
+            "What a table holds: draws, quantiles, interval, point, moments.",
+        ),
     ] = None,
     alpha: Annotated[
-        float | None, _option("How often a table's intervals miss: 0.2 for 80%.", "A")
+        float | None, option("--alpha", "A", "How often a table's intervals miss: 0.2 for 80%.")
     ] = None,
-    where: Annotated[
-        list[str] | None, _option("Keep only these rows. Repeats.", "COL=VALUE")
+    where: Where = None,
+    sheet: Sheet = None,
+    json: Annotated[
+        str | None, option("--json", "PATH|-", "Write summary.json; - prints it.")
     ] = None,
-    sheet: Annotated[str | None, _option("A workbook's sheet.", "NAME")] = None,
-    json: Annotated[str | None, _option("Write summary.json; - prints it.", "PATH|-")] = None,
-    figure: Annotated[Path | None, _option("Save a plot as PNG, SVG or PDF.", "PATH")] = None,
-    along: Annotated[str | None, _option("Plot ribbons along this dimension.", "DIM")] = None,
+    figure: Annotated[
+        Path | None, option("--figure", "PATH", "Save a plot as PNG, SVG or PDF.")
+    ] = None,
+    along: Annotated[
+        str | None, option("--along", "DIM", "Plot ribbons along this dimension.")
+    ] = None,
 ) -> None:
     """Summarize draws, quantiles, intervals or moments, as far as each allows."""
     from holdsup import summaries
@@ -100,7 +126,7 @@ def summarize(
         {name: value for name, value in fields.items() if value is not None},
     )
     columns = OutputColumns(value_col, draw_col, quantile_col, representation, alpha)
-    read = read_outputs(files, columns, group=group, where=_conditions(where or []), sheet=sheet)
+    read = read_outputs(files, columns, group=group, where=conditions(where), sheet=sheet)
     if period is not None:
         read.set_period(period)
     # The tables carry the same as notes.
@@ -119,16 +145,6 @@ def summarize(
     notes = [*read.notes, *(note for table in tables for note in table.notes)]
     blocks = [*map(_lines, tables), [f"Note: {note.message}" for note in notes]]
     print("\n\n".join("\n".join(map(printable, lines)) for lines in blocks if lines))
-
-
-def _conditions(where: list[str]) -> dict[str, list[str]]:
-    conditions: dict[str, list[str]] = {}
-    for condition in where:
-        column, equals, value = condition.partition("=")
-        if not equals:
-            raise InputError(f"--where takes COL=VALUE; got {condition!r}.")
-        conditions.setdefault(column.strip(), []).append(value)
-    return conditions
 
 
 def _drawn(tables: "list[ScoreSummaryTable]", along: str | None, file_format: str) -> bytes:

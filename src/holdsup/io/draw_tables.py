@@ -137,7 +137,13 @@ def _one_row_a_draw(
     names = [name for name in others if table.is_numeric(name)]
     if not names:
         raise InputError(f"{table.name}: no column holds numbers to summarize. Check the file.")
-    if text := [name for name in others if name not in names]:
+    text = [name for name in others if name not in names]
+    if varying := [name for name in text if len(table.codes(name)[1]) > 1]:
+        raise InputError(
+            f"{table.name}: each draw has one row, and its {listing(map(repr, varying))} varies. "
+            "If that names cells, number the draws within each cell; otherwise remove it."
+        )
+    if text:
         notes.append(Note("columns_left_out", f"Left out {listing(map(repr, text))}: not numbers."))
     rows = first_rows(axis.codes).reshape([len(labels) for labels in axis.coords.values()])
     return gather({name: table.numbers(name)[rows] for name in names}, list(axis.coords))
@@ -215,19 +221,21 @@ def _long(
 def _cell_axes(table: Table, candidates: list[str], within: Ints) -> list[_Axis]:
     """The fewest columns that tell the rows of one draw or level apart.
 
-    Measurements go before labels, and columns with many labels before those with few.
+    Measurements go before labels, and columns with many labels before those with few. A column of
+    text goes only if the others determine it, or cells with different draws or levels would merge.
     """
     found = {name: ordered_codes(table, name) for name in candidates}
 
-    def distinct(names: list[str]) -> int:
-        return int(joint_codes([within, *(found[name][0] for name in names)], len(table)).max())
+    def distinct(names: list[str], *also: Ints) -> int:
+        return int(joint_codes([*also, *(found[name][0] for name in names)], len(table)).max())
 
     def is_measurement(name: str) -> bool:
         return any(is_number(label) and _FRACTION.search(label) for label in found[name][1][:100])
 
-    kept, most = list(candidates), distinct(candidates)
+    kept = list(candidates)
     for name in sorted(candidates, key=lambda c: (is_measurement(c), len(found[c][1])))[::-1]:
-        if distinct([other for other in kept if other != name]) == most:
+        also = [within] if table.is_numeric(name) else []
+        if distinct([other for other in kept if other != name], *also) == distinct(kept, *also):
             kept.remove(name)
     return [_Axis({name: found[name][1].astype(str)}, found[name][0]) for name in kept]
 

@@ -8,6 +8,7 @@ import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.lines import Line2D
 from matplotlib.patches import Patch
+from matplotlib.ticker import MaxNLocator
 
 from holdsup import limits
 from holdsup.arrays import Floats
@@ -148,6 +149,8 @@ class IntervalDisplay(Display):
         if ticks is not None:
             shown = range(0, len(ticks), 1 + len(ticks) // 13)
             ax.set_xticks(shown, [as_typed(ticks[at]) for at in shown])
+        elif x.dtype.kind == "i":
+            ax.xaxis.set_major_locator(MaxNLocator(integer=True))
         if x.dtype.kind == "M" or ticks is not None:
             ax.tick_params(axis="x", labelrotation=30, labelrotation_mode="xtick")
         ax.set(xlabel=as_typed(self.along), ylabel=as_typed(self.value_name))

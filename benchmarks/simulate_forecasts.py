@@ -1,0 +1,167 @@
+"""Error rates and coverage of forecast comparisons, on autocorrelated forecasts and few dates."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+
+import numpy as np
+from scipy.signal import lfilter
+from scipy.special import ndtri
+
+from benchmarks.harness import Row
+from holdsup.io.forecasts import Batch, Forecasts
+from holdsup.metrics.forecast_resampling import DateBlocks
+from holdsup.metrics.forecast_scores import score_cases
+from holdsup.metrics.forecasts import weigh_forecasts
+
+LEVELS = np.array([0.05, 0.25, 0.5, 0.75, 0.95])
+RUNS, DRAWS = 400, 500
+
+
+@dataclass(frozen=True)
+class World:
+    """Models of equal skill, but that the last one's bias is `handicap` times the others'.
+
+    The truth sums a shock for each step ahead. Each model's bias drifts as an AR(1) series with
+    this `persistence`. Half of the variance of both is common to all sites. `waves` is the sd of a
+    slow drift in the logarithm of the scale, and `gaps` the share of dates that a model skips at
+    a site.
+    """
+
+    dates: int = 12
+    horizon: int = 3
+    persistence: float = 0.5
+    sites: int = 4
+    models: int = 4
+    waves: float = 0.0
+    gaps: float = 0.0
+    handicap: float = 1.0
+    common: float = 0.5
+
+
+def _drift(rng, world, shape, persistence):
+    """AR(1) series of unit variance along the last axis, by site along the one before."""
+    own = rng.normal(size=shape)
+    shared = rng.normal(size=(*shape[:-2], 1, shape[-1]))
+    shocks = np.sqrt(1 - world.common) * own + np.sqrt(world.common) * shared
+    shocks[..., 1:] *= np.sqrt(1 - persistence**2)
+    return lfilter([1], [1, -persistence], shocks)
+
+
+def simulate(world: World, rng: np.random.Generator) -> Forecasts:
+    steps = np.arange(1, world.horizon + 1)
+    walk = _drift(rng, world, (world.sites, world.dates + world.horizon), 0).cumsum(axis=1)
+    dates = np.arange(world.dates)[:, None]
+    scale = np.exp(world.waves * _drift(rng, world, (world.sites, world.dates), 0.8))[..., None]
+    truth = (walk[:, dates + steps] - walk[:, dates]) * scale
+    bias = 1 + 0.7 * _drift(rng, world, (world.models, world.sites, world.dates), world.persistence)
+    bias[-1] *= world.handicap
+    spread = np.sqrt(steps) * scale
+    quantiles = (bias[..., None, None] + 1.3 * ndtri(LEVELS)) * spread[..., None]
+    made = np.repeat(rng.random(bias.shape) >= world.gaps, world.horizon).reshape(world.models, -1)
+    site, date, _ = np.indices(truth.shape).reshape(3, -1)
+    return Forecasts(
+        tuple(f"model {m}" for m in range(world.models)),
+        tuple(f"site {s}" for s in range(world.sites)),
+        site,
+        date,
+        truth.ravel(),
+        LEVELS,
+        (Batch(*np.nonzero(made), quantiles.reshape(world.models, -1, len(LEVELS))[made]),),
+        world.horizon,
+    )
+
+
+def _plain_blocks_cover(forecasts: Forecasts, gap: float, seed: int) -> bool:
+    """Whether an uncorrected percentile interval holds the first and last models' difference."""
+    scores = score_cases(forecasts).scores[0]
+    difference = scores[0] - scores[-1]
+    blocks = DateBlocks(forecasts.site, forecasts.date, forecasts.horizon, DRAWS, seed)
+    totals, counts = blocks.sums(np.array([difference, ~np.isnan(difference)])).sum(axis=1)
+    low, high = np.quantile(totals[1:] / counts[1:], [0.025, 0.975])
+    return bool(low <= gap <= high)
+
+
+def rates(world: World, runs: int = RUNS, *, independent: bool = False) -> dict[str, float]:
+    """Shares of runs, against the means of a very long run of the same world."""
+    long = score_cases(
+        simulate(
+            replace(world, dates=100_000 // world.sites, gaps=0, common=0), np.random.default_rng(0)
+        )
+    )
+    means = long.scores[0].mean(axis=1)
+    equal = slice(None if world.handicap == 1 else -1)
+    means[equal] = means[equal].mean()
+    inside = long.covered[-1, 0].mean()
+    outcomes = []
+    for seed in range(runs):
+        forecasts = simulate(world, np.random.default_rng([1, seed]))
+        found = weigh_forecasts(forecasts, independent=independent, n_draws=DRAWS, seed=seed)
+        evidence, coverage = found.evidence, found.coverage
+        true = dict(zip(forecasts.methods, means, strict=True))
+        claims = [d for d in evidence.differences if d.significant]
+
+        def held(estimates, true=true):
+            return np.mean(
+                [not (e.low > true[e.method] or e.high < true[e.method]) for e in estimates]
+            )
+
+        outcomes.append(
+            {
+                "any false beats": any(true[d.better] >= max(true[d.a], true[d.b]) for d in claims),
+                "all differences covered": not any(
+                    d.low > true[d.a] - true[d.b] or d.high < true[d.a] - true[d.b]
+                    for d in evidence.differences
+                ),
+                "overall score covered": held(evidence.headline_estimates),
+                "site score covered": held(e for e in evidence.estimates if e.site),
+                "coverage covered": coverage.low[0, -1] <= inside <= coverage.high[0, -1],
+                "plain blocks cover one difference": _plain_blocks_cover(
+                    forecasts, means[0] - means[-1], seed
+                ),
+                "worse model beaten": np.mean(
+                    [d.significant for d in evidence.deciding if d.b == forecasts.methods[-1]]
+                ),
+            }
+        )
+    return {name: float(np.mean([each[name] for each in outcomes])) for name in outcomes[0]}
+
+
+EQUAL_MODELS = {
+    "horizon 3, persistence 0": World(persistence=0),
+    "horizon 3, persistence 0.5": World(),
+    "horizon 3, persistence 0.8": World(persistence=0.8),
+    "horizon 1, persistence 0.5": World(horizon=1),
+    "horizon 1, persistence 0.8": World(horizon=1, persistence=0.8),
+    "2 models at 1 site": World(models=2, sites=1),
+    "20 unrelated sites": World(sites=20, common=0),
+    "40% of forecasts missing": World(gaps=0.4),
+    "waves in the scale": World(waves=1),
+    "5 dates, horizon 1": World(dates=5, horizon=1),
+    "52 dates": World(dates=52),
+}
+_SHOWN = (
+    "any false beats",
+    "overall score covered",
+    "site score covered",
+    "coverage covered",
+    "plain blocks cover one difference",
+)
+
+
+def _shown(found: dict[str, float], names: tuple[str, ...]) -> str:
+    return "; ".join(f"{name} {found[name]:.1%}" for name in names)
+
+
+def run() -> Iterator[Row]:
+    for name, world in EQUAL_MODELS.items():
+        yield Row(name, _shown(rates(world), _SHOWN), "false beats ≤ 7%; covered 95%")
+    yield Row(
+        "dates wrongly declared independent", _shown(rates(World(), independent=True), _SHOWN[:2])
+    )
+    apart = World(dates=30, horizon=1, persistence=0, common=0)
+    found = rates(apart, independent=True)
+    yield Row("30 independent cases a site", _shown(found, _SHOWN[:4]), "false beats ≤ 7%")
+    for dates in (12, 26, 52):
+        found = rates(World(dates=dates, handicap=2.5))
+        names = ("worse model beaten", "all differences covered")
+        yield Row(f"one model with 2.5 times the bias, {dates} dates", _shown(found, names))
