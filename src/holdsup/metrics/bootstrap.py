@@ -67,10 +67,12 @@ def _measure(rows: Rows, metrics: Sequence[Metric], clustered: bool) -> _Measure
     )
 
 
-def _trials(sample: Resample, row_units: Floats, metrics: Sequence[Metric], alpha: float) -> Floats:
+def _trials(sample: Resample, draws: "_Draws", sites: Ints, alpha: float) -> Floats:
     """For a bounded metric, the number of trials whose proportion would vary as its draws do."""
     from scipy.special import ndtri, stdtrit
 
+    metrics = draws.metrics
+    units, row_units = (draws.stack(name, draws.own, sites) for name in ("units", "row_units"))
     least, most = card_ends([metric.card for metric in metrics])
     span = np.where(np.isfinite(most - least), most - least, np.nan)
     share, freedom = (sample.values - least) / span, sample.site_freedom
@@ -82,7 +84,7 @@ def _trials(sample: Resample, row_units: Floats, metrics: Sequence[Metric], alph
     proportion = np.array([metric.recipe.proportion for metric in metrics])
     trials = np.where(proportion, np.minimum(trials, row_units), trials)
     # No quantity between 0 and 1 varies more than a coin does.
-    return np.where(np.isnan(share), np.nan, np.maximum(trials, freedom + 1))
+    return np.where(np.isnan(share), np.nan, np.maximum(trials, units))
 
 
 class _Draws:
@@ -201,7 +203,7 @@ def bootstrap(
     by_site = draws.resample(draws.own, place)
     pooled = _pooled(draws, by_site)
     by_site, pooled = (
-        replace(s, trials=_trials(s, draws.stack("row_units", draws.own, sites), metrics, alpha))
+        replace(s, trials=_trials(s, draws, sites, alpha))
         for s, sites in ((by_site, place), (pooled, np.array([len(place)])))
     )
 

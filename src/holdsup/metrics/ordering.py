@@ -63,7 +63,7 @@ def _row_hashes(data: Predictions) -> Hashes:
     rough = _mix(rough)
     for group in (data.site, data.cluster):
         if group is not None:
-            rough += _sums(rough, group)[group]
+            rough = _mix(rough + _sums(rough, group)[group])
     keys: list[np.uint64] = []
     for output in data.outputs:
         content = _content(output, classes)
@@ -109,8 +109,8 @@ class Layout:
 def lay_out(data: Predictions) -> Layout:
     hashes = _row_hashes(data)
     if data.cluster is not None:
-        clusters = _sums(hashes + _sums(hashes, data.site)[data.site], data.cluster)
-        hashes = hashes + clusters[data.cluster]
+        clusters = _sums(_mix(hashes + _sums(hashes, data.site)[data.site]), data.cluster)
+        hashes = _mix(hashes + clusters[data.cluster])
     place = _ranks(_sums(hashes, data.site, len(data.sites)))
     site = place.astype(np.int16)[data.site]
     order = np.argsort(hashes).astype(np.int32)

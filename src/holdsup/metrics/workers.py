@@ -3,11 +3,12 @@
 import sys
 import time
 from collections.abc import Callable, Iterator
+from concurrent.futures import CancelledError
 from contextlib import contextmanager
 from dataclasses import dataclass
 
 import numpy as np
-from joblib import Parallel, delayed, effective_n_jobs, parallel_config
+from joblib import Parallel, delayed, effective_n_jobs
 
 from holdsup.arrays import Floats
 from holdsup.errors import InputError
@@ -21,6 +22,8 @@ _WORTH_THREADS = 20_000
 """With fewer units × models, a block is over before a thread is at work."""
 _QUIET_SECONDS = 1.0
 _CONNECT_SECONDS = 10
+_RESTART_SECONDS = 60
+_ATTEMPTS = 4
 
 
 @dataclass(frozen=True)
@@ -75,7 +78,7 @@ def _on_threads(job: Job, blocks: int, threads: int) -> Iterator[Floats]:
 
 def _on_cluster(job: Job, blocks: int, address: str) -> Iterator[Floats]:
     try:
-        from distributed import Client
+        from distributed import Client, KilledWorker
     except ImportError:
         raise InputError("A scheduler needs Dask: pip install 'holdsup[dask]'.") from None
     try:
@@ -87,9 +90,19 @@ def _on_cluster(job: Job, blocks: int, address: str) -> Iterator[Floats]:
     with client:
         if not client.nthreads():
             raise InputError(f"The Dask scheduler at {address!r} has no workers. Start some.")
-        with parallel_config(backend="dask", client=client, scatter=[job]):
-            run = Parallel(-1, batch_size=1, return_as="generator")
-            yield from run(delayed(run_block)(job, block) for block in range(blocks))
+        # Not through joblib, which would keep the work here if the cluster had just one thread.
+        done = 0
+        for _ in range(_ATTEMPTS):
+            try:
+                client.wait_for_workers(1, timeout=_RESTART_SECONDS)
+                (sent,) = client.scatter([job], broadcast=True, hash=False)
+                for future in [client.submit(run_block, sent, b) for b in range(done, blocks)]:
+                    yield future.result()
+                    done += 1
+                return
+            except (CancelledError, KilledWorker, TimeoutError):
+                continue  # Every worker that held the data is gone, so it is sent again.
+        raise InputError(f"The workers at {address!r} keep dying. Check their logs and memory.")
 
 
 def run_draws(job: Job, n_draws: int, workers: Workers, threadsafe: bool = True) -> Floats:

@@ -1,0 +1,169 @@
+"""Error rates, power and coverage of the comparison by site. Every run has its own fixed seed."""
+
+import numpy as np
+from scipy.special import expit, ndtr, ndtri
+
+from benchmarks.harness import Row
+from holdsup.inference.simultaneous import weigh_evidence
+from holdsup.metrics import Workers
+from holdsup.metrics.bootstrap import bootstrap
+from holdsup.metrics.choice import choose_metrics
+from holdsup.metrics.ordering import lay_out
+from holdsup.metrics.predictions import Predictions
+from holdsup.metrics.targets import encode_output, encode_truth
+
+RUNS, OTHER_RUNS = 1_000, 300
+MODELS, SITES = 5, 8
+SHIFT = 1.2
+AUC = ndtr(SHIFT / np.sqrt(2))
+
+
+def noise(rng, rows, models=MODELS, cluster_size=1):
+    """Standard normal errors, correlated at 0.5 between models and at 0.5 within a cluster."""
+
+    def between_models(n):
+        return (rng.normal(size=(n, 1)) + rng.normal(size=(n, models))) / np.sqrt(2)
+
+    if cluster_size == 1:
+        return between_models(rows)
+    common = np.repeat(between_models(rows // cluster_size), cluster_size, axis=0)
+    return (common + between_models(rows)) / np.sqrt(2)
+
+
+def scores_for(truth, errors):
+    """Each model has an AUC of 0.80 and, at 0.5, an accuracy of 0.73."""
+    return expit(SHIFT * (SHIFT * (truth[:, None] - 0.5) + errors))
+
+
+def evidence(truth, scores, metrics, seed, cluster=None, sites=SITES):
+    known = encode_truth(truth)
+    data = Predictions(
+        tuple(f"m{m}" for m in range(scores.shape[1])),
+        tuple(f"s{s}" for s in range(sites)),
+        np.arange(len(truth)) * sites // len(truth),
+        known,
+        tuple(encode_output("", column.copy(), known, None) for column in scores.T),
+        cluster=cluster,
+    )
+    # As `study_sites` does, without the curves.
+    chosen, _ = choose_metrics(metrics, data)
+    return weigh_evidence(
+        bootstrap(lay_out(data), chosen, n_draws=512, seed=seed, alpha=0.05, workers=Workers(1))
+    )
+
+
+def equal_models(seed, metrics, rows, positives, cluster_size=1, declared=True):
+    rng = np.random.default_rng(seed)
+    n = SITES * rows
+    truth = np.repeat(rng.random(n // cluster_size) < positives, cluster_size) * 1
+    cluster = np.arange(n) // cluster_size if cluster_size > 1 and declared else None
+    scores = scores_for(truth, noise(rng, n, cluster_size=cluster_size))
+    return evidence(truth, scores, metrics, seed, cluster)
+
+
+def any_claim(found):
+    return any(record.significant for record in found.differences)
+
+
+def covered(records, value):
+    return np.mean([e.low <= value <= e.high for e in records if not np.isnan(e.value)])
+
+
+def rates(results, value=None):
+    """False claims and, given the true value, coverage at sites and of the headline."""
+    rows = [
+        (
+            any_claim(found),
+            covered([e for e in found.estimates if e.site], value or 0),
+            covered(found.headline_estimates, value or 0),
+        )
+        for found in results
+    ]
+    claims, at_sites, headline = np.mean(rows, axis=0)
+    coverage = f"; coverage {at_sites:.1%} at sites, {headline:.1%} in the headline"
+    return f"any false claim {claims:.1%}" + (coverage if value else "")
+
+
+def swap_found(seed):
+    """Accuracies of .84 and .76 that swap at one site, among three models at .80."""
+    rng = np.random.default_rng(seed)
+    truth = rng.integers(0, 2, SITES * 1000)
+    accuracy = np.tile([0.84, 0.76, 0.8, 0.8, 0.8], (len(truth), 1))
+    accuracy[:1000, :2] = 0.76, 0.84
+    right = noise(rng, len(truth)) < ndtri(accuracy)
+    found = evidence(truth, np.where(right, truth[:, None], 1 - truth[:, None]), "accuracy", seed)
+    return any((r.a, r.b, r.b_better_at) == ("m0", "m1", ("s0",)) for r in found.reversals)
+
+
+def unlike_models(seed, rows):
+    """One AUC, from scores on other scales and with other spreads among the positives."""
+    rng = np.random.default_rng(seed)
+    truth = (rng.random(SITES * rows) < 0.1) * 1
+    spread = np.array([0.5, 0.7, 1, 1.5, 2])
+    errors = noise(rng, len(truth))
+    positive = ndtri(AUC) * np.sqrt(1 + spread**2) + spread * errors
+    scores = np.where(truth[:, None], positive, errors) * [1, 10, 0.1, 3, 1] + [0, 5, 0, -9, 1]
+    return evidence(truth, scores, "auc", seed)
+
+
+def calibrated_models(seed, rows):
+    """Both have no calibration error, but the second spreads over more bins."""
+    rng = np.random.default_rng(seed)
+    chance = rng.uniform(0.02, 0.9, SITES * rows)
+    truth = (rng.random(len(chance)) < chance) * 1
+    return evidence(truth, np.column_stack([np.full(len(chance), 0.46), chance]), "ece", seed)
+
+
+def regression(seed, rows):
+    rng = np.random.default_rng(seed)
+    truth = rng.normal(size=SITES * rows)
+    return evidence(truth, truth[:, None] + noise(rng, len(truth)), "mae", seed)
+
+
+def new_site_covered(seed):
+    rng = np.random.default_rng(seed)
+    accuracy = np.repeat(expit(rng.normal(1.4, 0.4, SITES + 1)), 200)
+    right = rng.random(len(accuracy)) < accuracy
+    truth = rng.integers(0, 2, SITES * 200)
+    labels = np.where(right[:-200], truth, 1 - truth)[:, None]
+    spread = evidence(truth, labels, "accuracy", seed).spreads[0]
+    return spread.new_site_low <= right[-200:].mean() <= spread.new_site_high
+
+
+def run():
+    seeds = range(RUNS)
+    truths = {"accuracy": ndtr(SHIFT / 2), "auc": AUC}
+    for metric, value in truths.items():
+        for rows in (30, 300):
+            for positives in (0.5, 0.1):
+                yield Row(
+                    f"Equal models, {metric}, {rows} rows a site, {positives:.0%} positives",
+                    rates((equal_models(s, metric, rows, positives) for s in seeds), value),
+                    "at most 7% false",
+                )
+    seeds = range(OTHER_RUNS)
+    yield Row("Swap of .84 and .76", f"confirmed {np.mean([*map(swap_found, seeds)]):.1%}", "80%")
+    for metric, rows, declared in [
+        ("accuracy", 300, False),
+        ("accuracy", 300, True),
+        ("accuracy", 60, True),
+        ("auc", 300, True),
+    ]:
+        yield Row(
+            f"{rows // 5} clusters of 5 a site, {metric}, {'declared' if declared else 'ignored'}",
+            rates((equal_models(s, metric, rows, 0.5, 5, declared) for s in seeds), truths[metric]),
+            "95% coverage" if declared else "",
+        )
+    for rows in (30, 400):
+        results = (unlike_models(s, rows) for s in seeds)
+        yield Row(f"Equal AUC from unlike scores, {rows} rows, 10% positives", rates(results, AUC))
+    for rows in (10, 40):
+        results = (regression(s, rows) for s in seeds)
+        yield Row(f"Equal models, mae, {rows} rows a site", rates(results, np.sqrt(2 / np.pi)))
+    several = ["auc", "f1", "brier"]
+    results = (equal_models(s, several, 100, 0.4) for s in seeds)
+    yield Row("Equal models, auc, f1 and brier together, 100 rows a site", rates(results))
+    for rows in (30, 300):
+        results = (calibrated_models(s, rows) for s in seeds)
+        yield Row(f"Two calibrated models, ece, {rows} rows a site", rates(results))
+    yield Row("Range for a new site", f"coverage {np.mean([*map(new_site_covered, seeds)]):.1%}")

@@ -1,0 +1,308 @@
+import json
+from functools import partial
+
+import numpy as np
+import pandas as pd
+import pytest
+from pydantic import TypeAdapter
+from scipy import stats
+from sklearn import metrics as sk
+from sklearn.calibration import calibration_curve
+
+from benchmarks import simulate_sites as simulated
+from holdsup import mcda
+from holdsup.arrays import plain
+from holdsup.errors import InputError
+from holdsup.inference.simultaneous import Composite
+from holdsup.io.predictions import read_predictions
+from holdsup.metrics import SiteStudy, Workers, study_sites
+from holdsup.plots.curves import CalibrationDisplay, PrevalenceSweepDisplay, RocDisplay
+from holdsup.plots.sites import PairedDifferenceDisplay, SiteForestDisplay
+
+pytestmark = pytest.mark.filterwarnings("error::RuntimeWarning")
+
+
+def frame_of(sizes=(200, 120, 20), strengths=(2, 1, 1), seed=0):
+    rng = np.random.default_rng(seed)
+    y = rng.integers(0, 2, sum(sizes))
+    frame = pd.DataFrame({"y": y, "site": np.repeat([f"s{i}" for i in range(len(sizes))], sizes)})
+    for name, strength in zip("abcde", strengths, strict=False):
+        frame[name] = stats.norm.cdf(strength * (y - 0.5) + rng.normal(size=len(y)))
+    return frame
+
+
+def study(frame, metrics=None, models=None, read=None, **options):
+    models = models or [column for column in frame if column in set("abcde")]
+    read = {"truth": "y", "site": "site"} | (read or {})
+    data = read_predictions(frame, predictions=models, **read)
+    return study_sites(data, metrics, **{"n_draws": 400} | options)
+
+
+def estimate(evidence, method, site, metric=None):
+    return next(
+        e
+        for e in evidence.estimates
+        if (e.method, e.site) == (method, site) and metric in (None, e.metric)
+    )
+
+
+def test_heart(shared):
+    path = shared / "data/heart/predictions.csv"
+    found = study(path, "auc", "*", {"truth": "disease", "site": "hospital"}).evidence
+    pooled = {e.method: round(e.value, 4) for e in found.estimates if e.site is None}
+    assert pooled == {
+        "forest": 0.8086,
+        "logistic": 0.8014,
+        "boosting": 0.7783,
+        "knn": 0.7703,
+        "naive_bayes": 0.7306,
+    }
+    assert found.values[0, :, 0].round(4).tolist() == [0.8874, 0.8396, 0.7354, 0.6283]
+    assert {d.test for d in found.differences if d.site == "Switzerland"} == {
+        "paired permutation, max-t"
+    }
+
+
+def test_midterms(shared):
+    path = shared / "data/midterms/forecast_results_2018.csv"
+    read = {"truth": "Democrat_Won", "site": "branch", "model_col": "version", "case_col": "race"}
+    found = study(path, "brier", "Democrat_WinProbability", read).evidence
+    assert found.headline.round(5).tolist() == [0.03174, 0.02840, 0.03611]
+    assert estimate(found, "deluxe", "Senate").value == pytest.approx(0.04726, abs=1e-5)
+
+
+def test_knowing_the_site_does_not_win_the_headline():
+    rng = np.random.default_rng(0)
+    site = np.repeat([0, 1], 2000)
+    y = (rng.random(4000) < np.array([0.1, 0.9])[site]) * 1
+    a, b = 1.2 * y + rng.normal(size=4000), 0.7 * y + rng.normal(size=4000) + 5 * site
+    found = study(pd.DataFrame({"y": y, "site": site, "a": a, "b": b})).evidence
+    assert found.headline.argmax() == 0 and found.pooled.argmax() == 1
+    assert found.deciding[0].significant and found.deciding[0].better == "a"
+    assert "pooled_leader_differs" in [note.code for note in found.notes]
+
+
+def test_a_tiny_site_without_errors_has_wilsons_interval():
+    y = [0, 1] * 5 + [1]
+    found = study(pd.DataFrame({"y": y, "a": y, "site": [*"a" * 10, "b"]})).evidence
+    for site, n in (("a", 10), ("b", 1), (None, 11)):
+        record, exact = estimate(found, "a", site), stats.binomtest(n, n)
+        assert record.n == n
+        assert (record.low, record.high) == pytest.approx(
+            list(exact.proportion_ci(method="wilson"))
+        )
+    assert found.headline_estimates[0].low == pytest.approx(record.low)
+    assert found.differences == () and found.noise_ceiling is None
+
+
+def test_undefined_sites_have_a_reason_and_leave_the_headline():
+    y = [0, 1, 0, 0]
+    frame = pd.DataFrame({"y": y, "a": y, "b": y, "site": list("aabb")})
+    found = study(frame, ["recall", "auc"]).evidence
+    for metric in ("recall", "auc"):
+        assert estimate(found, "a", "b", metric).reason == "no positives"
+        assert estimate(found, "a", "a", metric).low < 0.3
+    assert [e.value for e in found.headline_estimates] == [1] * 4
+    assert not any(d.significant for d in found.differences)
+    with pytest.raises(InputError, match="undefined at every site"):
+        study(frame[2:], "auc")
+
+
+def test_the_small_site_test_is_the_exact_sign_test():
+    y = np.arange(20) % 2
+    a, b = np.where(np.arange(20) < 2, 1 - y, y), np.where(np.arange(20) >= 12, 1 - y, y)
+    found = study(pd.DataFrame({"y": y, "a": a, "b": b, "site": "s"}), n_draws=20_000).evidence
+    assert found.deciding[0].p == pytest.approx(stats.binomtest(2, 10).pvalue, abs=0.01)
+
+
+def test_a_paired_interval_is_students_on_a_large_site():
+    rng = np.random.default_rng(1)
+    a = rng.normal(size=300)
+    frame = pd.DataFrame({"a": a, "b": a + rng.normal(0.05, 0.2, 300), "site": "s"})
+    (found,) = study(frame, "loss:lower", read={"truth": None}, n_draws=20_000).evidence.deciding
+    exact = stats.ttest_rel(frame.a, frame.b).confidence_interval()
+    assert (found.low, found.high) == pytest.approx(exact, abs=0.001)
+    assert found.better == "a"
+
+
+@pytest.mark.parametrize("metric", ["auc", "accuracy"])
+@pytest.mark.parametrize("cluster", [None, "patient", "spanning"])
+def test_names_row_order_and_threads_change_nothing(metric, cluster, monkeypatch):
+    monkeypatch.setattr("holdsup.metrics.workers._WORTH_THREADS", 0)
+    frame = frame_of().assign(patient=np.arange(340) // 2, spanning=np.arange(340) % 90)
+    if metric == "accuracy":
+        frame[list("abc")] = frame[list("abc")].round()
+    other = frame.sample(frac=1, random_state=0).replace({"site": {"s0": "z"}})
+    other[["patient", "spanning"]] = 1000 - other[["patient", "spanning"]]
+    first = study(frame, metric, read={"cluster": cluster}, workers=Workers(1)).evidence
+    second = study(other, metric, list("cab"), {"cluster": cluster}, workers=Workers(3)).evidence
+
+    def numbers(found):
+        return sorted((d.n, *sorted(d.a + d.b), d.p_adjusted, d.high - d.low) for d in found)
+
+    for one, two in zip(numbers(first.differences), numbers(second.differences), strict=True):
+        assert one == pytest.approx(two)
+    reseeded = study(frame, metric, read={"cluster": cluster}, seed=1).evidence
+    assert numbers(reseeded.differences) != numbers(first.differences)
+
+
+def test_copied_rows_add_no_evidence_under_cluster():
+    frame = frame_of((200, 200)).assign(patient=np.arange(400))
+    once = study(frame, n_draws=3000).evidence.deciding[0]
+    copied = study(pd.concat([frame] * 5), read={"cluster": "patient"}, n_draws=3000).evidence
+    assert copied.deciding[0].low == pytest.approx(once.low, abs=0.1 * (once.high - once.low))
+    assert "patient" in copied.resampled
+
+
+def test_weights_reach_sites_and_the_headline():
+    frame = frame_of().assign(w=np.linspace(0.1, 9, 340))
+    found = study(frame, "brier", read={"weight": "w"}).evidence
+    assert found.headline[0] == pytest.approx(
+        sk.brier_score_loss(frame.y, frame.a, sample_weight=frame.w)
+    )
+
+
+def test_skipping_hard_cases_gains_nothing():
+    frame = frame_of(strengths=(1.5, 1.2))
+    frame.loc[(frame.y - frame.b).abs() > 0.6, "b"] = np.nan
+    frame.loc[frame.b.notna(), "a"] = frame.b + 0.1 * (frame.y - frame.b)
+    frame.loc[frame.b.isna(), "a"] = 1 - frame.y
+    found, both = study(frame, "brier").evidence, frame.dropna()
+    assert estimate(found, "b", None).value < estimate(found, "a", None).value
+    assert found.headline[0] < found.headline[1] and (found.values[0] < found.values[1]).all()
+    gap = sk.brier_score_loss(both.y, both.a) - sk.brier_score_loss(both.y, both.b)
+    assert (found.deciding[0].difference, found.deciding[0].n) == (pytest.approx(gap), len(both))
+
+
+def test_models_that_share_no_case_are_not_compared():
+    frame = frame_of(strengths=(3, 0))
+    frame.loc[::2, "a"], frame.loc[1::2, "b"] = np.nan, np.nan
+    (record,) = study(frame, "auc").evidence.deciding
+    assert (record.n, record.significant, record.test, record.better) == (0, False, "none", None)
+
+
+@pytest.mark.parametrize("aggregation", ["saw", "topsis", "promethee_ii"])
+def test_several_metrics_are_decided_by_their_composite(aggregation):
+    composite = Composite([3, 1], aggregation)
+    found = study(frame_of(), ["auc", "brier"], composite=composite, baseline="a").evidence
+    means = np.reshape([e.value for e in found.headline_estimates], (3, 2))
+    expected = mcda.run(means, ["higher_is_better", "lower_is_better"], [3, 1], aggregation)
+    np.testing.assert_allclose(found.headline, expected.composite)
+    assert [(d.b, d.metric, d.significant) for d in found.deciding] == [
+        ("b", "composite", True),
+        ("c", "composite", True),
+    ]
+    for d in found.differences:
+        assert d.significant == (d.low > 0 or d.high < 0)
+
+
+def test_identical_models_have_p_of_one():
+    frame = frame_of()
+    found = study(frame.assign(b=frame.a), models=["a", "b"]).evidence
+    assert {(d.difference, d.p_adjusted, d.better) for d in found.differences} == {(0, 1, None)}
+
+
+def test_functions_equal_kernels():
+    def squared(y, p):
+        return np.mean((y - p) ** 2)
+
+    frame = frame_of((40, 12), (2, 1))
+    found = study(frame.assign(y=frame.y + frame.a), {"own:lower": squared, "mse": None}).evidence
+    own, kernel = ([d.low for d in found.differences if d.metric == m] for m in ("own", "mse"))
+    assert own == pytest.approx(kernel)
+    found = study(
+        frame, {"f2": (partial(sk.fbeta_score, beta=2), "higher")}, "a", n_draws=20
+    ).evidence
+    expected = sk.fbeta_score(frame.y, frame.a >= 0.5, beta=2)
+    assert estimate(found, "a", None, "f2").value == pytest.approx(expected)
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        ({"metrics": "runtime"}, "cannot be computed"),
+        ({"metrics": lambda y, p: 0.0}, "higher or a lower"),
+        ({"metrics": ["auc", "auc"]}, "share a name"),
+        ({"n_draws": 5}, "at least 20"),
+        ({"n_draws": 10**9}, "above the limit"),
+        ({"seed": -1}, "seed"),
+        ({"baseline": "z"}, "baseline must be one of"),
+        ({"metrics": ["auc", "f1"], "composite": Composite([1])}, "weights"),
+    ],
+)
+def test_refusals(options, message):
+    with pytest.raises(InputError, match=message):
+        study(frame_of(), **options)
+
+
+def test_the_noise_ceiling_is_what_alike_sites_show():
+    from holdsup.rankings import tau_matrix
+
+    pairs = []
+    for seed in range(12):
+        found = study(frame_of([100] * 6, (1.6, 1.4, 1.2, 1, 0.8), seed), n_draws=128).evidence
+        tau = tau_matrix(-found.values[..., 0].T)[np.triu_indices(6, 1)].mean()
+        pairs.append((tau, found.noise_ceiling.tau))
+    observed, ceiling = np.mean(pairs, axis=0)
+    assert observed == pytest.approx(ceiling, abs=0.05) and ceiling < 0.8
+
+
+def test_few_events_make_few_false_claims_and_real_swaps_are_found():
+    claims = [simulated.any_claim(simulated.equal_models(s, "auc", 30, 0.1)) for s in range(30)]
+    assert sum(claims) <= 3
+    assert sum(map(simulated.swap_found, range(10))) >= 8
+
+
+def test_the_sweep_equals_scikit_learn_on_reweighted_rows():
+    frame = frame_of(strengths=(1.5, 1.5))
+    frame["a"], frame["b"] = frame.a**2, frame.b**0.5
+    sweep = study(frame, ["accuracy", "average_precision"]).prevalence
+    for percent in (1, 37, 99):
+        values = []
+        for _, rows in frame.groupby("site"):
+            w = np.where(rows.y, percent / rows.y.sum(), (100 - percent) / (1 - rows.y).sum())
+            accuracy = sk.accuracy_score(rows.y, rows.a >= 0.5, sample_weight=w)
+            values.append([accuracy, sk.average_precision_score(rows.y, rows.a, sample_weight=w)])
+        expected = np.average(values, axis=0, weights=[200, 120, 20])
+        np.testing.assert_allclose(sweep.values[0, :, percent - 1], expected)
+    (crossing,) = (c for c in sweep.crossings if c.metric == "accuracy")
+    assert (crossing.below, crossing.above) == (("a",), ("b",))
+    a, b = (np.interp(crossing.prevalence, sweep.prevalences, line) for line in sweep.values[:, 0])
+    assert a == pytest.approx(b)
+    np.testing.assert_allclose(sweep.site_prevalences, frame.groupby("site").y.mean())
+
+
+def test_curves_equal_scikit_learn():
+    frame = frame_of()
+    curves, rows = study(frame).curves, frame[frame.site == "s1"]
+    roc, calibration = (
+        next(c for c in found if (c.method, c.site) == ("b", "s1"))
+        for found in (curves.roc, curves.calibration)
+    )
+    fpr, tpr, _ = sk.roc_curve(rows.y, rows.b, drop_intermediate=False)
+    np.testing.assert_allclose([roc.fpr, roc.tpr], [fpr, tpr], atol=1e-4)
+    expected = calibration_curve(rows.y, rows.b, n_bins=10)
+    np.testing.assert_allclose([calibration.observed, calibration.stated], expected)
+    thinned = curves.roc[0]
+    assert np.trapezoid(thinned.tpr, thinned.fpr) == pytest.approx(thinned.auc, abs=0.002)
+
+
+def test_a_stored_study_draws_with_labels_as_typed():
+    frame = frame_of().rename(columns={"a": "_a $x$"}).replace({"site": {"s0": "$\\bad$"}})
+    found = study(frame, ["auc", "f1"], ["_a $x$", "b"])
+    text = json.dumps(plain(found), allow_nan=False)
+    stored = TypeAdapter(SiteStudy).validate_python(json.loads(text))
+    assert plain(stored) == plain(found)
+    for display in (
+        SiteForestDisplay.from_evidence(stored.evidence),
+        RocDisplay.from_curves(stored.curves, site="$\\bad$"),
+        CalibrationDisplay.from_curves(stored.curves),
+        PrevalenceSweepDisplay.from_sweep(stored.prevalence),
+    ):
+        display.figure_.canvas.draw()
+        assert display.ax_.get_legend().get_texts()[0].get_text().startswith(r"_a \$x\$")
+    turned = PairedDifferenceDisplay.from_evidence(stored.evidence, pair=("b", "_a $x$"))
+    turned.figure_.canvas.draw()
+    gaps = found.evidence.values[1, :, 0] - found.evidence.values[0, :, 0]
+    np.testing.assert_allclose(turned.differences[:-1], gaps)
+    assert PairedDifferenceDisplay.from_evidence(stored.evidence).differences[0] > 0

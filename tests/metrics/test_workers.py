@@ -1,0 +1,102 @@
+import io
+import os
+import sys
+from functools import partial
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from holdsup.arrays import plain
+from holdsup.errors import InputError
+from holdsup.io.predictions import read_predictions
+from holdsup.metrics import Workers, study_sites
+
+
+@pytest.fixture(scope="module")
+def data():
+    rng = np.random.default_rng(0)
+    frame = pd.DataFrame(rng.random((400, 2)), columns=["a", "b"])
+    frame = frame.assign(y=rng.integers(0, 2, 400), site=np.arange(400) % 2)
+    return read_predictions(frame, truth="y", site="site", predictions=["a", "b"])
+
+
+@pytest.fixture(params=[2, 1], ids=["one of two", "the only one"])
+def cluster(request):
+    distributed = pytest.importorskip("distributed")
+    with distributed.LocalCluster(
+        n_workers=request.param,
+        threads_per_worker=1,
+        host="127.0.0.1",
+        dashboard_address="127.0.0.1:0",
+    ) as running:
+        yield running
+
+
+def test_a_cluster_gives_the_same_numbers_though_a_worker_dies(data, cluster, tmp_path):
+    class Arrivals:
+        """Leaves a mark in each process that unpacks it."""
+
+        def __reduce__(self):
+            def arrive(folder):
+                with open(folder / f"arrived-{os.getpid()}", "a") as marks:
+                    marks.write("x")
+                return Arrivals()
+
+            return arrive, (tmp_path,)
+
+    def squared(y, p, parent, calls, mark):
+        calls.append(None)
+        if os.getpid() != parent and len(calls) > 900:
+            try:
+                (tmp_path / "died").touch(exist_ok=False)
+            except FileExistsError:
+                pass
+            else:
+                os._exit(1)
+        return np.mean((y - p) ** 2)
+
+    def run(workers):
+        own = partial(squared, parent=os.getpid(), calls=[], mark=Arrivals())
+        metrics = {"auc": None, "own:lower": own}
+        return plain(study_sites(data, metrics, n_draws=512, workers=workers).evidence)
+
+    assert run(Workers(scheduler=cluster.scheduler_address)) == run(Workers(1))
+    assert (tmp_path / "died").exists()
+    marks = [path for path in tmp_path.glob("arrived-*") if path.name != f"arrived-{os.getpid()}"]
+    assert len(marks) >= 2 and {path.read_text() for path in marks} == {"x"}
+
+
+def test_a_cluster_without_workers_and_a_bad_address_are_refused(data):
+    distributed = pytest.importorskip("distributed")
+    with (
+        distributed.LocalCluster(
+            n_workers=0, host="127.0.0.1", dashboard_address="127.0.0.1:0"
+        ) as empty,
+        pytest.raises(InputError, match="no workers"),
+    ):
+        study_sites(data, workers=Workers(scheduler=empty.scheduler_address))
+    with pytest.raises(InputError, match="No Dask scheduler"):
+        study_sites(data, workers=Workers(scheduler="nonsense://"))
+
+
+def test_large_inputs_share_out_the_models_with_the_same_result(data, monkeypatch):
+    alone = plain(study_sites(data, n_draws=130, workers=Workers(1)))
+    monkeypatch.setattr("holdsup.metrics.workers._WORTH_THREADS", 0)
+    monkeypatch.setattr("holdsup.metrics.workers._COUNT_BYTES", 1)
+    heard = []
+    workers = Workers(2, progress=lambda *news: heard.append(news))
+    assert plain(study_sites(data, n_draws=130, workers=workers)) == alone
+    assert heard == [(64, 130), (128, 130), (130, 130)]
+
+
+@pytest.mark.parametrize("terminal", [True, False])
+def test_the_bar_shows_only_on_a_terminal(data, terminal, monkeypatch, capsys):
+    stream = io.StringIO()
+    stream.isatty = lambda: terminal
+    monkeypatch.setattr(sys, "stderr", stream)
+    monkeypatch.setenv("TERM", "xterm")
+    monkeypatch.setattr("holdsup.metrics.workers._QUIET_SECONDS", 0)
+    study_sites(data, n_draws=200)
+    assert ("Resampling" in stream.getvalue()) == terminal
+    assert capsys.readouterr().out == ""
