@@ -62,7 +62,7 @@ def consensus():
     for labels in (15, 20, 1_000):
         y = rk.dense_ranks(rng.normal(size=(30, labels)))
         seconds, _ = timed(partial(rk.kemeny, y))
-        yield Row(f"Kemeny, 30 random rankings of {labels:,}", f"{seconds * 1000:.3g} ms")
+        yield Row(f"Kemeny, 30 random rankings of {labels:,}", f"{seconds * 1000:,.0f} ms")
 
 
 def tree_against_peer():
