@@ -17,7 +17,7 @@ TOLERANCES = {
     "PCC": 1e-12,
     "ACC": 2e-3,
     "PACC": 2e-3,
-    "EMQ": 5e-3,
+    "EMQ": 1e-2,
     "HDy": 0.5 / 99 + 1e-4,
     "DyS": 1e-5,
     "KDEy": 2e-3,

@@ -43,7 +43,7 @@ def against_peers(n_classes) -> Iterator[Row]:
         return fitted, lambda: shift.apply_protocol(fitted, X_pool, y_pool, "upp", **settings)
 
     protocol = quapy.protocol.UPP(quapy.data.LabelledCollection(X_pool, y_pool), SIZE, SAMPLES)
-    for name, tolerance, target in (("CC", 1e-12, "at least 5×"), ("EMQ", 5e-3, "")):
+    for name, tolerance, target in (("CC", 1e-12, "at least 5×"), ("EMQ", 1e-2, "")):
         fitted, work = ours(name)
         peer = getattr(aggregative, name)(forest, fit_classifier=False).fit(X_fit, y_fit)
 

@@ -45,7 +45,11 @@ def as_text(value: Any) -> str:
         return unicodedata.normalize("NFC", value.strip().strip("\u200b\ufeff"))
     if pd.isna(value) is True:
         return ""
-    if isinstance(value, float | np.floating) and float(value).is_integer() and abs(value) < 1e16:
+    if (
+        isinstance(value, float | np.floating)
+        and float(value).is_integer()
+        and abs(float(value)) < 1e16
+    ):
         return str(int(value))
     if isinstance(value, datetime.datetime):
         return value.isoformat().removesuffix("T00:00:00")

@@ -53,6 +53,7 @@ def _choose(
     table: Table, names: Sequence[str], requests: Sequence[Request], cards: Sequence[Card]
 ) -> tuple[tuple[Request, ...], tuple[Note, ...]]:
     """The requested metrics among `names` or, with no request, those that have a card."""
+    names = sorted(names, key=str.casefold)
     chosen: dict[str, Request] = {}
     for request in requests:
         found = resolve(request, names, cards)

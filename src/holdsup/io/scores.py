@@ -1,5 +1,6 @@
 """From score tables to Scores."""
 
+import unicodedata
 from collections.abc import Sequence
 from typing import Any
 
@@ -17,7 +18,7 @@ from holdsup.io.runs import Runs, to_runs
 from holdsup.io.table import Table, Where, read_tables
 from holdsup.io.totals import is_summary, summary_runs
 from holdsup.scores import Scores, merit
-from holdsup.wording import count, listing, matches
+from holdsup.wording import count, fold, listing, matches
 
 
 def read_scores(
@@ -123,11 +124,12 @@ def _check_spellings(
     """'SVM' and 'svm' are two things only if they meet in the same setting."""
     first: dict[str, int] = {}
     for index, name in enumerate(names):
-        twin = first.setdefault(" ".join(name.casefold().split()), index)
+        spelling = fold(unicodedata.normalize("NFKC", name)).rstrip(".,;")
+        twin = first.setdefault(spelling, index)
         if twin != index and not np.isin(context[codes == index], context[codes == twin]).any():
             raise InputError(
                 f"{table.place(runs.row[np.argmax(codes == index)])}: {name!r} and {names[twin]!r} "
-                "differ only in case or spacing. Spell them alike, or give them clearly "
+                "differ only in case or punctuation. Spell them alike, or give them clearly "
                 "different names."
             )
 

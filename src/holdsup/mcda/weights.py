@@ -85,7 +85,7 @@ def weigh(z: Floats, weights: Weights, metric_ids: Sequence[str]) -> Floats:
         raw = _given(weights, metric_ids) * present
     else:
         check_choice("weights", weights, WEIGHTINGS)
-        raw = present * 1.0
+        raw = np.asarray(present, dtype=float)
         if weights in OBJECTIVE:
             varies = _varies(z)
             derived = np.where(varies, np.maximum(OBJECTIVE[weights](z), 0), 0)

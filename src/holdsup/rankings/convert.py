@@ -92,7 +92,7 @@ def ranking_from_order(orders: Iterable[Iterable[object]], labels: Sequence[Hash
     A nested list, tuple or set is a tie, and a label that is left out is unranked.
     """
     column = {label: index for index, label in enumerate(labels)}
-    rows = []
+    rows: list[Floats] = []
     for order in orders:
         row = np.full(len(labels), np.nan)
         buckets = [item if isinstance(item, list | tuple | set) else [item] for item in order]

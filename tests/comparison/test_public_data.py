@@ -1,0 +1,107 @@
+import json
+
+import pandas as pd
+import pytest
+
+import holdsup
+from holdsup import compare
+from tests.helpers import mean_ranks
+
+
+@pytest.fixture
+def data(shared):
+    return shared / "data"
+
+
+def test_aeon(data):
+    result = compare(
+        sorted(data.glob("aeon/*.csv")), "accuracy", method_from_filename=True, rows="datasets"
+    )
+    assert list(mean_ranks(result).values()) == [1.7589, 2.5089, 2.6384, 3.0938]
+    assert [(p.a, p.b) for p in result.pairs if not p.significant] == [
+        ("InceptionTime_accuracy", "WEASEL-2.0_accuracy")
+    ]
+    assert (round(result.omnibus.statistic, 2), round(result.concordance.mean_pairwise_tau, 3)) == (
+        63.30,
+        0.154,
+    )
+    assert "30 datasets with fewer than two" in result.verdict.text
+
+
+def test_amlb(data):
+    result = compare(data / "amlb/all_results.csv", "score:higher")
+    assert list(mean_ranks(result).values()) == [
+        1.6571,
+        2.7143,
+        3.5143,
+        3.5429,
+        3.9143,
+        6.0,
+        6.6571,
+    ]
+    assert "34 failed runs" in result.verdict.text
+
+
+def test_demsar(data):
+    result = compare(data / "demsar2006/auc.csv", "auc")
+    assert mean_ranks(result) == {
+        "C4.5": 3.1429,
+        "C4.5+m": 2.0,
+        "C4.5+cf": 2.9286,
+        "C4.5+m+cf": 1.9286,
+    }
+    assert (round(result.omnibus.statistic, 3), round(result.critical_difference, 2)) == (
+        10.952,
+        1.25,
+    )
+    assert not any(pair.significant for pair in result.pairs)
+
+
+def test_atari_and_its_pivot(data, tmp_path):
+    path = data / "atari/baselines.json"
+    pd.DataFrame(json.loads(path.read_text())).T.to_csv(tmp_path / "wide.csv")
+    nested, pivoted = (
+        compare(source, "score:higher", rows="datasets") for source in (path, tmp_path / "wide.csv")
+    )
+    assert (mean_ranks(nested)["human_record"], mean_ranks(nested)["random"]) == (1.3015, 14.757)
+    assert (nested.verdict, nested.pairs) == (pivoted.verdict, pivoted.pairs)
+
+
+def test_open_problems(data):
+    controls = ["embed_*", "no_integration*", "shuffle_*"]
+    result = compare(
+        data / "openproblems/results.json", "metric_values.*:higher", exclude=controls, quick=True
+    )
+    assert len(result.ranking) == 19
+    assert "metric_values.hvg_overlap" not in [card.id for card in result.table.metrics]
+    assert result.verdict.winner is None
+
+
+def test_heart(data):
+    models = ["forest", "logistic", "boosting", "knn", "naive_bayes"]
+    result = holdsup.compare_predictions(
+        data / "heart/predictions.csv",
+        truth="disease",
+        site="hospital",
+        predictions=models,
+        metrics=["auc"],
+    )
+    pooled = {e.method: round(e.value, 4) for e in result.estimates if e.site is None}
+    assert [pooled[model] for model in models] == [0.8086, 0.8014, 0.7783, 0.7703, 0.7306]
+    assert result.omnibus is None
+
+
+def test_forecast_hub(data):
+    result = holdsup.compare_forecasts(
+        data / "forecasts/example_quantile.csv",
+        where={"target_type": "Cases"},
+        truth="observed",
+        site="location",
+        model_col="model",
+        time_col="forecast_date",
+        case_col="horizon",
+        predictions="predicted",
+        quantile_col="quantile_level",
+    )
+    assert [round(line.score, 1) for line in result.ranking] == [17943.8, 20831.6, 28483.6]
+    assert "forecast dates" in result.verdict.text
