@@ -98,7 +98,11 @@ def test_methods_share_a_group_exactly_when_not_separated(random):
 @pytest.mark.parametrize("rope", [0.2, 0.6])
 def test_bayesian_test_agrees_with_baycomp(rope):
     x = (noise(3, 20) + 0.3).round(1)
-    peer = baycomp.SignedRankTest.probs(x, np.zeros(20), rope, nsamples=8000, random_state=0)
+    # In whole numbers, the peer too sees which pairs lie exactly on the rope's edge.
+    whole = (10 * x).round()
+    peer = baycomp.SignedRankTest.probs(
+        whole, np.zeros(20), 10 * rope, nsamples=8000, random_state=0
+    )
     np.testing.assert_allclose(inference.bayesian_signed_rank(x, rope), peer, atol=0.025)
 
 

@@ -156,6 +156,11 @@ def test_sheets(tmp_path):
         read_scores(tmp_path / "a.xlsx")
 
 
+def test_merged_labels(tmp_path):
+    FRAME.set_index(["method", "dataset"]).to_excel(tmp_path / "a.xlsx")
+    assert_clean(tmp_path / "a.xlsx")
+
+
 def test_where_and_exclude():
     more = pd.concat(
         [

@@ -28,9 +28,7 @@ def test_aggregations_equal_pymcdm(seed):
         "comet": methods.COMET(
             np.column_stack([x.min(0), x.max(0)]),
             MethodExpert(
-                lambda m, w, t: methods.WSM(normalizations.minmax_normalization)(
-                    m, w, t, validation=False
-                ),
+                methods.WSM(normalizations.minmax_normalization),
                 w,
                 types,
             ),

@@ -67,8 +67,8 @@ def test_check_ranking_shows_the_first_invalid_row():
     with pytest.raises(ValueError) as gaps:
         check_ranking([[2, nan, 1], [3, 1, 2]])
     assert (
-        str(gaps.value)
-        == "Expected complete rankings in y, without unranked labels (NaN), got y[0] = [ 2. nan  1.]."
+        str(gaps.value) == "Expected complete rankings in y, without unranked labels (NaN), "
+        "got y[0] = [ 2. nan  1.]."
     )
     with pytest.raises(ValueError, match=r"dense.*Y\[1\]"):
         check_ranking([[1, 1, 2], [1, 1, 3]], input_name="Y")

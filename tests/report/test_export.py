@@ -52,7 +52,10 @@ def test_the_latex_compiles_to_the_names_as_typed(folder):
     parts = "\n\n".join(
         rf"\input{{{path.relative_to(folder)}}}" for path in sorted(folder.rglob("*.tex"))
     )
-    preamble = r"\documentclass{article}\usepackage[T1]{fontenc}\usepackage{booktabs}\usepackage[paperwidth=40cm]{geometry}"
+    preamble = (
+        r"\documentclass{article}\usepackage[T1]{fontenc}\usepackage{booktabs}"
+        r"\usepackage[paperwidth=40cm]{geometry}"
+    )
     (folder / "paper.ltx").write_text(rf"{preamble}\begin{{document}}{parts}\end{{document}}")
     subprocess.run(
         ["pdflatex", "-halt-on-error", "-no-shell-escape", "paper.ltx"],

@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.typing import ArrayLike
 
-from holdsup.arrays import Floats
+from holdsup.arrays import TIE, Floats
 from holdsup.errors import InputError
 
 PRIOR = 0.5
@@ -26,10 +26,14 @@ def bayesian_signed_rank(
     shape = np.ones(len(values))
     shape[np.searchsorted(values, 0.0)] = PRIOR
     # Sorted values turn the sum over all pairs into cumulative sums. A pair on the edge is halved.
+    slack = TIE * (np.abs(values) + rope)
     ends = [
-        [np.searchsorted(values, edge - values, side) for side in ("left", "right")]
+        (
+            np.searchsorted(values, edge - values - slack, "left"),
+            np.searchsorted(values, edge - values + slack, "right"),
+        )
         for edge in (-2 * rope, 2 * rope)
-    ]  # type: ignore[call-overload]
+    ]
     rng, counts = np.random.default_rng(seed), np.zeros(3)
     block = max(1, 1_000_000 // len(values))
     for done in range(0, n_draws, block):

@@ -64,11 +64,11 @@ def _by_position(record: Record) -> Iterator[Record]:
     """A record for each position of its lists, which are repeats."""
     length = max((len(value) for value in record.values() if isinstance(value, list)), default=0)
     for position in range(length):
-        yield {POSITION: str(position)} | {
+        yield {
             key: value[position] if isinstance(value, list) else value
             for key, value in record.items()
             if not isinstance(value, list) or position < len(value)
-        }
+        } | {POSITION: str(position)}
     if not length:
         yield record
 

@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
-from holdsup.io.layout import is_usual
+from holdsup.io.headings import is_usual
 from holdsup.io.table import Table
 
 _SPLIT = re.compile(r"split(\d+)_test_(.+)")

@@ -8,7 +8,7 @@ import numpy as np
 from holdsup.errors import InputError, Note
 from holdsup.io import cells
 from holdsup.io.grid import UNNAMED
-from holdsup.io.layout import is_usual
+from holdsup.io.headings import is_usual
 from holdsup.io.table import Table, read_table
 from holdsup.learn.features import Feature, Features
 from holdsup.wording import count, listing

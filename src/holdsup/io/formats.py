@@ -113,7 +113,8 @@ def _read_sheet(raw: bytes, name: str, sheet: str | None) -> list[list[Any]]:
 
     try:
         book = CalamineWorkbook.from_filelike(io.BytesIO(raw))
-        sheets = {title: book.get_sheet_by_name(title) for title in book.sheet_names}
+        merges = not name.lower().endswith(".ods")
+        sheets = {t: book.get_sheet_by_name(t, load_merged_cells=merges) for t in book.sheet_names}
     except CalamineError as error:
         raise InputError(
             f"{name}: not a readable workbook ({error}). Save it again, or as CSV."
@@ -127,4 +128,9 @@ def _read_sheet(raw: bytes, name: str, sheet: str | None) -> list[list[Any]]:
         raise InputError(
             f"{name}: {problem}. Name one of {listing(map(repr, sheets), 12)} with --sheet."
         )
-    return sheets[chosen[0]].to_python(skip_empty_area=False)
+    grid = sheets[chosen[0]].to_python(skip_empty_area=False)
+    # A label merged down a column, as pandas writes a MultiIndex, belongs to each of its rows.
+    for (top, column), (bottom, right) in sheets[chosen[0]].merged_cell_ranges if merges else ():
+        for row in grid[top + 1 : bottom + 1] if column == right < len(grid[0]) else ():
+            row[column] = grid[top][column]
+    return grid

@@ -15,6 +15,7 @@ import pyarrow.csv
 
 from holdsup.errors import InputError, Note
 from holdsup.io import cells
+from holdsup.io.headings import is_usual
 from holdsup.io.table import Source, Table
 from holdsup.wording import count
 
@@ -31,6 +32,12 @@ def _is_comment(row: Sequence[str]) -> bool:
     return bool(row) and row[0].lstrip().startswith("#")
 
 
+def _is_data(row: Sequence[str]) -> bool:
+    # Headers hold numbers too, when methods are named 007 or 1.10.
+    headed = any(is_usual(role, row[0]) for role in ("method", "dataset"))
+    return not headed and any(map(cells.is_number, row))
+
+
 def _find_header(rows: Sequence[Sequence[str]], name: str) -> tuple[int, list[str]]:
     """The index and cells of the first row that spans the table."""
     body = [row for row in rows if _filled(row) and not _is_comment(row)]
@@ -43,7 +50,7 @@ def _find_header(rows: Sequence[Sequence[str]], name: str) -> tuple[int, list[st
     candidates = [(index, row) for index, row in enumerate(rows) if _filled(row)]
     for (index, row), (_, below) in zip(candidates, [*candidates[1:], (0, ["0"])], strict=True):
         filled = _filled(row)
-        above_data = any(map(cells.is_number, below))
+        above_data = _is_data(below)
         if _is_comment(row) and (_is_comment(below) or not above_data):
             continue
         if above_data and len(filled) == len(row) == len(below) - 1 == last > 1:

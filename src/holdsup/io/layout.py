@@ -1,6 +1,5 @@
 """Which columns of a score table name the methods, datasets and repeats, and which hold values."""
 
-import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -8,18 +7,9 @@ import numpy as np
 
 from holdsup.errors import InputError, check_choice
 from holdsup.io.grid import UNNAMED
+from holdsup.io.headings import is_usual
 from holdsup.io.table import Table
 from holdsup.wording import fold, listing, matches
-
-_USUAL = {
-    "method": "(method|model|algorithm|classifier|tool|framework)s?(name|id)?",
-    "dataset": "(dataset|task)s?(name|id)?",
-    "repeat": "(random)?seed|fold(id)?|run|iteration|repeat|resample|replicate",
-    "metric": "(metric|measure)(name|id)?",
-    "value": "(metric)?value|score|result",
-}
-# Trackers put these before a run's settings.
-_SETTING = re.compile(r"^(params?|config|tags)[._]", re.IGNORECASE)
 
 Columns = str | Sequence[str] | None
 
@@ -48,10 +38,6 @@ class Roles:
 
 def as_list(names: Columns) -> list[str]:
     return [names] if isinstance(names, str) else list(names or ())
-
-
-def is_usual(role: str, column: str) -> bool:
-    return re.fullmatch(_USUAL[role], fold(_SETTING.sub("", column))) is not None
 
 
 def _usual_label(table: Table, role: str, free: Sequence[str]) -> list[str]:

@@ -12,7 +12,8 @@ from holdsup.arrays import Bools, Floats, Ints
 from holdsup.cards import Card, find_card
 from holdsup.errors import InputError, Note
 from holdsup.io import cells
-from holdsup.io.layout import Hints, Roles, is_usual
+from holdsup.io.headings import is_usual
+from holdsup.io.layout import Hints, Roles
 from holdsup.io.metric_choice import Request, resolve
 from holdsup.io.table import Table
 from holdsup.wording import fold, listing

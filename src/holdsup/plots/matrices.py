@@ -8,6 +8,7 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.patches import Rectangle
 from matplotlib.ticker import MaxNLocator
+from matplotlib.transforms import ScaledTranslation, blended_transform_factory
 from numpy.typing import ArrayLike
 
 from holdsup.comparison.records import Pair
@@ -18,6 +19,13 @@ from holdsup.plots.result import ResultDisplay
 
 _LABELLED_UP_TO = 160
 _NUMBERS_UP_TO = 700
+
+
+def _beside(ax: Axes, length: float) -> Axes:
+    """Axes for a colour bar. Their width is in inches, or the layout could not settle."""
+    inches = ax.figure.dpi_scale_trans + ScaledTranslation(1, 0, ax.transAxes)
+    transform = blended_transform_factory(inches, ax.transAxes)
+    return ax.inset_axes((0.12, 1 - length, 0.12, length), transform=transform)
 
 
 class MatrixDisplay(ResultDisplay):
@@ -51,7 +59,7 @@ class MatrixDisplay(ResultDisplay):
         shown = [
             labels[:: -(-len(labels) // _LABELLED_UP_TO)] for labels in (self.rows, self.columns)
         ]
-        size = (len(shown[1]) * wide, max(len(shown[0]) * tall, 0.9))
+        size = (len(shown[1]) * wide, max(len(shown[0]) * tall, 1.4))
         ax = self._axes(
             ax,
             (
@@ -89,8 +97,7 @@ class MatrixDisplay(ResultDisplay):
                 color="white" if dark else INK,
                 in_layout=False,
             )
-        length = min(1, 2 / size[1])
-        scale = ax.inset_axes((1 + 0.12 / size[0], 1 - length, 0.12 / size[0], length))
+        scale = _beside(ax, min(1, 2 / size[1]))
         bar = self.figure_.colorbar(
             self.image_, cax=scale, ticks=MaxNLocator(5, integer=high - low > 2 or low == 1)
         )
@@ -260,7 +267,7 @@ class GlyphDisplay(ResultDisplay):
 
     def plot(self, ax: Axes | None = None) -> Self:
         ax = self._rows(
-            ax, self.rows, 1.4 + 0.4 * len(self.columns), 0.4 + label_inches(self.columns)
+            ax, self.rows, 1.4 + 0.4 * len(self.columns), 0.7 + label_inches(self.columns)
         )
         rows, columns = np.indices(self.values.shape)
         dots = ax.scatter(
@@ -280,8 +287,7 @@ class GlyphDisplay(ResultDisplay):
         ax.tick_params(axis="x", length=0, labeltop=True, labelbottom=False)
         ax.set_xlim(-0.5, len(self.columns) - 0.5)
         ax.spines["bottom"].set_visible(False)
-        length, width = min(1, 8 / len(self.rows)), 0.3 / len(self.columns)
-        scale = ax.inset_axes((1 + width, 1 - length, width, length))
+        scale = _beside(ax, min(1, 8 / len(self.rows)))
         self.figure_.colorbar(dots, cax=scale).set_label(self.quantity, fontsize=9)
         scale.tick_params(labelsize=8)
         return self
