@@ -19,6 +19,7 @@ from holdsup.metrics.choice import recipe_for
 from holdsup.metrics.engine import Scorer, block_counts
 from holdsup.metrics.passes import Rows
 from holdsup.metrics.targets import Truth, encode_output, encode_truth
+from holdsup.shift import em
 
 NAN = np.nan
 
@@ -185,13 +186,22 @@ def test_counts_are_multinomial(size):
         assert abs(unrelated) < 6 / np.sqrt(part.size)
 
 
-def test_a_second_process_does_not_compile_even_if_the_package_cannot_hold_a_cache(tmp_path):
-    shutil.copy(kernels.__file__, tmp_path)
+@pytest.mark.parametrize(
+    ("module", "name", "arguments"),
+    [
+        (kernels, "_gather", "np.ones((1, 64), 'u1'), np.zeros(1, 'i4'), np.zeros((1, 64), 'u1')"),
+        (em, "_climb", "np.eye(2), np.full(2, 0.5), 1e-7, 1"),
+    ],
+    ids=["bootstrap", "quantifiers"],
+)
+def test_compiled_code_is_cached_elsewhere_or_not_at_all_if_the_package_is_read_only(
+    module, name, arguments, tmp_path
+):
+    shutil.copy(module.__file__, tmp_path / "loops.py")
     (tmp_path / "__pycache__").write_text("A file in the way stops any user, root too.")
     script = (
-        "import numpy as np, kernels as k\n"
-        "k._gather(np.ones((1, 64), 'u1'), np.zeros(1, 'i4'), np.zeros((1, 64), 'u1'))\n"
-        "print(len(k._gather.stats.cache_hits))"
+        f"import numpy as np; from loops import {name} as loop\n"
+        f"loop({arguments}); print(len(loop.stats.cache_hits))"
     )
 
     def hits(home):

@@ -4,14 +4,13 @@ With the draws innermost, each row of data costs a few vector instructions for a
 table with one row stands for every unit, which gives point estimates.
 """
 
-from collections.abc import Callable
 from typing import Any
 
-import numba
 import numpy as np
 from numpy.typing import NDArray
 
 from holdsup.arrays import Bools, Floats, Ints
+from holdsup.metrics.compiling import compiled
 
 LANES = 64
 """Draws in a block: a unit's counts fill one cache line."""
@@ -24,15 +23,7 @@ _UNROLL = 8
 _LARGEST_COUNT = 12
 
 
-def _compiled(function: Callable[..., Any]) -> Any:
-    options: Any = {"nogil": True, "error_model": "numpy"}
-    try:
-        return numba.njit(cache=True, **options)(function)
-    except RuntimeError:  # Neither the package's folder nor the user's cache can be written.
-        return numba.njit(**options)(function)
-
-
-@_compiled
+@compiled
 def _poisson_counts(counts: Counts, mean: float, state: NDArray[np.uint32]) -> NDArray[np.int32]:
     """Fill with Poisson counts from a xoshiro128++ generator for each lane; return lane totals."""
     u32 = np.uint32
@@ -61,7 +52,7 @@ def _poisson_counts(counts: Counts, mean: float, state: NDArray[np.uint32]) -> N
     return totals
 
 
-@_compiled
+@compiled
 def draw_counts(counts: Counts, strata: Ints, state: NDArray[np.uint32], rng: Any) -> None:
     """How often each unit is drawn when each stratum is resampled with replacement.
 
@@ -82,7 +73,7 @@ def draw_counts(counts: Counts, strata: Ints, state: NDArray[np.uint32], rng: An
                 part[int(rng.random() * size), lane] += 1
 
 
-@_compiled
+@compiled
 def tally(
     counts: Counts, unit: Indices, bounds: Ints, bins: NDArray[np.int16], terms: Floats, out: Floats
 ) -> None:
@@ -97,7 +88,7 @@ def tally(
                 sums[lane] += term * times[lane]
 
 
-@_compiled
+@compiled
 def _gather(counts: Counts, unit: Indices, near: Counts) -> None:
     # A loop that only fetches lets the processor wait for many rows at once.
     source, target = counts.view(np.uint64), near.view(np.uint64)
@@ -107,7 +98,7 @@ def _gather(counts: Counts, unit: Indices, near: Counts) -> None:
             target[row, word] = source[at, word]
 
 
-@_compiled
+@compiled
 def roc_area(
     counts: Counts, unit: Indices, bounds: Ints, signed: NDArray, local: NDArray, out: Floats
 ) -> None:
@@ -147,7 +138,7 @@ def roc_area(
             out[group, lane] = total[2, lane] / (total[0, lane] * total[1, lane])
 
 
-@_compiled
+@compiled
 def precision_area(
     counts: Counts, unit: Indices, bounds: Ints, signed: NDArray, step: Bools, out: Floats
 ) -> None:

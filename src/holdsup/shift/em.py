@@ -1,14 +1,16 @@
 """The compiled loop that finds the most likely mixture weights of all samples."""
 
-import numba
+from functools import partial
+
 import numpy as np
 
 from holdsup.arrays import Floats, Ints
+from holdsup.metrics.compiling import compiled
 
 NEGLIGIBLE = 1e-10
 
 
-@numba.njit(cache=True, nogil=True, fastmath=True, error_model="numpy")
+@partial(compiled, fastmath=True)
 def _climb(by_class: Floats, q: Floats, tol: float, max_iter: int) -> bool:
     """Move q to the maximum of Σ log(q · by_class[:, row]), and say whether it got there.
 
@@ -53,7 +55,7 @@ def _climb(by_class: Floats, q: Floats, tol: float, max_iter: int) -> bool:
     return False
 
 
-@numba.njit(cache=True, nogil=True)
+@compiled
 def mixture_weights(
     likelihoods: Floats, samples: Ints, start: Floats, tol: float, max_iter: int
 ) -> tuple[Floats, int]:
