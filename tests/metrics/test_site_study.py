@@ -146,6 +146,16 @@ def test_names_row_order_and_threads_change_nothing(metric, cluster, monkeypatch
     assert numbers(reseeded.differences) != numbers(first.differences)
 
 
+@pytest.mark.parametrize("cluster", [None, "patient"])
+def test_a_loss_draws_as_its_negative_does(cluster):
+    frame = frame_of().assign(patient=np.arange(340) // 2)
+    read = {"truth": None, "cluster": cluster}
+    gain = study(frame, "s:higher", read=read).evidence
+    loss = study(frame.assign(**-frame[list("abc")]), "s:lower", read=read).evidence
+    for up, down in zip(gain.differences, loss.differences, strict=True):
+        assert (up.p_adjusted, up.better, up.low) == (down.p_adjusted, down.better, -down.high)
+
+
 def test_copied_rows_add_no_evidence_under_cluster():
     frame = frame_of((200, 200)).assign(patient=np.arange(400))
     once = study(frame, n_draws=3000).evidence.deciding[0]

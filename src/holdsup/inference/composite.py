@@ -10,6 +10,7 @@ from holdsup.arrays import TIE, Floats, ratio
 from holdsup.cards import HIGHER, Card
 from holdsup.inference.evidence import COMPOSITE
 from holdsup.mcda.weights import Weights
+from holdsup.scores import merit as merit
 
 
 def as_compared(values: Floats, cards: Sequence[Card]) -> tuple[Floats, Floats]:
@@ -75,10 +76,3 @@ class Composite:
         )
         run = np.where(run > TIE * np.fmax.reduce(np.abs(compared), axis=-2), run, 0.0)
         return result.weights * directions(cards) * ratio(rise, run, 0.0)
-
-
-def merit(scores: Floats, card: Card) -> Floats:
-    """Values of one metric, turned so that larger is better."""
-    if card.target is not None:
-        return -np.abs(scores - card.target)
-    return scores * directions([card])

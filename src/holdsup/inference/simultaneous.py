@@ -11,7 +11,7 @@ from holdsup import limits
 from holdsup.arrays import TIE, Floats, observed_mean
 from holdsup.cards import Card
 from holdsup.errors import InputError, Note, check_choice
-from holdsup.inference.composite import Composite, directions, merit
+from holdsup.inference.composite import Composite, directions
 from holdsup.inference.evidence import COMPOSITE, Difference, Evidence, Reversal
 from holdsup.inference.family import (
     Band,
@@ -29,6 +29,7 @@ from holdsup.inference.resample import (
     shares,
 )
 from holdsup.inference.variation import noise_ceiling, spreads_of
+from holdsup.scores import merit
 from holdsup.wording import count, listing
 
 __all__ = ["Composite", "Resample", "Study", "check_family", "estimates_of", "weigh_evidence"]

@@ -6,10 +6,11 @@ import numpy as np
 
 from holdsup.arrays import Floats, observed_mean, ratio
 from holdsup.cards import Card
-from holdsup.inference.composite import Composite, as_compared, merit
+from holdsup.inference.composite import Composite, as_compared
 from holdsup.inference.evidence import NoiseCeiling, Spread
 from holdsup.inference.resample import Resample, card_ends, central_range, shares
 from holdsup.rankings import dense_ranks, tau_matrix
+from holdsup.scores import merit
 
 _CEILING_DRAWS = 500
 _CEILING_SITES = 100

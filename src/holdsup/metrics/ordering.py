@@ -3,7 +3,7 @@
 Draws are dealt out in this order, so neither names nor the order of a file change a result.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -106,8 +106,14 @@ class Layout:
         return Rows(self.data.truth.take(order), output, weight, unit, bounds)
 
 
-def lay_out(data: Predictions) -> Layout:
-    hashes = _row_hashes(data)
+def _negated(data: Predictions) -> Predictions:
+    turned = (o if o.values is None else replace(o, values=-o.values) for o in data.outputs)
+    return replace(data, outputs=tuple(turned))
+
+
+def lay_out(data: Predictions, losses: bool = False) -> Layout:
+    """`losses` are per-row scores of which less is better: they draw as their negatives do."""
+    hashes = _row_hashes(_negated(data) if losses else data)
     if data.cluster is not None:
         clusters = _sums(_mix(hashes + _sums(hashes, data.site)[data.site]), data.cluster)
         hashes = _mix(hashes + clusters[data.cluster])

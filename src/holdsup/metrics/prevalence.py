@@ -9,7 +9,7 @@ import numpy as np
 
 from holdsup.arrays import TIE, Floats, observed_mean, ratio
 from holdsup.cards import Card, get_card
-from holdsup.inference.composite import merit
+from holdsup.scores import merit
 
 if TYPE_CHECKING:
     import pandas as pd

@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from holdsup import limits
-from holdsup.cards import Card
+from holdsup.cards import LOWER, Card
 from holdsup.errors import InputError
 from holdsup.inference.evidence import Evidence
 from holdsup.inference.simultaneous import Composite, check_family, weigh_evidence
@@ -61,7 +61,7 @@ def study_sites(
     if composite is not None:
         # A wrong option should fail now, not after the draws.
         composite.check([metric.card for metric in chosen])
-    layout = lay_out(data)
+    layout = lay_out(data, losses=data.scored and chosen[0].card.polarity == LOWER)
     study = bootstrap(
         layout, chosen, n_draws=n_draws, seed=seed, alpha=alpha, workers=workers or Workers()
     )
