@@ -1,10 +1,4 @@
-"""The rankers' default settings on the public label-ranking sets, by 10-fold cross-validation.
-
-LABEL_RANKING_DATA names the folder that holds `complete/` and `partial/`.
-"""
-
-import os
-from pathlib import Path
+"""The rankers' default settings on the public label-ranking sets, by 10-fold cross-validation."""
 
 import numpy as np
 import pandas as pd
@@ -13,13 +7,12 @@ from sklearn.model_selection import KFold
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
-from benchmarks.harness import Row
+from benchmarks.harness import DATA, Row
 from holdsup import learn
 from holdsup.rankings import to_dense
 
-BESIDE_CHECKOUT = Path(__file__).resolve().parents[2] / "shared/data/label-ranking"
-DATA = Path(os.environ.get("LABEL_RANKING_DATA", BESIDE_CHECKOUT))
-NO_DATA = Row("Label-ranking sets", "not run: set LABEL_RANKING_DATA to their folder")
+SETS = DATA / "label-ranking"
+NO_DATA = Row("Label-ranking sets", "not run: set HOLDSUP_DATA")
 SEED = 1
 
 # The best published figure for each set: Kendall tau with none and 60% of the labels deleted.
@@ -38,7 +31,7 @@ PUBLISHED_TAU_X = {"ecoli": None, "glass": 0.761, "iris": 0.916, "vowel": 0.745,
 
 
 def load(name):
-    table = pd.read_csv(DATA / f"{name}.csv")
+    table = pd.read_csv(SETS / f"{name}.csv")
     return table.filter(regex="^A").to_numpy(), table.filter(regex="^L").to_numpy(dtype=float)
 
 
@@ -54,7 +47,7 @@ def cross_validated(ranker, name, deleted=0.0):
 
 
 def run():
-    if not DATA.is_dir():
+    if not SETS.is_dir():
         yield NO_DATA
         return
     forest = learn.RandomForestLabelRanker(random_state=SEED)

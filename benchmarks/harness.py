@@ -1,8 +1,13 @@
 """What every benchmark and simulation shares. Each module has `run()`, which yields Rows."""
 
+import os
 import time
 from collections.abc import Callable
+from pathlib import Path
 from typing import Any, NamedTuple
+
+DATA = Path(os.environ.get("HOLDSUP_DATA", Path(__file__).resolve().parents[2] / "shared/data"))
+"""Public data sets, which are not part of the project. docs/benchmarks.md lists them."""
 
 
 class Row(NamedTuple):

@@ -13,11 +13,10 @@ from functools import partial
 import choix
 import numpy as np
 
-from benchmarks.accuracy_rankers import DATA, NO_DATA, load
+from benchmarks.accuracy_rankers import NO_DATA, SETS, load
 from benchmarks.harness import Row, speedup, timed
 from benchmarks.simulate_tree import METHODS, benchmark
-from holdsup import learn
-from holdsup import rankings as rk
+from holdsup import learn, rankings as rk
 
 PEER_TREE = """
 import json, sys, timeit
@@ -67,7 +66,7 @@ def consensus():
 
 def tree_against_peer():
     case = "Tree on segment, against scikit-lr"
-    if not DATA.is_dir():
+    if not SETS.is_dir():
         return NO_DATA
     if "SKLR_PYTHON" not in os.environ:
         return Row(case, "not run: set SKLR_PYTHON to a Python 3.13 with scikit-lr 0.3.0", "≥ 1×")

@@ -1,6 +1,5 @@
 """Comparisons of score tables beside pymcdm, SciPy, pandas and autorank."""
 
-import os
 import subprocess
 import sys
 import tempfile
@@ -14,7 +13,7 @@ from pymcdm import methods, normalizations
 from scipy.stats import kendalltau
 
 import holdsup
-from benchmarks.harness import Row, speedup, timed
+from benchmarks.harness import DATA, Row, speedup, timed
 from holdsup import mcda, rankings, robustness
 from holdsup.cards import HIGHER, Card
 
@@ -100,7 +99,7 @@ def whole_processes(path):
 def run():
     with warnings.catch_warnings(action="ignore", category=UserWarning):
         yield from (concordance(), tau(), smaa())
-    if path := os.environ.get("AMLB_RESULTS"):
+    if (path := DATA / "amlb/all_results.csv").exists():
         yield from whole_processes(path)
     else:
-        yield Row("Whole processes against autorank", "skipped: set AMLB_RESULTS")
+        yield Row("Whole processes against autorank", "skipped: set HOLDSUP_DATA")

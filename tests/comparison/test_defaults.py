@@ -139,7 +139,7 @@ def test_the_scale_of_a_dataset_decides_nothing():
 def test_the_verdict_names_where_the_leader_loses():
     result = compare(wide(A=[0.9, 0.9, 0.1], B=[0.5, 0.5, 0.5]), "accuracy")
     assert "A trails B on d2." in result.verdict.text
-    assert [(u.dataset, u.behind) for u in result.verdict.exceptions] == [("d2", ("B",))]
+    assert [(u.dataset, u.ahead) for u in result.verdict.exceptions] == [("d2", ("B",))]
 
 
 def test_a_baseline_makes_the_family_smaller():

@@ -1,32 +1,45 @@
 import itertools
+import warnings
 
-import matplotlib.pyplot as plt
+import matplotlib.figure
 import numpy as np
 import pytest
+import xarray as xr
 
-from holdsup import Scores, compare, plots
+from holdsup import Scores, compare, example_path, plots
 from holdsup.plots import CriticalDifferenceDisplay
-from holdsup.plots.result import ResultDisplay
+from holdsup.plots.base import detached
+from holdsup.report.content import Figure
+from holdsup.report.sections import sections
+from holdsup.summaries import summarize, summary_tables
 from tests.helpers import random_scores
-
-DISPLAYS = [
-    display for name in plots.__all__ if issubclass(display := getattr(plots, name), ResultDisplay)
-]
+from tests.kinds import KINDS, compared
 
 
-@pytest.fixture(scope="module")
-def result():
-    return compare(random_scores(5, 12, failed=0.05, absent=0.05))
-
-
-@pytest.mark.parametrize("display", DISPLAYS)
-def test_a_display_draws_on_the_axes_it_is_given(display, result):
-    _, ax = plt.subplots()
-    drawn = display.from_comparison(result, ax=ax)
-    assert (drawn.ax_, drawn.figure_) == (ax, ax.figure)
-    assert ax.has_data()
-    assert drawn.plot() is drawn
-    assert drawn.ax_ is not ax
+def test_every_display_keeps_the_contract():
+    results = [
+        *map(compared, KINDS),
+        compare(example_path(), features=example_path("features.csv"), quick=True),
+    ]
+    items = [item for result in results for part in sections(result) for item in part.items]
+    shares = np.linspace([0, 1], [1, 0], 30)
+    draws = xr.DataArray(np.random.default_rng(0).normal(size=(2, 50)), dims=("chain", "draw"))
+    drawings = [
+        *(item.draw for item in items if isinstance(item, Figure)),
+        lambda: plots.ErrorByShiftDisplay.from_predictions(shares, 0.8 * shares + 0.1),
+        lambda: plots.IntervalDisplay.from_tables(summary_tables(summarize(draws.rename("x")))),
+    ]
+    seen = set()
+    for draw in drawings:
+        with detached(), warnings.catch_warnings(action="error", category=UserWarning):
+            display = draw()
+            display.figure_.draw_without_rendering()
+            ax = matplotlib.figure.Figure().add_subplot()
+            assert display.plot(ax=ax) is display
+        assert (display.ax_, display.figure_) == (ax, ax.figure)
+        assert ax.has_data() or ax.texts
+        seen.add(type(display).__name__)
+    assert seen == set(plots.__all__)
 
 
 def test_no_bar_when_all_are_separated():

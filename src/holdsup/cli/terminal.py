@@ -73,8 +73,8 @@ def show_comparison(result: "Comparison") -> None:
                 "Method",
                 result.headline[0].upper() + result.headline[1:],
                 "Rank set",
-                "First",
-                "Of",
+                "Firsts",
+                f"{result.unit.capitalize()}s",
             ],
             (
                 [

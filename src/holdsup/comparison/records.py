@@ -48,7 +48,7 @@ class Upset:
     dataset: str
     rank: int
     of: int
-    behind: tuple[str, ...]
+    ahead: tuple[str, ...]
     confirmed: tuple[str, ...] = ()
 
 

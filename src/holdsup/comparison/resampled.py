@@ -86,7 +86,7 @@ def from_evidence(
     robustness = None if settings["quick"] else _robustness(standings, places, settings["seed"])
     ceiling = evidence.noise_ceiling
     allowed = (
-        f", where sampling noise alone would allow {ceiling.tau:.2f}"
+        f"; if only noise set them apart, expect {ceiling.low:.2f} to {ceiling.high:.2f}"
         if ceiling and not np.isnan(ceiling.tau)
         else ""
     )
@@ -208,7 +208,7 @@ def _spread(evidence: Evidence, method: str, unit: str) -> list[str]:
         if not np.isnan(spread.new_site_low):
             found.append(
                 f"At a new {unit} like these, expect {number(spread.new_site_low, 2)} to "
-                f"{number(spread.new_site_high, 2)}."
+                f"{number(spread.new_site_high, 2)} ({100 * (1 - evidence.alpha):g}% interval)."
             )
     return found
 

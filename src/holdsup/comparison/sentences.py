@@ -85,23 +85,23 @@ def agreement(report: DatasetConcordanceReport | None, unit: str, ceiling: str =
         (0.7, "agree strongly"),
         (0.4, "agree moderately"),
         (0.1, "agree only weakly"),
+        (-0.1, "hardly agree"),
     )
-    how = next((words for least, words in levels if tau >= least), "do not agree")
+    how = next((words for least, words in levels if tau >= least), "disagree")
     return f"The {unit}s {how} on the order (mean tau {tau:.2f}{ceiling})."
 
 
 def exceptions(leader: Ranked, upsets: Sequence[Upset], unit: str) -> list[str]:
     """Where the leader loses, and to whom."""
     name, at = leader.method, preposition(unit)
-    behind = [upset for upset in upsets if upset.behind]
+    behind = [upset for upset in upsets if upset.ahead]
     if not behind:
         return [f"No method is ahead of {name} {at} any {unit}."] if leader.n_datasets > 1 else []
     if len(behind) <= 3:
         return [
-            f"{name} trails "
-            f"{'; '.join(f'{listing(u.behind, 3)} {at} {u.dataset}' for u in behind)}."
+            f"{name} trails {'; '.join(f'{listing(u.ahead, 3)} {at} {u.dataset}' for u in behind)}."
         ]
-    rivals = Counter(rival for upset in behind for rival in upset.behind).most_common(3)
+    rivals = Counter(rival for upset in behind for rival in upset.ahead).most_common(3)
     last = [upset.dataset for upset in behind if upset.rank == upset.of]
     worst = max(behind, key=lambda upset: upset.rank / upset.of)
     return [
@@ -111,7 +111,7 @@ def exceptions(leader: Ranked, upsets: Sequence[Upset], unit: str) -> list[str]:
         f"It is last {at} {listing(last, 4)}."
         if last
         else f"Its worst place is {worst.rank} of {worst.of}, {at} {worst.dataset}, behind "
-        f"{listing(worst.behind, 3)}.",
+        f"{listing(worst.ahead, 3)}.",
     ]
 
 

@@ -1,25 +1,6 @@
 """Metrics by site, and the paired bootstrap that compares models on them."""
 
-from importlib import import_module
-from typing import TYPE_CHECKING, Any
+import lazy_loader
 
-if TYPE_CHECKING:
-    from holdsup.metrics.by_site import report_metrics_by_site
-    from holdsup.metrics.study import SiteStudy, study_sites
-    from holdsup.metrics.workers import Workers
-
-__all__ = ["SiteStudy", "Workers", "report_metrics_by_site", "study_sites"]
-
-_HOMES = {
-    "SiteStudy": "study",
-    "Workers": "workers",
-    "report_metrics_by_site": "by_site",
-    "study_sites": "study",
-}
-
-
-def __getattr__(name: str) -> Any:
-    # These load numba, which reading a file or a stored result does not need.
-    if name not in _HOMES:
-        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-    return getattr(import_module(f"{__name__}.{_HOMES[name]}"), name)
+# These load numba, which reading a file or a stored result does not need.
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

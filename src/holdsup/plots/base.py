@@ -30,12 +30,13 @@ def as_typed(label: object) -> str:
     return printable(str(label)).replace("$", r"\$")
 
 
-def series_style(index: int) -> dict[str, Any]:
+def series_style(index: int, **instead: Any) -> dict[str, Any]:
     """Colour, marker and dashes of the index-th method, distinct in grey print too."""
     return {
         "color": COLOURS[index % len(COLOURS)],
         "marker": MARKERS[index % len(MARKERS)],
         "linestyle": DASHES[(index + index // len(COLOURS)) % len(DASHES)],
+        **instead,
     }
 
 

@@ -67,7 +67,7 @@ class RocDisplay(_Lines):
         names = [f"{curve.method} (AUC {curve.auc:.3f})" for curve in self.curves]
         ax = self._unit_square(ax, names, self.curves[0].site)
         lines = [
-            ax.plot(curve.fpr, curve.tpr, linewidth=1.4, **series_style(m) | {"marker": ""})[0]
+            ax.plot(curve.fpr, curve.tpr, linewidth=1.4, **series_style(m, marker=""))[0]
             for m, curve in enumerate(self.curves)
         ]
         ax.set(xlabel="False positive rate", ylabel="True positive rate")
@@ -121,7 +121,7 @@ class PrevalenceSweepDisplay(_Lines):
         values = sweep.values[:, [card.id for card in sweep.metrics].index(self.metric)]
         ax = self._frame(ax, sweep.methods, 6.2, 4.6)
         lines = [
-            ax.plot(sweep.prevalences, line, **series_style(m) | {"marker": ""})[0]
+            ax.plot(sweep.prevalences, line, **series_style(m, marker=""))[0]
             for m, line in enumerate(values)
         ]
         crossings = [c for c in sweep.crossings if c.metric == self.metric]

@@ -23,7 +23,7 @@ _NUMBERS_UP_TO = 700
 
 def _beside(ax: Axes, length: float) -> Axes:
     """Axes for a colour bar. Their width is in inches, or the layout could not settle."""
-    inches = ax.figure.dpi_scale_trans + ScaledTranslation(1, 0, ax.transAxes)
+    inches = ax.figure.dpi_scale_trans + ScaledTranslation(1, 0, ax.transAxes)  # type: ignore[arg-type]
     transform = blended_transform_factory(inches, ax.transAxes)
     return ax.inset_axes((0.12, 1 - length, 0.12, length), transform=transform)
 

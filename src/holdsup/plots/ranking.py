@@ -58,13 +58,22 @@ class RankingDisplay(ResultDisplay):
 class PerformanceProfileDisplay(ResultDisplay):
     """The share of datasets on which each method is within a gap of the best."""
 
-    def __init__(self, methods: Sequence[str], profile: Profile, unit: str = "dataset") -> None:
-        self.methods, self.profile, self.unit = methods, profile, unit
+    def __init__(
+        self,
+        methods: Sequence[str],
+        profile: Profile,
+        unit: str = "dataset",
+        styles: Sequence[int] = range(_NAMED_CURVES),
+    ) -> None:
+        self.methods, self.profile, self.unit, self.styles = methods, profile, unit, styles
 
     @classmethod
     def _numbers(cls, result: Comparison) -> tuple[Any, ...] | None:
         methods = [line.method for line in result.ranking]
-        return (methods, result.profile, result.unit) if result.profile else None
+        # A method keeps the colour that it has in the figures of the evidence.
+        usual = result.evidence.methods if result.evidence else ()
+        styles = [(usual if 0 < len(usual) <= _NAMED_CURVES else methods).index(m) for m in methods]
+        return (methods, result.profile, result.unit, styles) if result.profile else None
 
     def plot(self, ax: Axes | None = None) -> Self:
         labels = list(self.methods[:_NAMED_CURVES])
@@ -83,7 +92,7 @@ class PerformanceProfileDisplay(ResultDisplay):
                 markevery=(2 * i, 20),
                 markersize=4,
                 zorder=20 - i,
-                **series_style(i),
+                **series_style(self.styles[i]),
             )[0]
             for i, row in enumerate(shares[:_NAMED_CURVES])
         ]

@@ -8,12 +8,12 @@ from matplotlib.axes import Axes
 from matplotlib.lines import Line2D
 
 from holdsup.errors import InputError, check_choice
-from holdsup.inference.composite import merit
 from holdsup.inference.evidence import Difference, Estimate, Evidence
 from holdsup.plots.base import BLUE, GREY, INK, RED, Display, as_typed, label_inches, series_style
+from holdsup.scores import merit
 
 MOST_METHODS, MOST_SITES, MOST_ROWS = 8, 24, 45
-HEADLINE, POOLED = "Mean within sites", "All rows pooled"
+HEADLINE, POOLED = "Weighted mean", "All rows pooled"
 
 
 def _best_first(evidence: Evidence) -> list[str]:
@@ -24,7 +24,7 @@ def _best_first(evidence: Evidence) -> list[str]:
 def _shown_sites(evidence: Evidence, most: int) -> list[str]:
     """The sites of confirmed reversals, then the largest, in their usual order."""
     reversed_at = {s for r in evidence.reversals for s in (*r.a_better_at, *r.b_better_at)}
-    order = np.lexsort((-evidence.sizes, [site not in reversed_at for site in evidence.sites]))
+    order = np.lexsort((-evidence.sizes, ~np.isin(evidence.sites, list(reversed_at))))
     return [evidence.sites[s] for s in sorted(order[:most])]
 
 
@@ -38,6 +38,7 @@ def _label_rows(ax: Axes, labels: Sequence[str], title: str) -> None:
     ax.set_yticks(range(len(labels)), [as_typed(label) for label in labels], fontsize=9)
     ax.set_ylim(len(labels) - 0.5, -0.5)
     ax.tick_params(axis="y", length=0)
+    ax.locator_params(axis="x", nbins=5)
     ax.spines["left"].set_visible(False)
     ax.set_title(as_typed(title), fontsize=9, loc="left")
 
@@ -126,7 +127,7 @@ class SiteForestDisplay(Display):
         handles = []
         for m, index in enumerate(self.styles):
             y = np.arange(n_rows) + 0.8 * ((m + 0.5) / n_methods - 0.5)
-            style = series_style(index) | {"linestyle": "none"}
+            style = series_style(index, linestyle="none")
             ax.hlines(y, self.low[m], self.high[m], color=style["color"], linewidth=1.2)
             handles += ax.plot(self.values[m], y, markersize=4.5, **style)
         for row in np.flatnonzero(np.isnan(self.values).all(axis=0)).tolist():
@@ -203,9 +204,12 @@ class PairedDifferenceDisplay(Display):
         card = cards[metric]
         measure = metric if card.target is None else f"distance of {metric} from {card.target:g}"
         side = "right" if card.polarity == "higher_is_better" else "left"
+        differences, low, high = np.transpose(numbers)
         return cls(
             [name for name, _, _ in shown],
-            *np.transpose(numbers),
+            differences,
+            low,
+            high,
             [record.significant for _, record, _ in shown],
             label=f"{what} in {measure}\n{100 * (1 - evidence.alpha):g}% simultaneous intervals; "
             f"{side} of 0 favours the first",

@@ -4,6 +4,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from holdsup.errors import InputError
+from holdsup.rankings.consensus import check_weights
 from holdsup.rankings.tau import pair_signs
 from holdsup.rankings.validation import check_ranking
 
@@ -18,9 +19,7 @@ def _mean_agreement(
             f"y_true and y_pred must have one shape; got {true.shape} and {predicted.shape}."
         )
     rows, labels = true.shape
-    weights = np.ones(rows) if sample_weight is None else np.asarray(sample_weight, dtype=float)
-    if weights.shape != (rows,) or not ((weights >= 0).all() and 0 < weights.sum() < np.inf):
-        raise InputError(f"sample_weight must be {rows} finite numbers, none negative, not all 0.")
+    weights = check_weights(sample_weight, rows)
     # The same relation gives 1, a tie in only one gives 0, the opposite gives -1.
     total = sum(
         (1 - np.abs(a - b)).sum(axis=1, dtype=float)

@@ -35,7 +35,6 @@ _COUNTED = (
     "failed_runs",
     "absent_runs",
     "datasets_left_out",
-    "metric_left_out",
     "method_left_out",
     "metric_unused",
 )
@@ -119,6 +118,10 @@ def _on_scores(result: Comparison) -> Iterator[str]:
         for note in result.notes
         if note.code in _COUNTED
     )
+    if left := [
+        n.message.split(" is left")[0] for n in result.notes if n.code == "metric_left_out"
+    ]:
+        yield f"Metrics that some method never has were left out: {listing(left, 100)}."
     if result.omnibus is None:
         yield "With a single dataset, no test was made."
         return

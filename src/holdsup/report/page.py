@@ -82,8 +82,8 @@ def to_html(result: Comparison) -> str:
     from holdsup.report.sections import sections
 
     parts = sections(result)
-    host = next(part for part in parts if any(isinstance(item, Figure) for item in part.items))
-    hero = next(item for item in host.items if isinstance(item, Figure))
+    figures = [(part, item) for part in parts for item in part.items if isinstance(item, Figure)]
+    host, hero = min(figures, key=lambda found: found[1].name != "error-by-shift")
     host.items.remove(hero)
     methods, references = methods_paragraph(result)
     return (

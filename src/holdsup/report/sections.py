@@ -15,7 +15,7 @@ from holdsup.wording import p_value, preposition
 
 
 def sections(result: Comparison) -> list[Section]:
-    """Those that have something to show. The first figure of the first goes beside the verdict."""
+    """Those that have something to show."""
     unit, table, at = result.unit, result.table, preposition(result.unit)
 
     def figure(display: type[ResultDisplay], name: str, title: str, reading: str) -> Figure | None:

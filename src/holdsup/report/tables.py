@@ -63,9 +63,9 @@ def pairs(result: Comparison) -> Table:
 
 def exceptions(result: Comparison) -> Table:
     upsets, tested = result.verdict.exceptions, result.evidence is not None
-    columns = [result.unit.capitalize(), "Rank", "Of", "Behind", "Beyond noise"][: 4 + tested]
+    columns = [result.unit.capitalize(), "Rank", "Of", "Ahead of it", "Beyond noise"][: 4 + tested]
     rows = [
-        [u.dataset, u.rank, u.of, listing(u.behind, 5), listing(u.confirmed, 5)][: 4 + tested]
+        [u.dataset, u.rank, u.of, listing(u.ahead, 5), listing(u.confirmed, 5)][: 4 + tested]
         for u in upsets
     ]
     return Table(

@@ -1,0 +1,38 @@
+from .coverage import CoverageDisplay as CoverageDisplay
+from .critical_difference import CriticalDifferenceDisplay as CriticalDifferenceDisplay
+from .curves import (
+    CalibrationDisplay as CalibrationDisplay,
+    PrevalenceSweepDisplay as PrevalenceSweepDisplay,
+    RocDisplay as RocDisplay,
+)
+from .intervals import IntervalDisplay as IntervalDisplay
+from .matrices import (
+    AgreementDisplay as AgreementDisplay,
+    GlyphDisplay as GlyphDisplay,
+    RankDeviationDisplay as RankDeviationDisplay,
+    RankHeatmapDisplay as RankHeatmapDisplay,
+    WinMatrixDisplay as WinMatrixDisplay,
+)
+from .ranking import (
+    PerformanceProfileDisplay as PerformanceProfileDisplay,
+    RankingDisplay as RankingDisplay,
+)
+from .robustness import (
+    BayesianDisplay as BayesianDisplay,
+    ChoiceAgreementDisplay as ChoiceAgreementDisplay,
+    SmaaDisplay as SmaaDisplay,
+    SpecificationCurveDisplay as SpecificationCurveDisplay,
+    VarianceSplitDisplay as VarianceSplitDisplay,
+    WeightChangeDisplay as WeightChangeDisplay,
+)
+from .shift import (
+    BiasDisplay as BiasDisplay,
+    DiagonalDisplay as DiagonalDisplay,
+    ErrorByShiftDisplay as ErrorByShiftDisplay,
+    ShiftCurvesDisplay as ShiftCurvesDisplay,
+)
+from .sites import (
+    PairedDifferenceDisplay as PairedDifferenceDisplay,
+    SiteForestDisplay as SiteForestDisplay,
+)
+from .tree import BradleyTerryTreeDisplay as BradleyTerryTreeDisplay
