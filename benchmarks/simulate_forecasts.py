@@ -8,13 +8,15 @@ from scipy.signal import lfilter
 from scipy.special import ndtri
 
 from benchmarks.harness import Row
+from benchmarks.simulate_sites import agreement, tau_and_ceiling
+from holdsup.arrays import ratio
 from holdsup.io.forecasts import Batch, Forecasts
 from holdsup.metrics.forecast_resampling import DateBlocks
 from holdsup.metrics.forecast_scores import score_cases
 from holdsup.metrics.forecasts import weigh_forecasts
 
 LEVELS = np.array([0.05, 0.25, 0.5, 0.75, 0.95])
-RUNS, DRAWS = 400, 500
+RUNS, DRAWS = 500, 500
 
 
 @dataclass(frozen=True)
@@ -24,7 +26,7 @@ class World:
     The truth sums a shock for each step ahead. Each model's bias drifts as an AR(1) series with
     this `persistence`. Half of the variance of both is common to all sites. `waves` is the sd of a
     slow drift in the logarithm of the scale, and `gaps` the share of dates that a model skips at
-    a site.
+    a site. Each site's series is `growth` times as large as the one before.
     """
 
     dates: int = 12
@@ -36,6 +38,7 @@ class World:
     gaps: float = 0.0
     handicap: float = 1.0
     common: float = 0.5
+    growth: float = 1.0
 
 
 def _drift(rng, world, shape, persistence):
@@ -52,6 +55,7 @@ def simulate(world: World, rng: np.random.Generator) -> Forecasts:
     walk = _drift(rng, world, (world.sites, world.dates + world.horizon), 0).cumsum(axis=1)
     dates = np.arange(world.dates)[:, None]
     scale = np.exp(world.waves * _drift(rng, world, (world.sites, world.dates), 0.8))[..., None]
+    scale *= world.growth ** np.arange(world.sites)[:, None, None]
     truth = (walk[:, dates + steps] - walk[:, dates]) * scale
     bias = 1 + 0.7 * _drift(rng, world, (world.models, world.sites, world.dates), world.persistence)
     bias[-1] *= world.handicap
@@ -77,7 +81,7 @@ def _plain_blocks_cover(forecasts: Forecasts, gap: float, seed: int) -> bool:
     difference = scores[0] - scores[-1]
     blocks = DateBlocks(forecasts.site, forecasts.date, forecasts.horizon, DRAWS, seed)
     totals, counts = blocks.sums(np.array([difference, ~np.isnan(difference)])).sum(axis=1)
-    low, high = np.quantile(totals[1:] / counts[1:], [0.025, 0.975])
+    low, high = np.nanquantile(ratio(totals, counts)[1:], [0.025, 0.975])
     return bool(low <= gap <= high)
 
 
@@ -126,6 +130,13 @@ def rates(world: World, runs: int = RUNS, *, independent: bool = False) -> dict[
     return {name: float(np.mean([each[name] for each in outcomes])) for name in outcomes[0]}
 
 
+def alike_sites(seed: int, persistence: float = 0.5) -> tuple[float, float, bool]:
+    """Sites that differ in scale and by noise alone: the mean tau, and its noise ceiling."""
+    world = World(persistence=persistence, handicap=1.7, growth=3)
+    forecasts = simulate(world, np.random.default_rng([1, seed]))
+    return tau_and_ceiling(weigh_forecasts(forecasts, n_draws=DRAWS, seed=seed).evidence)
+
+
 EQUAL_MODELS = {
     "horizon 3, persistence 0": World(persistence=0),
     "horizon 3, persistence 0.5": World(),
@@ -158,10 +169,14 @@ def run() -> Iterator[Row]:
     yield Row(
         "dates wrongly declared independent", _shown(rates(World(), independent=True), _SHOWN[:2])
     )
-    apart = World(dates=30, horizon=1, persistence=0, common=0)
-    found = rates(apart, independent=True)
-    yield Row("30 independent cases a site", _shown(found, _SHOWN[:4]), "false beats ≤ 7%")
+    for cases in (3, 30, 100):
+        found = rates(World(dates=cases, horizon=1, persistence=0, common=0), independent=True)
+        name = f"{cases} independent cases a site"
+        yield Row(name, _shown(found, _SHOWN[:4]), "false beats ≤ 7%")
     for dates in (12, 26, 52):
         found = rates(World(dates=dates, handicap=2.5))
         names = ("worse model beaten", "all differences covered")
         yield Row(f"one model with 2.5 times the bias, {dates} dates", _shown(found, names))
+    for persistence in (0, 0.5, 0.8):
+        results = [alike_sites(seed, persistence) for seed in range(RUNS)]
+        yield Row(f"sites alike but for scale, persistence {persistence}", agreement(results))

@@ -13,7 +13,7 @@ from holdsup.shift.bins import equal_bins
 from holdsup.shift.measures import amount_of_shift
 from holdsup.shift.trial import Trial
 
-RUNS = 100
+RUNS = 200
 STORED = ("CC", "ACC", "PACC", "EMQ", "DyS")
 
 
@@ -123,13 +123,13 @@ def run() -> Iterator[Row]:
         ours, naive = chance_wins(kind, n_rows, n_samples, RUNS)
         yield Row(
             f"Any false claim: two equal {kind.__name__}s, {n_rows:,} rows, {n_samples:,} samples",
-            f"{ours:.0%} (t-test over samples: {naive:.0%})",
+            f"{ours:.1%} (t-test over samples: {naive:.1%})",
             "at most 5%",
         )
     for class_sizes in ((25, 25), (75, 75), (900, 100), (2_500, 2_500), (150, 150, 150)):
-        together, single = coverage(class_sizes, 500, RUNS // 2)
+        together, single = coverage(class_sizes, 500, RUNS)
         yield Row(
             f"Coverage: five quantifiers, rows by class {class_sizes}",
-            f"all differences at once {together:.0%}; single errors {single:.0%}",
+            f"all differences at once {together:.1%}; single errors {single:.1%}",
             "at least 95%",
         )

@@ -4,6 +4,7 @@ import numpy as np
 from scipy.special import expit, ndtr, ndtri
 
 from benchmarks.harness import Row
+from holdsup.arrays import TIE
 from holdsup.inference.simultaneous import weigh_evidence
 from holdsup.metrics import Workers
 from holdsup.metrics.bootstrap import bootstrap
@@ -11,8 +12,9 @@ from holdsup.metrics.choice import choose_metrics
 from holdsup.metrics.ordering import lay_out
 from holdsup.metrics.predictions import Predictions
 from holdsup.metrics.targets import encode_output, encode_truth
+from holdsup.rankings import tau_matrix
 
-RUNS, OTHER_RUNS = 1_000, 300
+RUNS = 1_000
 MODELS, SITES = 5, 8
 SHIFT = 1.2
 AUC = ndtr(SHIFT / np.sqrt(2))
@@ -114,6 +116,41 @@ def calibrated_models(seed, rows):
     return evidence(truth, np.column_stack([np.full(len(chance), 0.46), chance]), "ece", seed)
 
 
+def rare_events(seed, rows, chance):
+    """Half of each case's chance, and half as much again, have the same Brier score."""
+    rng = np.random.default_rng(seed)
+    own = np.minimum(chance * rng.lognormal(-0.125, 0.5, SITES * rows), 0.6)
+    truth = (rng.random(len(own)) < own) * 1
+    return evidence(truth, np.outer(own, [0.5, 1.5]), "brier", seed)
+
+
+def heavy_tails(seed, rows):
+    """One mean squared error, from normal errors and from Student's with 5 degrees of freedom."""
+    rng = np.random.default_rng(seed)
+    truth, normal = rng.normal(size=(2, SITES * rows))
+    errors = np.column_stack([normal, rng.standard_t(5, len(truth)) * np.sqrt(3 / 5)])
+    return evidence(truth, truth[:, None] + errors, "mse", seed)
+
+
+def alike_sites(seed):
+    """Models of unequal skill, the same at every site: the mean tau, and its noise ceiling."""
+    rng = np.random.default_rng(seed)
+    truth = rng.integers(0, 2, SITES * 100)
+    scores = np.outer(truth, np.linspace(0.8, 1.6, MODELS)) + noise(rng, len(truth))
+    return tau_and_ceiling(evidence(truth, scores, "auc", seed))
+
+
+def tau_and_ceiling(found):
+    """The mean tau between sites, the ceiling, and whether the ceiling's range holds the tau."""
+    taus, ceiling = tau_matrix(found.values[..., 0].T), found.noise_ceiling
+    tau = taus[np.triu_indices(len(taus), 1)].mean()
+    return tau, ceiling.tau, ceiling.low - TIE <= tau <= ceiling.high + TIE
+
+
+def agreement(results):
+    return "mean tau {:.2f}; ceiling {:.2f}; within its range {:.1%}".format(*np.mean(results, 0))
+
+
 def regression(seed, rows):
     rng = np.random.default_rng(seed)
     truth = rng.normal(size=SITES * rows)
@@ -141,7 +178,6 @@ def run():
                     rates((equal_models(s, metric, rows, positives) for s in seeds), value),
                     "at most 7% false",
                 )
-    seeds = range(OTHER_RUNS)
     yield Row("Swap of .84 and .76", f"confirmed {np.mean([*map(swap_found, seeds)]):.1%}", "80%")
     for metric, rows, declared in [
         ("accuracy", 300, False),
@@ -166,4 +202,11 @@ def run():
     for rows in (30, 300):
         results = (calibrated_models(s, rows) for s in seeds)
         yield Row(f"Two calibrated models, ece, {rows} rows a site", rates(results))
+    for rows, chance in ((30, 0.1), (100, 0.03), (700, 0.03), (2000, 0.03)):
+        results = (rare_events(s, rows, chance) for s in seeds)
+        yield Row(f"Equal brier, {rows} rows a site, {chance:.0%} positives", rates(results))
+    for rows in (20, 300):
+        results = (heavy_tails(s, rows) for s in seeds)
+        yield Row(f"Equal mse, one model with heavy tails, {rows} rows a site", rates(results))
+    yield Row("Sites that differ by noise alone", agreement([*map(alike_sites, seeds)]))
     yield Row("Range for a new site", f"coverage {np.mean([*map(new_site_covered, seeds)]):.1%}")

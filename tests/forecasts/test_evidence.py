@@ -9,7 +9,7 @@ from pydantic import TypeAdapter
 from scipy.linalg import toeplitz
 from sklearn.metrics import mean_pinball_loss
 
-from benchmarks.simulate_forecasts import World, rates
+from benchmarks.simulate_forecasts import World, alike_sites, rates
 from holdsup.arrays import plain
 from holdsup.errors import InputError
 from holdsup.io.forecasts import read_forecasts
@@ -24,7 +24,7 @@ pytestmark = pytest.mark.filterwarnings("error")
 @pytest.fixture
 def weigh(columns):
     def weigh(frame, columns=columns, **options):
-        return weigh_forecasts(read_forecasts(frame, columns), n_draws=400, **options)
+        return weigh_forecasts(read_forecasts(frame, columns), **{"n_draws": 400} | options)
 
     return weigh
 
@@ -220,6 +220,23 @@ def test_the_correction_makes_the_bootstrap_variance_unbiased(dates, block, pers
     factor, freedom = correction(dates, block, persistence)
     assert factor**2 * variances.mean() == pytest.approx(covariance.mean(), rel=0.07)
     assert freedom == pytest.approx(2 * variances.mean() ** 2 / variances.var(), rel=0.15)
+
+
+def test_a_few_independent_cases_get_the_exact_sign_flip_test(hub, weigh):
+    six = hub[(hub["location"] == "NA") & (hub["forecast_date"] < "2024-01-10")]
+    (found,) = weigh(six[six["model"] != "fair"], independent=True, n_draws=9999).evidence.deciding
+    assert (found.n, found.test) == (6, "paired permutation, max-t")
+    assert found.p == pytest.approx(2 / 2**6, abs=0.005)
+
+
+def test_the_noise_ceiling_holds_where_sites_differ_in_scale():
+    observed, ceiling, _ = np.mean([*map(alike_sites, range(40))], axis=0)
+    assert observed == pytest.approx(ceiling, abs=0.07)
+
+
+def test_no_score_is_predicted_for_a_new_location(hub, weigh):
+    more = pd.concat([hub, hub.assign(location=hub["location"] + "2")])
+    assert weigh(more).evidence.to_frame("spreads")["new_site_low"].isna().all()
 
 
 def test_autocorrelated_forecasts_on_a_dozen_dates_keep_their_coverage():

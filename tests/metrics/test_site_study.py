@@ -246,14 +246,7 @@ def test_refusals(options, message):
 
 
 def test_the_noise_ceiling_is_what_alike_sites_show():
-    from holdsup.rankings import tau_matrix
-
-    pairs = []
-    for seed in range(12):
-        found = study(frame_of([100] * 6, (1.6, 1.4, 1.2, 1, 0.8), seed), n_draws=128).evidence
-        tau = tau_matrix(-found.values[..., 0].T)[np.triu_indices(6, 1)].mean()
-        pairs.append((tau, found.noise_ceiling.tau))
-    observed, ceiling = np.mean(pairs, axis=0)
+    observed, ceiling, _ = np.mean([*map(simulated.alike_sites, range(12))], axis=0)
     assert observed == pytest.approx(ceiling, abs=0.05) and ceiling < 0.8
 
 
@@ -261,6 +254,59 @@ def test_few_events_make_few_false_claims_and_real_swaps_are_found():
     claims = [simulated.any_claim(simulated.equal_models(s, "auc", 30, 0.1)) for s in range(30)]
     assert sum(claims) <= 3
     assert sum(map(simulated.swap_found, range(10))) >= 8
+
+
+@pytest.mark.parametrize("metric", ["brier", "log_loss"])
+def test_a_site_that_happens_to_have_no_events_proves_nothing(metric):
+    y = np.r_[np.zeros(100), np.arange(1000) % 20 == 0]
+    frame = pd.DataFrame({"y": y, "a": 0.05, "b": 0.6, "site": ["none"] * 100 + ["some"] * 1000})
+    found = study(frame, metric).evidence
+    assert [(d.site, d.significant, d.test == "none") for d in found.differences] == [
+        ("none", False, True),
+        ("some", True, False),
+        (None, True, False),
+    ]
+    assert "(none)" in {note.code: note.message for note in found.notes}["few_events"]
+    assert not study(frame[:200], metric).evidence.deciding[0].significant
+    if metric == "brier":
+        assert estimate(found, "a", "none").high > 0.03
+
+
+@pytest.mark.parametrize(("rows", "chance"), [(100, 0.03), (700, 0.03)])
+def test_rare_events_make_few_false_claims_about_the_brier_score(rows, chance):
+    claims = [simulated.any_claim(simulated.rare_events(s, rows, chance)) for s in range(150)]
+    assert np.mean(claims) <= 0.1
+
+
+@pytest.mark.parametrize("sign", [1, -1])
+def test_the_long_tail_of_a_difference_gets_the_score_interval(sign):
+    frame = pd.DataFrame({"a": sign * (np.arange(1000) < 12) * 1.0, "b": 0.0, "site": "s"})
+    read = {"truth": None}
+    (found,) = study(frame, "loss:lower", read=read, n_draws=40_000).evidence.deciding
+    exact = stats.binomtest(12, 1000).proportion_ci(method="wilson")
+    assert max(sign * found.low, sign * found.high) == pytest.approx(exact.high, rel=0.05)
+
+
+def test_the_bias_of_the_calibration_error_is_no_difference():
+    runs = [simulated.calibrated_models(seed, 30) for seed in range(10)]
+    assert not any(map(simulated.any_claim, runs))
+    assert {e.low for found in runs for e in found.headline_estimates} == {0}
+    rng = np.random.default_rng(0)
+    chance = rng.random(2000)
+    y = rng.random(2000) < chance
+    frame = pd.DataFrame({"y": y * 1, "a": chance, "b": chance**3, "site": np.arange(2000) % 2})
+    (found,) = study(frame, "ece").evidence.deciding
+    assert found.significant and found.low < -0.25 < found.high < 0
+
+
+def test_a_difference_of_auc_has_delongs_interval():
+    frame = frame_of((1500,), (1.2, 1))
+    positive, negative = (frame.loc[frame.y == k, ["a", "b"]].to_numpy() for k in (1, 0))
+    ahead = (positive[:, None] > negative) @ [1.0, -1.0]
+    error = np.sqrt(sum(ahead.mean(k).var(ddof=1) / ahead.shape[1 - k] for k in (0, 1)))
+    (found,) = study(frame, "auc", n_draws=10_000).evidence.deciding
+    expected = stats.norm.interval(0.95, ahead.mean(), error)
+    assert (found.low, found.high) == pytest.approx(expected, abs=0.1 * error)
 
 
 def test_the_sweep_equals_scikit_learn_on_reweighted_rows():

@@ -16,9 +16,13 @@ _SLACK = 1e-9
 
 @dataclass(frozen=True)
 class Contrast:
-    """Differences, each with its draws of noise (last axis) and degrees of freedom."""
+    """Differences, each with its draws of noise (last axis) and degrees of freedom.
+
+    `bias` is how far from the truth a difference may be on average.
+    """
 
     difference: Floats
+    bias: Floats
     noise: Floats
     freedom: Floats
     cases: Ints
@@ -65,8 +69,10 @@ def contrast_of(
     at_sites = noise_with(slope[:, :-1])
     parts = (at_sites if (slope == 1).all() else noise_with(slope[:, -1:])) * share[..., None]
     cases = pair.cases.min(axis=0)[:, None] * (share > 0)
+    bias = np.broadcast_to(pair.bias, pair.values.shape).max(axis=0)
     return Contrast(
         difference,
+        np.vstack([bias, (bias * share).sum(axis=0)]),
         np.concatenate([at_sites, parts.sum(axis=0)[None]]),
         np.vstack([freedom, joint_freedom((parts**2).mean(axis=-1), freedom, independent)]),
         np.vstack([cases, cases.sum(axis=0)]),
@@ -83,13 +89,15 @@ def with_composite(contrast: Contrast, slopes: Floats, difference: float) -> Con
     known = ~np.isnan(contrast.difference[-1]) & (slopes != 0)
     linear = contrast.difference[-1, known] @ slopes[known]
     noise = slopes[known] @ contrast.noise[-1, known]
+    bias = np.abs(slopes[known]) @ contrast.bias[-1, known]
     freedom = contrast.freedom[-1, known].min(initial=np.inf)
     if linear * difference > 0:
-        noise = noise * difference / linear
+        noise, bias = noise * difference / linear, bias * difference / linear
     elif difference != 0:
         freedom = 0.0
     return Contrast(
         np.append(contrast.difference, difference if contrast.cases[-1].any() else np.nan),
+        np.append(contrast.bias, bias),
         np.vstack([contrast.noise.reshape(-1, len(noise)), noise]),
         np.append(contrast.freedom, freedom),
         np.append(contrast.cases, contrast.cases[-1].max()),
@@ -102,7 +110,8 @@ class Band:
     """Arrays of pair × contrast. `p` is NaN where there was no test."""
 
     difference: Floats
-    half_width: Floats
+    low: Floats
+    high: Floats
     p: Floats
     p_adjusted: Floats
     cases: Ints
@@ -110,7 +119,12 @@ class Band:
 
 
 def max_t_band(contrasts: Iterable[Contrast], n_draws: int, alpha: float) -> Band:
-    """Single-step max-t. Each t is first put on the normal scale by its degrees of freedom."""
+    """Single-step max-t. Each t is first put on the normal scale by its degrees of freedom.
+
+    Skewed noise has a variance that moves with its mean: a sample short of large losses looks
+    both better and steadier than it is. So on the side of the long tail the error is the one that
+    would hold at the interval's end, as in Wilson's interval.
+    """
     from scipy.special import ndtr, ndtri, stdtr, stdtrit
 
     largest = np.zeros(n_draws)
@@ -122,14 +136,19 @@ def max_t_band(contrasts: Iterable[Contrast], n_draws: int, alpha: float) -> Ban
         error = np.where(tested, np.sqrt((noise**2).mean(axis=-1)), np.nan)
         null = np.abs(noise) * ratio(1.0, np.nan_to_num(error), 0.0)[:, None]
         np.maximum(largest, null.max(axis=0), out=largest)
-        tail = stdtr(freedom, -ratio(np.abs(difference), error))
+        bias, permuted = contrast.bias.ravel(), contrast.permuted.ravel()
+        skew = np.where(permuted, 0.0, (np.copysign(null, noise) * null**2).mean(axis=-1))
+        beyond_bias = np.maximum(np.abs(difference) - bias, 0)
+        t = ratio(beyond_bias, error)
+        tail = stdtr(freedom, -t / np.sqrt(1 + t * np.maximum(-skew * np.sign(difference), 0)))
         # No spread at all: every unit differs alike, which a sign test can weigh.
-        alike = np.where(difference == 0, 0.5, 0.5 ** np.minimum(freedom + 1, cases))
+        alike = np.where(beyond_bias == 0, 0.5, 0.5 ** np.minimum(freedom + 1, cases))
         z = -ndtri(np.where(error == 0, alike, tail))
         p = (1 + (null >= z[:, None] - _SLACK).sum(axis=-1)) / (1 + n_draws)
         p = np.where(tested, np.where(error == 0, np.minimum(2 * alike, 1), p), np.nan)
-        rows.append((difference, error, freedom, z, p, cases, contrast.permuted.ravel()))
-    difference, error, freedom, z, p, cases, permuted = map(np.array, zip(*rows, strict=True))
+        rows.append((difference, error, freedom, z, p, cases, permuted, bias, skew))
+    columns = map(np.array, zip(*rows, strict=True))
+    difference, error, freedom, z, p, cases, permuted, bias, skew = columns
     largest.sort()
     adjusted = (1 + n_draws - np.searchsorted(largest, z - _SLACK)) / (1 + n_draws)
     # Differences without spread add nothing to the maximum, so they pay Bonferroni's price.
@@ -139,5 +158,12 @@ def max_t_band(contrasts: Iterable[Contrast], n_draws: int, alpha: float) -> Ban
     critical = largest[-beyond] + _SLACK if beyond else np.inf
     reach = -stdtrit(freedom, ndtr(-critical))
     flat = np.where((adjusted <= alpha) | (difference == 0), 0.0, np.nan)
-    half_width = np.where(error == 0, flat, np.where(error > 0, error, np.nan) * reach)
-    return Band(difference, half_width, p, adjusted, cases, permuted)
+
+    def margin(side: int) -> Floats:
+        pull = np.nan_to_num(reach) * np.maximum(side * skew, 0) / 2
+        errors = reach * (pull + np.hypot(1, pull))
+        return bias + np.where(error == 0, flat, np.where(error > 0, error, np.nan) * errors)
+
+    return Band(
+        difference, difference - margin(-1), difference + margin(1), p, adjusted, cases, permuted
+    )

@@ -11,6 +11,9 @@ from holdsup.cards import Card
 from holdsup.inference.evidence import Estimate
 from holdsup.summaries.draws import eti
 
+FEW = 30
+"""On this many independent units or fewer, a pair is tested by permutation."""
+
 
 @dataclass(frozen=True)
 class Resample:
@@ -23,6 +26,7 @@ class Resample:
     - `freedom` to `values`: the independent units that were resampled, less 1. Spread is
       scaled by sqrt(units / (units - 1)) and read against Student's t. Below 1, nothing is claimed.
     - `widening` to `values`: a further factor on the spread of the draws.
+    - `bias` to `values`: how much too high an estimate may be on average.
     - `trials` to `values`: where not NaN, the interval is Wilson's for so many trials.
 
     `reasons` says, by index into `values`, why one is undefined.
@@ -35,6 +39,7 @@ class Resample:
     mass: ArrayLike | None = None
     freedom: ArrayLike = np.inf
     widening: ArrayLike = 1.0
+    bias: ArrayLike = 0.0
     trials: ArrayLike = np.nan
     reasons: Mapping[tuple[int, int, int], str] = field(default_factory=dict)
 
@@ -68,6 +73,7 @@ class Resample:
             mass=self.site_mass[both],
             freedom=self.site_freedom[both],
             widening=np.broadcast_to(self.widening, self.values.shape)[both],
+            bias=np.broadcast_to(self.bias, self.values.shape)[both],
         )
 
     def noise(self) -> Floats:
@@ -120,6 +126,7 @@ def headline_of(sample: Resample, independent: bool) -> Resample:
         sample.cases.sum(axis=1, keepdims=True),
         None if events is None else events.sum(axis=1, keepdims=True),
         freedom=freedom[:, None],
+        bias=(share * np.asarray(sample.bias)).sum(axis=1, keepdims=True),
         trials=trials[:, None],
     )
     # The noise is stretched already.
@@ -159,7 +166,7 @@ def intervals(sample: Resample, cards: Sequence[Card], alpha: float) -> tuple[Fl
     start, span = np.where(bounded, least, 0.0), np.where(bounded, most - least, 1.0)
     score_low, score_high = wilson((values - start) / span, sample.trials, z)
     counted = ~np.isnan(score_low)
-    low = np.where(counted, start + span * score_low, low)
+    low = np.where(counted, start + span * score_low, low) - np.asarray(sample.bias)
     high = np.where(counted, start + span * score_high, high)
     ends = np.minimum(np.maximum(low, least), values), np.maximum(np.minimum(high, most), values)
     low, high = (np.where(np.isfinite(end), end, np.nan) for end in ends)

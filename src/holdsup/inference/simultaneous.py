@@ -2,13 +2,13 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import combinations, compress
 
 import numpy as np
 
 from holdsup import limits
-from holdsup.arrays import TIE, Floats, observed_mean
+from holdsup.arrays import TIE, Bools, Floats, observed_mean
 from holdsup.cards import Card
 from holdsup.errors import InputError, Note, check_choice
 from holdsup.inference.composite import Composite, directions
@@ -46,6 +46,7 @@ class Study:
       the same draws. A pair that is not listed has all its cases in common.
     - `swapped(a, b)` gives site × metric × draw differences under random swaps of the pair's
       results. They replace the bootstrap for that pair wherever they are not all NaN.
+    - `withheld(a, b)` marks, by (site, then the headline) × metric, what must not be tested.
     - `independent_sites` says that each site was resampled apart, so degrees of freedom add up.
     - `sampled_sites` says that the sites stand for others, so a new one can be predicted.
     """
@@ -58,6 +59,7 @@ class Study:
     pooled: Resample | None = None
     shared: Mapping[tuple[int, int], Resample] = field(default_factory=dict)
     swapped: Callable[[int, int], Floats | None] | None = None
+    withheld: Callable[[int, int], Bools] | None = None
     independent_sites: bool = False
     sampled_sites: bool = True
     notes: Sequence[Note] = ()
@@ -133,15 +135,15 @@ def _records(
         names = study.methods[a], study.methods[b]
         for column, (site, metric, sign) in enumerate(labels):
             at = row, column
-            difference, half = float(band.difference[at]), float(band.half_width[at])
+            difference = float(band.difference[at])
             test = "paired permutation" if band.permuted[at] else "paired bootstrap"
             yield Difference(
                 *names,
                 metric,
                 site,
                 difference,
-                difference - half,
-                difference + half,
+                float(band.low[at]),
+                float(band.high[at]),
                 float(band.p[at]),
                 float(band.p_adjusted[at]),
                 bool(band.p_adjusted[at] <= alpha),
@@ -208,6 +210,8 @@ def weigh_evidence(
     def contrast(a: int, b: int) -> Contrast:
         swapped = study.swapped(a, b) if study.swapped else None
         found = contrast_of(study.pair(a, b), cards, swapped, study.independent_sites)
+        if study.withheld:
+            found = replace(found, freedom=np.where(study.withheld(a, b), 0.0, found.freedom))
         if len(cards) == 1:
             return found
         gap = headline[a] - headline[b]
@@ -238,7 +242,7 @@ def weigh_evidence(
         headline_estimates=estimates_of(mean, methods, [None], cards, alpha),
         differences=differences,
         reversals=_reversals(differences),
-        noise_ceiling=noise_ceiling(sample, by_metric, cards, composite, alpha),
+        noise_ceiling=noise_ceiling(sample, values, cards, composite, alpha),
         spreads=spreads_of(
             sample.values, errors, methods, sites, cards, alpha if study.sampled_sites else None
         ),

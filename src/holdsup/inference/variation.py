@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from holdsup.arrays import Floats, observed_mean, ratio
+from holdsup.arrays import Floats, observed_mean
 from holdsup.cards import Card
 from holdsup.inference.composite import Composite, as_compared
 from holdsup.inference.evidence import NoiseCeiling, Spread
@@ -21,20 +21,25 @@ def _grows_with_scale(card: Card) -> bool:
 
 
 def noise_ceiling(
-    sample: Resample, headline: Floats, cards: Sequence[Card], composite: Composite, alpha: float
+    sample: Resample, values: Floats, cards: Sequence[Card], composite: Composite, alpha: float
 ) -> NoiseCeiling | None:
-    """Give every site the headline's differences plus its own noise, and measure agreement."""
+    """Give every site the mean differences in `values` plus its own noise; measure agreement.
+
+    A loss is taken relative to each site's level, or the site with the largest scale would set
+    the differences and lend its noise to all the others.
+    """
     n_methods, n_sites, _ = sample.values.shape
     if n_methods < 2 or n_sites < 2:
         return None
-    level = observed_mean(sample.values, 0)
-    relative = ratio(level, observed_mean(headline, 0), 1.0)
-    scale = np.where([_grows_with_scale(card) for card in cards], relative, 1.0)
+    level = observed_mean(values, 0)
+    scale = np.where([_grows_with_scale(card) for card in cards] & (level > 0), level, 1.0)
     noise = sample.noise()[..., :_CEILING_DRAWS]
-    # The headline holds the mean of the noise already; counting it twice would feign agreement.
-    common = (noise * shares(sample.values, sample.site_mass)[..., None]).sum(axis=1, keepdims=True)
-    alike = (headline[:, None, :, None] - common) * scale[..., None] + noise
-    alike[np.isnan(sample.values)] = np.nan
+    # The values hold noise already; counting it twice would feign agreement.
+    apart = (np.nan_to_num(values - level)[..., None] - noise) / scale[..., None]
+    share = shares(values, sample.cases.max(axis=0))[..., None]
+    common = (apart * share).sum(axis=1, keepdims=True)
+    alike = level[..., None] + common * scale[..., None] + noise
+    alike[np.isnan(values)] = np.nan
     # Evenly through the sites by size: a mean over pairs of sites needs no more.
     order = np.lexsort((np.nan_to_num(level[:, 0]), sample.cases.max(axis=0)))
     kept = order[np.linspace(0, n_sites - 1, min(n_sites, _CEILING_SITES)).round().astype(int)]
@@ -42,7 +47,7 @@ def noise_ceiling(
     if len(cards) == 1:
         scores = merit(alike[..., 0], cards[0])
     else:
-        slopes = composite.slopes(sample.values[:, kept].swapaxes(0, 1), cards)
+        slopes = composite.slopes(values[:, kept].swapaxes(0, 1), cards)
         terms = as_compared(alike, cards)[0] * slopes[:, None]
         scores = np.where(np.isnan(terms).all(axis=-1), np.nan, np.nansum(terms, axis=-1))
     first, second = np.triu_indices(len(kept), 1)

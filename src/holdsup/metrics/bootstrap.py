@@ -1,30 +1,28 @@
 """From predictions to point estimates, joint draws and what they rest on."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from hashlib import blake2b
-from itertools import combinations
+from itertools import combinations, compress
 from typing import Any
 
 import numpy as np
 
 from holdsup import limits
-from holdsup.arrays import TIE, Floats, Ints, ratio
+from holdsup.arrays import TIE, Bools, Floats, Ints, ratio
 from holdsup.errors import Note
-from holdsup.inference.resample import Resample, card_ends
+from holdsup.inference.resample import FEW, Resample, card_ends
 from holdsup.inference.simultaneous import Study
 from holdsup.metrics.choice import Metric
 from holdsup.metrics.engine import Job, Scorer
 from holdsup.metrics.ordering import Layout
 from holdsup.metrics.passes import ONCE, Rows
-from holdsup.metrics.support import support, why_undefined
+from holdsup.metrics.support import FEWEST_EVENTS, short_of_events, support, why_undefined
 from holdsup.metrics.swaps import Swaps
 from holdsup.metrics.workers import Workers, run_draws
 from holdsup.summaries.draws import sd
 from holdsup.wording import count, listing
 
-FEW = 30
-"""On this many units or fewer, a pair is tested by permutation."""
 SCORED_ROWS = 500_000_000
 
 
@@ -39,6 +37,8 @@ class _Measured:
     mass: Floats
     units: Floats
     row_units: Floats
+    short_of_events: Bools
+    bias: Floats
     reasons: dict[tuple[int, int], str]
 
 
@@ -60,6 +60,8 @@ def _measure(rows: Rows, metrics: Sequence[Metric], clustered: bool) -> _Measure
         total(rows.weight),
         support(rows, recipes, clustered=True) if clustered else row_units,
         row_units,
+        short_of_events(rows, recipes, clustered),
+        np.column_stack([r.bias(rows) if r.bias else np.zeros(len(values)) for r in recipes]),
         {
             (s, k): why_undefined(recipes[k], rows, s)
             for s, k in np.argwhere(np.isnan(values)).tolist()
@@ -83,6 +85,8 @@ def _trials(sample: Resample, draws: "_Draws", sites: Ints, alpha: float) -> Flo
     trials = np.where(row_units <= FEW, np.minimum(trials, 2 * row_units), trials)
     proportion = np.array([metric.recipe.proportion for metric in metrics])
     trials = np.where(proportion, np.minimum(trials, row_units), trials)
+    # Nor do the draws know of events that did not occur.
+    trials = np.where(draws.stack("short_of_events", draws.own, sites), 0, trials)
     # No quantity between 0 and 1 varies more than a coin does.
     return np.where(np.isnan(share), np.nan, np.maximum(trials, units))
 
@@ -131,6 +135,9 @@ class _Draws:
         threadsafe = all(metric.compiled for metric in self.metrics)
         self.draws = run_draws(job, n_draws, workers, threadsafe)
 
+    def of_pair(self, a: int, b: int) -> list[int]:
+        return self.shared.get((a, b), [self.own[a], self.own[b]])
+
     def stack(self, name: str, tasks: Sequence[int], sites: Ints) -> np.ndarray:
         return np.stack([getattr(self.measured[task], name)[sites] for task in tasks])
 
@@ -143,7 +150,7 @@ class _Draws:
             self.stack("events", tasks, sites) if self.layout.data.truth.binary else None,
             self.stack("mass", tasks, sites),
             self.stack("units", tasks, sites) - 1,
-            np.array([metric.recipe.widening for metric in self.metrics]),
+            bias=self.stack("bias", tasks, sites),
             reasons={
                 (m, position[s], k): reason
                 for m, task in enumerate(tasks)
@@ -163,7 +170,7 @@ def _pooled(draws: _Draws, by_site: Resample) -> Resample:
     freedom = np.where(on_rows, within, pooled.site_freedom)
     thin = replace(pooled, freedom=freedom)
     wanted = np.sqrt(ratio(pooled.site_freedom + 1, freedom, 1.0))
-    return replace(thin, widening=wanted * np.square(pooled.widening) / thin.stretch)
+    return replace(thin, widening=wanted / thin.stretch)
 
 
 def _resampled(layout: Layout) -> str:
@@ -185,6 +192,30 @@ def _undefined_notes(layout: Layout, by_site: Resample, metrics: Sequence[Metric
         message = f"{metrics[k].card.id} is undefined at {listing(sites)}: {reason}."
         notes.append(Note("undefined_metric", f"{message} The headline uses the other sites."))
     return notes
+
+
+def _small_site_notes(
+    sites: Sequence[str], metrics: Sequence[Metric], permuted: Any, untested: Any
+) -> Iterator[Note]:
+    """`permuted` marks sites, and `untested` is (sites + 1) × metrics."""
+
+    def at(marked: Bools) -> str:
+        return f"At {count(int(marked.sum()), 'site')} ({listing(compress(sites, marked))})"
+
+    if permuted.any():
+        yield Note(
+            "small_sites",
+            f"{at(permuted)} a metric rests on {FEW} or fewer independent cases, so models are "
+            "compared there by paired permutation.",
+        )
+    if untested.any():
+        names = listing(compress((metric.card.id for metric in metrics), untested.any(axis=0)))
+        where = "In all rows together" if untested[-1].any() else at(untested[:-1].any(axis=1))
+        yield Note(
+            "few_events",
+            f"{where} fewer than {FEWEST_EVENTS} independent cases lie outside the commonest "
+            f"class. Those cases decide {names}, so no difference in that is tested there.",
+        )
 
 
 def bootstrap(
@@ -213,23 +244,25 @@ def bootstrap(
         # Swaps and resamples are drawn apart, so they cannot be mixed among sites that share units.
         return small if layout.sites_apart else defined & small.any(axis=(0, 1))
 
-    anywhere = few(range(len(draws.tasks))).any(axis=(0, 2))
+    every = range(len(draws.tasks))
+    anywhere = few(every).any(axis=(0, 2))
     swaps = Swaps(layout, [m.recipe for m in metrics], anywhere[np.argsort(place)], n_draws, seed)
 
     def swapped(a: int, b: int) -> Floats | None:
-        small = few(draws.shared.get((a, b), [draws.own[a], draws.own[b]])).any(axis=0)
+        small = few(draws.of_pair(a, b)).any(axis=0)
         return swaps.differences(a, b, small) if small.any() else None
 
+    and_overall = np.r_[place, len(place)]
+
+    def withheld(a: int, b: int) -> Any:
+        return draws.stack("short_of_events", draws.of_pair(a, b), and_overall).any(axis=0)
+
     notes = [*data.notes, *_undefined_notes(layout, by_site, metrics)]
-    if anywhere.any() and len(data.methods) > 1:
-        sites = [site for site, small in zip(data.sites, anywhere, strict=True) if small]
-        notes.append(
-            Note(
-                "small_sites",
-                f"At {count(len(sites), 'site')} ({listing(sites)}) a metric rests on {FEW} or "
-                "fewer independent cases, so models are compared there by paired permutation.",
-            )
-        )
+    if len(data.methods) > 1:
+        short = draws.stack("short_of_events", every, and_overall)
+        short &= draws.stack("sizes", every, and_overall)[..., None] > 0
+        permuted = (few(every) & ~short[:, :-1]).any(axis=(0, 2))
+        notes += _small_site_notes(data.sites, metrics, permuted, short.any(axis=0))
     return Study(
         data.methods,
         data.sites,
@@ -239,6 +272,7 @@ def bootstrap(
         pooled,
         {pair: draws.resample(tasks, place) for pair, tasks in draws.shared.items()},
         swapped,
+        withheld,
         independent_sites=layout.sites_apart,
         notes=notes,
     )

@@ -22,7 +22,7 @@ class Recipe:
     - `rests_on` is what must be plentiful: rows, classes (the rarest), positives, negatives,
       predicted positives or predicted negatives.
     - A `proportion` of those has Wilson's interval.
-    - `widening` stretches the draws of a metric whose bias they would understate.
+    - `bias` bounds, for each site and then all rows, how much too high the metric is on average.
     """
 
     takes: str
@@ -30,7 +30,7 @@ class Recipe:
     formula: Callable[..., Floats]
     rests_on: str = "rows"
     proportion: bool = False
-    widening: float = 1.0
+    bias: Callable[[Rows], Floats] | None = None
 
 
 def _mass(rows: Rows) -> Pass:
@@ -149,6 +149,22 @@ def _calibration_error(gaps: Floats, mass: Floats) -> Floats:
     return ratio(np.abs(gaps).sum(axis=0), mass[0])
 
 
+def _bin_noise(rows: Rows) -> Floats:
+    """The sum of the bins' standard errors: what chance adds, at most, to the calibration error."""
+    bins, stated, outcome = calibration_bins(rows)
+    gaps = (outcome - stated) * (1.0 if rows.weight is None else rows.weight)
+
+    def within(group: np.ndarray, size: int) -> Floats:
+        width = size * CALIBRATION_BINS
+        place = group.astype(np.int64) * CALIBRATION_BINS + bins
+        cells, cell = np.unique(rows.unit * np.int64(width) + place, return_inverse=True)
+        variances = np.bincount(cells % width, np.bincount(cell, gaps) ** 2, width)
+        errors = np.sqrt(variances).reshape(size, -1).sum(axis=1)
+        return ratio(errors, np.bincount(group, rows.weight, size), 0.0)
+
+    return np.r_[within(rows.site, len(rows.bounds) - 1), within(np.zeros_like(bins), 1)]
+
+
 def _error(rows: Any) -> Pass:
     return Tally(rows, rows.output.values - rows.truth.values)
 
@@ -214,7 +230,7 @@ RECIPES = {
     "average_precision": Recipe("scores", (_precision_recall,), _over_classes, "classes"),
     "brier": Recipe("probabilities", (_brier, _mass), _mean),
     "log_loss": Recipe("probabilities", (_log_loss, _mass), _mean),
-    "ece": Recipe("probabilities", (_calibration_gaps, _mass), _calibration_error, widening=2.0),
+    "ece": Recipe("probabilities", (_calibration_gaps, _mass), _calibration_error, bias=_bin_noise),
     "mae": Recipe("values", (_absolute_error, _mass), _mean),
     "mse": Recipe("values", (_squared_error, _mass), _mean),
     "rmse": Recipe("values", (_squared_error, _mass), _root_mean),

@@ -11,6 +11,7 @@ from scipy import sparse
 
 from holdsup import limits
 from holdsup.arrays import Bools, Floats, Ints, ratio
+from holdsup.inference.resample import FEW
 from holdsup.metrics.forecast_dependence import correction, fewest_dates, persistence_of
 from holdsup.wording import count
 
@@ -115,9 +116,11 @@ class IndependentCases:
         sizes = [(len(cases), content[:, cases].sum()) for cases in self._cases]
         streams = np.random.default_rng(seed).spawn(len(sizes))
         self._counts = [np.ones((1 + n_draws, len(cases)), np.uint8) for cases in self._cases]
+        self._signs = np.empty((len(sizes), FEW, n_draws), np.int8)
         for rng, at in zip(streams, sorted(range(len(sizes)), key=sizes.__getitem__), strict=True):
             for chunk in _chunks(self._counts[at][1:]):
                 chunk[:] = _tally(rng.integers(chunk.shape[1], size=chunk.shape), chunk.shape[1])
+            self._signs[at] = rng.choice([-1, 1], (FEW, n_draws))
 
     def sums(self, scores: Floats) -> Floats:
         filled = np.nan_to_num(scores.reshape(-1, scores.shape[-1]))
@@ -134,8 +137,14 @@ class IndependentCases:
             cases, freedom = cases.sum(keepdims=True), freedom.sum(keepdims=True)
         return Reliability(np.sqrt(ratio(cases, freedom, 1.0)), freedom)
 
-    def swapped(self, differences: Floats) -> None:
-        return None
+    def swapped(self, differences: Floats) -> Floats | None:
+        """Flip the sign of single cases at small sites, whose resamples would have no tails."""
+        noise = np.full(self._signs[:, 0].shape, np.nan)
+        for site, cases in enumerate(self._cases):
+            shared = differences[cases][~np.isnan(differences[cases])]
+            if 0 < len(shared) <= FEW:
+                noise[site] = shared @ self._signs[site, : len(shared)] / len(shared)
+        return None if np.isnan(noise).all() else noise
 
 
 def _tally(picked: Ints, n_units: int) -> Ints:

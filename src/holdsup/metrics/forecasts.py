@@ -86,6 +86,8 @@ def weigh_forecasts(
         shared=means,
         swapped=means.swapped,
         independent_sites=resampler.independent_sites,
+        # A score has the scale of its location's series, so a range for a new one says nothing.
+        sampled_sites=False,
         notes=notes,
     )
     evidence = weigh_evidence(study, alpha=alpha, baseline=baseline, composite=composite)
@@ -103,8 +105,9 @@ class _Means(Mapping[tuple[int, int], Resample]):
         self.made = ~np.isnan(scores[0])
         self._pairs = dict.fromkeys(combinations(range(len(self.made)), 2))
         self._pair = lru_cache(maxsize=1)(self._on_shared_cases)
-        fullest = self.scores[self.made.sum(axis=1) == self.made.sum(axis=1).max()]
-        self.by_site = self.judged(self.of(self.scores), fullest.mean(axis=0))
+        # Only the noise ceiling reads this spread. It wants a fair figure, not a cautious one,
+        # so it allows for overlapping horizons and no further persistence.
+        self.by_site = self.judged(self.of(self.scores), np.zeros_like(scores[:, 0]))
 
     def of(self, scores: Floats, *, pooled: bool = False) -> Resample:
         """From method × metric × case."""

@@ -5,10 +5,11 @@ from typing import Any
 
 import numpy as np
 
-from holdsup.arrays import Floats, ratio
+from holdsup.arrays import Bools, Floats, ratio
 from holdsup.metrics.catalog import Recipe
 from holdsup.metrics.passes import Rows
 
+FEWEST_EVENTS = 10
 _SIDES = {"positives": 1, "negatives": 0}
 
 
@@ -46,6 +47,17 @@ def support(rows: Rows, recipes: Sequence[Recipe], clustered: bool) -> Floats:
 
     found = {rests_on: of(rests_on) for rests_on in {recipe.rests_on for recipe in recipes}}
     return np.column_stack([found[recipe.rests_on] for recipe in recipes])
+
+
+def short_of_events(rows: Rows, recipes: Sequence[Recipe], clustered: bool) -> Bools:
+    """(sites + 1) × metrics: a loss of probabilities, with few cases outside the commonest class.
+
+    The rare cases carry most of such a loss. Where chance left them out, the model that says
+    "unlikely" most loudly wins on every row, and neither resamples nor swaps show any doubt.
+    """
+    exposed = np.array([recipe.takes == "probabilities" for recipe in recipes])
+    units = _by_class(rows, rows.truth.codes if exposed.any() else None, clustered)
+    return np.outer(units.sum(axis=1) - units.max(axis=1) < FEWEST_EVENTS, exposed)
 
 
 def why_undefined(recipe: Recipe, rows: Rows, site: int) -> str:
