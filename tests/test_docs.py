@@ -1,0 +1,64 @@
+"""Each page's examples run from top to bottom in an empty folder, and its links lead somewhere."""
+
+import glob
+import re
+import shlex
+from importlib import import_module
+from pathlib import Path
+
+import pytest
+
+from holdsup.cli import main
+
+ROOT = Path(__file__).parents[1]
+PAGES = sorted([*ROOT.glob("*.md"), *ROOT.glob("docs/**/*.md")])
+# A block is a file if the line before it ends with the file's name, as in "Save as `a.yaml`:".
+BLOCK = re.compile(
+    r"(?:[Ss]ave (?:it |this )?as `([\w.]+)`:\n\n)?^```(\w*)\n(.*?)^```", re.M | re.S
+)
+
+
+def pages(wanted):
+    return pytest.mark.parametrize("page", wanted, ids=lambda page: str(page.relative_to(ROOT)))
+
+
+def run_commands(script):
+    for line in script.replace("\\\n", " ").splitlines():
+        if line.startswith("holdsup "):
+            words = shlex.split(line, comments=True)[1:]
+            with pytest.raises(SystemExit) as stopped:
+                main([name for word in words for name in sorted(glob.glob(word)) or [word]])
+            assert stopped.value.code == int("# exits with 1" in line), line
+
+
+@pages([page for page in PAGES if re.search("^(```python|holdsup )", page.read_text(), re.M)])
+def test_the_examples_run(page, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    names = {"__name__": "__main__"}
+    for file, language, code in BLOCK.findall(page.read_text()):
+        if file:
+            Path(file).write_text(code)
+        elif language == "python":
+            exec(compile(code, page.name, "exec"), names)
+        elif language == "sh":
+            run_commands(code)
+
+
+@pages(PAGES)
+def test_links_lead_to_files(page):
+    links = re.findall(r"\]\((?!https?:)([^)#\s]+)", BLOCK.sub("", page.read_text()))
+    assert [link for link in links if not (page.parent / link).exists()] == []
+
+
+def test_ci_runs_the_readmes_test_command():
+    (command,) = re.findall(r"^.*pytest.*$", (ROOT / "README.md").read_text(), re.M)
+    assert command in (ROOT / ".ci" / "run").read_text()
+
+
+def test_the_api_page_names_what_exists():
+    page = (ROOT / "docs" / "api.md").read_text()
+    rows = re.findall(r"^\| `(holdsup\.\w+)` \|(.*)", page, re.M)
+    assert rows
+    for package, names in rows:
+        assert set(re.findall(r"`(\w+)`", names)) <= set(import_module(package).__all__)
+    assert set(re.findall(r"`(\w+Display)`", page)) == set(import_module("holdsup.plots").__all__)
