@@ -10,6 +10,10 @@ METHODS = 1_000
 DATASETS = 10_000
 CELLS = 100_000_000
 PAIRED_CELLS = 2_000_000_000
+NETCDF_VALUES = 250_000_000
+# An array of draws with more than SPARSE_CELLS cells needs a row for every CELLS_FOR_A_ROW.
+SPARSE_CELLS = 1_000_000
+CELLS_FOR_A_ROW = 100
 
 
 def check_size(what: str, size: int, limit: int, remedy: str) -> None:

@@ -76,6 +76,58 @@ def test_a_truth_table_is_filtered_and_checked(hub, columns):
         )
 
 
+def test_a_hubs_folder(hub, columns, tmp_path):
+    quantiles = hub.drop(columns="observed").assign(output_type="quantile")
+    chances = quantiles.drop_duplicates(["model", "location", "forecast_date", "horizon"])
+    rows = pd.concat([quantiles, chances.assign(output_type="pmf", quantile="increase")])
+    for (model, date), part in rows.groupby(["model", "forecast_date"]):
+        part.drop(columns="model").to_csv(tmp_path / f"{date:%Y-%m-%d}-{model}.csv")
+    truth = hub[["location", "target_end_date", "observed"]].drop_duplicates()
+    oracle = [
+        truth.assign(output_type="quantile"),
+        truth.assign(output_type="pmf", quantile="increase", observed=1),
+        truth.assign(output_type="pmf", quantile="decrease", observed=0),
+    ]
+    pd.concat(oracle).to_csv(tmp_path / "oracle-output.csv")
+    forecasts = read_forecasts(sorted(tmp_path.iterdir()), columns)
+    expected = read_forecasts(hub, columns)
+    assert (forecasts.methods, forecasts.horizon) == (expected.methods, 3)
+    assert_allclose(forecasts.truth, expected.truth)
+    assert_allclose(forecasts.batches[0].values, expected.batches[0].values)
+    assert set(notes(forecasts)) == {"model_from_filename", "other_output_types", "truth_joined"}
+
+
+def test_a_truth_that_would_be_matched_wrongly(hub, columns):
+    truth = hub[["location", "target_end_date", "observed"]].drop_duplicates()
+    forecasts = hub.drop(columns="observed")
+    with pytest.raises(InputError, match="'7' is '07'"):
+        read_forecasts([forecasts, truth.replace("07", "7")], columns)
+    assert (
+        "all of 07"
+        in notes(read_forecasts([forecasts, truth.replace("07", "x")], columns))["no_truth"]
+    )
+    by_date = truth.set_axis(["location", "forecast_date", "observed"], axis=1)
+    with pytest.raises(InputError, match="at every horizon"):
+        read_forecasts([forecasts.drop(columns="target_end_date"), by_date], columns)
+    with pytest.raises(InputError, match="neither the truth"):
+        read_forecasts([forecasts, truth.drop(columns="observed")], columns)
+
+
+def test_totals_are_not_locations_or_models(hub, columns):
+    more = [
+        hub[hub["location"] == "07"].assign(location="Total"),
+        hub[hub["model"] == "good"].assign(model="Average"),
+        pd.DataFrame({"model": ["Sum"], "value": 1e5}),
+    ]
+    forecasts = read_forecasts(pd.concat([hub, *more]), columns)
+    assert numbers(forecasts) == numbers(read_forecasts(hub, columns))
+    assert "'Average', 'Sum' and 'Total'" in notes(forecasts)["totals_skipped"]
+
+
+def test_blocks_of_target_dates_span_the_horizon(hub, columns):
+    assert read_forecasts(hub, replace(columns, time="target_end_date")).horizon == 3
+
+
 def test_what_cannot_be_scored_is_counted(hub, columns):
     bare = hub[["location", "target_end_date", "observed"]].head(4)
     points = hub.head(2).assign(quantile=np.nan)
@@ -109,15 +161,24 @@ def test_all_models_are_scored_on_one_grid(hub, columns):
         (lambda f: f.assign(observed=f["observed"] + (f["model"] == "poor")), "different truths"),
         (lambda f: f.assign(quantile=100 * f["quantile"]), "5 is not a quantile level"),
         (lambda f: f.assign(value=f["value"].mask(f.index == 3, np.inf)), "row 4.*infinite"),
-        (lambda f: f.assign(location=f["location"].mask(f.index == 3)), "row 4.*no location"),
+        (
+            lambda f: f.assign(location=f["location"].mask(f.index == 3)),
+            "row 4: 'location' is empty",
+        ),
         (
             lambda f: f.assign(forecast_date=f["forecast_date"].mask(f.index == 3)),
             "no forecast_date",
         ),
-        (lambda f: f.assign(observed=np.nan), "No forecast has a truth"),
+        (lambda f: f.assign(observed=np.nan), "no forecast has a truth"),
         (lambda f: f.assign(value=np.nan), "no forecast is whole|no row is left"),
         (lambda f: f[(f["model"] == "good") == (f["quantile"] == 0.5)], "share no quantile level"),
         (lambda f: f.drop(columns="quantile"), "no column 'quantile'"),
+        (lambda f: f[(f["model"] == "good") | (f["quantile"] == 0.5)], "only one quantile level"),
+        (lambda f: f.assign(model=f["model"].mask(f.index == 3, "GOOD")), "row 4.*differ only"),
+        (lambda f: f.assign(location=f.index), "no two rows belong to one forecast.*row id"),
+        (lambda f: f.assign(model=f.index), "models in 'model': 1,080 is above.*row id"),
+        (lambda f: f.assign(location=f["location"] + f["model"]), "no two models forecast"),
+        (lambda f: f.assign(output_type="sample"), "no row has output_type=quantile"),
     ],
 )
 def test_bad_tables_say_why(hub, columns, change, message):
@@ -128,7 +189,7 @@ def test_bad_tables_say_why(hub, columns, change, message):
 def test_a_forgotten_case_column_is_named(hub, columns):
     with pytest.raises(InputError, match=r"differ in 'horizon'.*--case-col"):
         read_forecasts(hub, replace(columns, case=()))
-    with pytest.raises(InputError, match="matches no model"):
+    with pytest.raises(InputError, match="No method matches"):
         read_forecasts(hub, columns, exclude=["best"])
 
 

@@ -45,6 +45,7 @@ def test_what_is_left_out_or_doubtful_is_noted(write):
         (TABLE.replace("30,", "inf,"), "line 3, column 'rows'"),
         (TABLE.replace("30,", "many,"), "line 3, column 'rows': 'many'"),
         (TABLE.replace("image", ""), "line 3, column 'kind': the value is missing"),
+        (TABLE.replace("image", "Text"), "line 3, column 'kind'.*differ only in case"),
         (TABLE + "40,text,b,1\n", "line 5: 'b' already has a row"),
         ("x,y\n1,2\n", "no column holds the datasets' names"),
         ("name,n\n007,1\nb,1\nc,1\n", "no feature to use"),
@@ -62,3 +63,9 @@ def test_new_datasets_are_read_as_the_known_ones_were(write):
     assert read_new_features(write("code,kind,rows\n2,text,5\n"), known).datasets == ("row 1",)
     with pytest.raises(InputError, match="no column for 'kind' and 'code'"):
         read_new_features(write("name,rows\nfresh,5\n"), known)
+
+
+def test_new_datasets_take_the_known_spelling_and_lose_their_totals(write):
+    known = read_features(write(TABLE), DATASETS)
+    new = read_new_features(write("dataset,kind,rows,code\nfresh,TEXT,5,1\nTotal,,5,1\n"), known)
+    assert new.to_frame()["kind"].to_dict() == {"fresh": "text"}

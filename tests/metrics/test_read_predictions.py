@@ -81,22 +81,77 @@ def test_row_scores_need_a_name_and_may_be_booleans_or_percentages(read):
     assert choose_metrics("accuracy", data)[0][0].card.range == (0, 100)
 
 
+def test_unnamed_class_columns_must_be_borne_out(read):
+    text = "model,id,s,y,u,v m,1,x,cat,.9,.1 m,2,x,dog,.2,.8"
+    data = read(text, **LONG | {"predictions": ["u", "v"]})
+    assert data.outputs[0].labels.tolist() == [0, 1] and data.notes[0].code == "class_columns"
+    with pytest.raises(InputError, match="cannot tell which class"):
+        read(text, **LONG | {"predictions": ["v", "u"]})
+
+
+@pytest.mark.parametrize(
+    "totals",
+    [",Total,9,9", ",x_Total,9,9 ,Grand_Total,9,9", "Total,,9,9", "Mean,,4,4 SD,,1,1", ",Sum,9,9"],
+)
+def test_totals_are_neither_sites_nor_cases(tmp_path, totals):
+    text = f"id,s,y,a 1,SD,1.5,1 2,x,2.5,2 3,SD,3.5,3 {totals}"
+    (tmp_path / "p.csv").write_text(text.replace(" ", "\n").replace("_", " "))
+    data = read_predictions(tmp_path / "p.csv", truth="y", site="s", predictions="a")
+    assert (data.sites, len(data), data.notes[0].code) == (("SD", "x"), 3, "totals_skipped")
+
+
+def test_a_last_row_from_south_dakota_stays(read):
+    assert len(read("s,y,a SD,0,.1 x,1,.9 SD,1,.8")) == 3
+
+
+def test_averages_and_a_saved_index_are_not_models(read):
+    assert read(",y,s,a,Average 0,0,x,.1,.1 1,1,x,.9,.9", predictions="*").methods == ("a",)
+    assert read("model,id,s,y,p a,1,x,0,.1 Average,1,x,0,.1 a,2,x,1,.1", **LONG).methods == ("a",)
+
+
+def test_which_labels_are_gaps(read):
+    assert read("y,s,a none,x,none mild,x,none n/a,x,mild -,x,mild").truth.classes == (
+        "mild",
+        "none",
+    )
+    assert len(read("y,s,a" + " ,x,no" * 2000 + " no,x,no yes,x,no")) == 2
+    assert read("y,s,a +,x,+ -,x,+").truth.classes == ("+", "-")
+
+
+def test_rows_that_are_counted_twice(tmp_path):
+    frame = pd.DataFrame({"Patient ID": np.arange(60) // 2, "y": np.arange(60) % 2, "a": 0.5})
+    options = {"truth": "y", "site": None, "predictions": "a"}
+    assert "repeats in 30 rows of 60" in read_predictions(frame, **options).notes[0].message
+    assert not read_predictions(frame, cluster="patient_id", **options).notes
+    with pytest.raises(InputError, match="holds the same rows"):
+        read_predictions([frame, frame], **options)
+
+
 @pytest.mark.parametrize(
     ("text", "options", "message"),
     [
         ("y,s,a 0,x,.1 1,,.2", {}, "line 3: 's' is empty"),
-        ("y,s,a 0,x,.1 1,x,inf", {}, "line 3: 'a' is infinite"),
+        ("y,s,a 0,x,.1 1,x,inf", {}, "line 3, column 'a': an infinite"),
         ("y,s,a 0,x,.1 1,x,.3 1,x,oops", {}, "line 4.*not a number"),
         ("y,s,a 0,x, 1,x,", {}, "no predictions"),
         ("y,s,a 0,x,u 1,x,v", {}, "the truth never does"),
-        ("y,s,a 0,x,.1 1,x,.2", {"predictions": "y"}, "as the truth and"),
+        ("y,s,a 0,x,.1 1,x,.2", {"predictions": "y"}, "has a second job"),
         ("y,s,a 0,x,.1 1,x,.2", {"predictions": ["a", "A"]}, "given twice"),
-        ("y,s,a 0,x,.1 1,x,.2", {"exclude": "b"}, "no model matches"),
+        ("y,s,a 0,x,.1 1,x,.2", {"exclude": "b"}, "No method matches"),
         ("y,s,a 0,x,.1 1,x,.2", {"pos_label": "2"}, "pos_label"),
         ("y,s,a 0,x,.1 1,x,.2", {"model_col": "s"}, "both --model-col and --case-col"),
         ("y,s,a,w 0,x,.1,1 1,x,.2,-1", {"weight": "w"}, "line 3: the weight"),
-        ("model,id,s,y,p,day a,1,x,0,.1,1 a,1,x,0,.1,2", LONG, "differ in day"),
+        ("model,id,s,y,p,day a,1,x,0,.1,1 a,1,x,0,.1,2", LONG, "differ in 'day'"),
         ("model,id,s,y,p a,1,x,0,.1 b,1,x,1,.1", LONG, "two values of 'y'"),
+        ("model,id,s,y,p a,1,x,0,.1 b,2,x,0,.1", LONG, "no two models predict the same case"),
+        ("model,id,s,y,p a,1,x,0,.1", LONG | {"predictions": "y"}, "second job"),
+        ("model,id,s,y,p a,1,x,0,.1", LONG | {"site": "model"}, "second job"),
+        ("id,y,s,a 1,0,x,.1 1,0,x,.1", {"case_col": "id"}, "line 3.*are identical"),
+        ("y,s,a 0,Oslo,.1 1,oslo,.2 1,Oslo,.3", {}, "line 3.*'oslo' and 'Oslo' differ only"),
+        ("y,s,a 0,1,.1 1,1.0,.2 1,1,.3", {}, "line 3.*'1.0' and '1' differ only"),
+        ("y,s,a no,x,no yes,x,no Yes,x,no", {}, "'yes' and 'Yes' differ only"),
+        ("model,id,s,y,p a,1,x,0,.1 a,2,x,1,.1 A,3,x,1,.1", LONG, "line 4.*differ only"),
+        ("y,s,a " + " ".join(f"{i % 2},{i},.5" for i in range(30)), {}, "30 cases.*row id"),
     ],
 )
 def test_refusals(read, text, options, message):

@@ -105,11 +105,16 @@ def test_tables_of_the_other_representations():
 @pytest.mark.parametrize(
     ("columns", "message"),
     [
-        ({"draw": [1, 1], "value": [1, 2]}, "row 1 and the table, row 2 give the same value"),
+        ({"draw": [1, 1], "value": [1, 2]}, "row 1 and the table, row 2 give the same entry"),
         ({"x": [1, 2]}, "--representation"),
         ({"draw": [1, 2], "shop": ["a", "b"], "y": [1, 2]}, "its 'shop' varies"),
         ({"lower": [1], "upper": [2]}, "--alpha"),
         ({"draw": [1, 1], "a": [1, 2], "b": [3, 4]}, "--value-col"),
+        ({"draw": [1, 1, 2, 2], "shop": list("abaB"), "value": 1}, "differ only in case"),
+        (
+            {"draw": np.arange(4000) // 2, "id": [f"r{i}" for i in range(4000)], "value": 1},
+            "row ids",
+        ),
     ],
 )
 def test_unclear_tables_say_what_to_add(columns, message):
@@ -127,6 +132,20 @@ def test_an_absent_row_is_not_a_zero_in_the_total(sales):
     assert read.notes[0].code == "absent_rows"
     total = summarize(read.bundle, summary="mean", aggregate={"over": "store"})["value"]
     assert total.isnull().values.tolist() == [[True, False]]
+
+
+def test_a_saved_index_and_a_row_of_means_are_not_draws(tmp_path):
+    (tmp_path / "d.csv").write_text(",draw,b\n0,1,2\n1,2,4\n,Mean,3\n")
+    bundle = read_outputs(tmp_path / "d.csv").bundle
+    assert {name: array.values.tolist() for name, array in bundle.items()} == {"b": [2, 4]}
+
+
+def test_a_total_is_shown_and_never_added_in(run, tmp_path):
+    rows = "".join(f"{draw},a,1\n{draw},b,2\n{draw},Total,3\n" for draw in (1, 2))
+    (tmp_path / "d.csv").write_text(f"draw,shop,value\n{rows}")
+    assert "Total" in run("d.csv")
+    found = json.loads(run("d.csv", "--over", "shop", "--summary", "mean", "--json", "-"))
+    assert found["tables"][0]["rows"] == [[3]]
 
 
 def test_the_command_prints_and_saves(run, sales, tmp_path):

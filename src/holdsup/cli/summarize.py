@@ -11,7 +11,7 @@ from typer import Argument
 from holdsup.cli.options import Sheet, Texts, Where, conditions, flag, option
 from holdsup.errors import InputError, check_choice
 from holdsup.files import check_outputs, read_yaml, write_files
-from holdsup.wording import count, printable
+from holdsup.wording import count
 
 if TYPE_CHECKING:
     from holdsup.summaries import ScoreSummaryTable
@@ -96,6 +96,7 @@ def summarize(
 ) -> None:
     """Summarize draws, quantiles, intervals or moments, as far as each allows."""
     from holdsup import summaries
+    from holdsup.cli.terminal import show_text
     from holdsup.io.draws import OutputColumns, read_outputs
     from holdsup.summaries.selector import as_selector
 
@@ -103,13 +104,13 @@ def summarize(
     check_outputs([path for path in (json, figure) if path not in (None, "-") and path], inputs)
     if figure:
         check_choice("The suffix of --figure", figure.suffix.lower(), (".png", ".svg", ".pdf"))
-    for option, given, needed, present in (
+    for name, given, needed, present in (
         ("--how", how, "--over", over),
         ("--along", along, "--figure", figure),
         ("--draws", draws, "--json", json),
     ):
         if given and not present:
-            raise InputError(f"{option} does nothing without {needed}. Give both or neither.")
+            raise InputError(f"{name} does nothing without {needed}. Give both or neither.")
     fields = {
         "summary": summary or None,
         "aggregate": {"over": over, "how": how or "sum"} if over else None,
@@ -127,6 +128,8 @@ def summarize(
     )
     columns = OutputColumns(value_col, draw_col, quantile_col, representation, alpha)
     read = read_outputs(files, columns, group=group, where=conditions(where), sheet=sheet)
+    if request.aggregate:
+        read = read.without_totals(request.aggregate.over)
     if period is not None:
         read.set_period(period)
     # The tables carry the same as notes.
@@ -142,9 +145,15 @@ def summarize(
     if json == "-":
         sys.stdout.write(summaries.summary_json(tables, read.notes))
         return
+    for index, table in enumerate(tables):
+        if index:
+            show_text("")
+        _show(table)
     notes = [*read.notes, *(note for table in tables for note in table.notes)]
-    blocks = [*map(_lines, tables), [f"Note: {note.message}" for note in notes]]
-    print("\n\n".join("\n".join(map(printable, lines)) for lines in blocks if lines))
+    for index, note in enumerate(notes):
+        if index == 0:
+            show_text("")
+        show_text(f"Note: {note.message}", "dim")
 
 
 def _drawn(tables: "list[ScoreSummaryTable]", along: str | None, file_format: str) -> bytes:
@@ -159,7 +168,9 @@ def _drawn(tables: "list[ScoreSummaryTable]", along: str | None, file_format: st
     return buffer.getvalue()
 
 
-def _lines(table: "ScoreSummaryTable") -> list[str]:
+def _show(table: "ScoreSummaryTable") -> None:
+    from holdsup.cli.terminal import show_table, show_text
+
     about = [
         table.representation,
         table.kind,
@@ -170,20 +181,14 @@ def _lines(table: "ScoreSummaryTable") -> list[str]:
         "model units" * (table.units == "model"),
     ]
     labels = len(table.dims)
-    rows = [list(map(printable, table.columns))] + [
-        [printable(str(label)) for label in row[:labels]] + list(map(_number, row[labels:]))
-        for row in table.rows[:_SHOWN_ROWS]
-    ]
-    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
-    lines = [f"{table.variable} ({', '.join(str(part) for part in about if part)})"]
-    for row in rows:
-        cells = enumerate(zip(row, widths, strict=True))
-        lines.append(
-            "".join(f"  {text:{'<' if at < labels else '>'}{n}}" for at, (text, n) in cells)
-        )
+    show_text(f"{table.variable} ({', '.join(str(part) for part in about if part)})", "bold")
+    show_table(
+        table.columns,
+        ([*row[:labels], *map(_number, row[labels:])] for row in table.rows[:_SHOWN_ROWS]),
+        right=range(labels, len(table.columns)),
+    )
     if (hidden := len(table.rows) - _SHOWN_ROWS) > 0:
-        lines.append(f"  ... and {count(hidden, 'more row')}; --json has them all.")
-    return lines
+        show_text(f"... and {count(hidden, 'more row')}; --json has them all.", "dim")
 
 
 def _number(value: float | None) -> str:

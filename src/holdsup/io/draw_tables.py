@@ -13,6 +13,7 @@ from holdsup import limits
 from holdsup.arrays import Ints
 from holdsup.errors import InputError, Note
 from holdsup.io.cells import is_number
+from holdsup.io.grid import UNNAMED
 from holdsup.io.keys import (
     first_of,
     first_rows,
@@ -21,11 +22,12 @@ from holdsup.io.keys import (
     ordered_codes,
     refuse_duplicates,
 )
+from holdsup.io.labels import refuse_misspelt, without, without_totals
 from holdsup.io.stan import gather
 from holdsup.io.table import Table
 from holdsup.summaries import Representation, from_interval, from_moments
 from holdsup.summaries.rules import as_representation
-from holdsup.wording import count, listing
+from holdsup.wording import listing
 
 DRAW_COLUMNS = ("draw", ".draw", "sample_id", "sample", "iteration", ".iteration")
 LEVEL_COLUMNS = ("quantile_level", "quantile")
@@ -65,7 +67,7 @@ def outputs_of(table: Table, columns: OutputColumns) -> tuple[dict[str, xr.DataA
     if columns.alpha is not None and rep is not Representation.INTERVAL:
         raise InputError(f"{table.name} holds {rep.value}, and --alpha describes an interval.")
     if rep is Representation.DRAWS:
-        table = _without_blanks(table, draw, notes)
+        table = _numbered(table, draw, notes)
         axis = _draw_axis(table, draw)
         used = [table.find(name) for name in (*DRAW_COLUMNS, *_CHAIN)] + [draw]
         if len(first_rows(axis.codes)) == len(table):
@@ -73,7 +75,7 @@ def outputs_of(table: Table, columns: OutputColumns) -> tuple[dict[str, xr.DataA
         return _long(table, [_value_column(table, columns.value, used)], axis, used, notes), notes
     if rep is Representation.QUANTILES:
         level = level or table.column("quantile")
-        table = _without_blanks(table, level, notes)
+        table = _numbered(table, level, notes)
         levels, codes = np.unique(table.numbers(level).round(7), return_inverse=True)
         value = _value_column(table, columns.value, [level])
         return _long(table, [value], _Axis({"quantile": levels}, codes), [level], notes), notes
@@ -106,13 +108,11 @@ def _representation(
     return found[0]
 
 
-def _without_blanks(table: Table, column: str | None, notes: list[Note]) -> Table:
-    if column is None or not (blank := is_blank(table, column)).any():
-        return table
-    if blank.all():
-        raise InputError(f"{table.name}: the column {column!r} is empty. Name another.")
-    notes.append(Note("rows_left_out", f"Left out {count(blank.sum(), 'row')} with no {column}."))
-    return table.take(~blank)
+def _numbered(table: Table, column: str | None, notes: list[Note]) -> Table:
+    if column is None:
+        return without_totals(table, [], notes)
+    table = without_totals(table, [column], notes)
+    return without(table, is_blank(table, column), f"no {column!r}", notes)
 
 
 def _draw_axis(table: Table, draw: str | None) -> _Axis:
@@ -130,7 +130,7 @@ def _draw_axis(table: Table, draw: str | None) -> _Axis:
 def _one_row_a_draw(
     table: Table, axis: _Axis, value: str | None, used: Sequence[str | None], notes: list[Note]
 ) -> dict[str, xr.DataArray]:
-    others = [name for name in table.columns if name not in used and not name.endswith("__")]
+    others = [name for name in _named(table) if name not in used and not name.endswith("__")]
     if value or first_of(table, _VALUE):
         # A long table of one cell.
         return _long(table, [_value_column(table, value, used)], axis, used, notes)
@@ -140,8 +140,9 @@ def _one_row_a_draw(
     text = [name for name in others if name not in names]
     if varying := [name for name in text if len(table.codes(name)[1]) > 1]:
         raise InputError(
-            f"{table.name}: each draw has one row, and its {listing(map(repr, varying))} varies. "
-            "If that names cells, number the draws within each cell; otherwise remove it."
+            f"{table.name}: each draw has one row, and its {listing(map(repr, varying))} varies "
+            "and is not a number. If that names cells, number the draws within each cell; "
+            "otherwise write plain numbers, or remove it."
         )
     if text:
         notes.append(Note("columns_left_out", f"Left out {listing(map(repr, text))}: not numbers."))
@@ -149,10 +150,15 @@ def _one_row_a_draw(
     return gather({name: table.numbers(name)[rows] for name in names}, list(axis.coords))
 
 
+def _named(table: Table) -> list[str]:
+    """The columns but for a saved index, which holds no values."""
+    return [name for name in table.columns if not UNNAMED.fullmatch(name)]
+
+
 def _value_column(table: Table, value: str | None, used: Sequence[str | None]) -> str:
     if value := table.column(value) if value else first_of(table, _VALUE):
         return value
-    numeric = [name for name in table.columns if name not in used and table.is_numeric(name)]
+    numeric = [name for name in _named(table) if name not in used and table.is_numeric(name)]
     if len(numeric) != 1:
         raise InputError(
             f"{table.name}: cannot tell which column holds the values. Name one of "
@@ -237,6 +243,10 @@ def _cell_axes(table: Table, candidates: list[str], within: Ints) -> list[_Axis]
         also = [within] if table.is_numeric(name) else []
         if distinct([other for other in kept if other != name], *also) == distinct(kept, *also):
             kept.remove(name)
+    for name in kept:
+        # Cells 'a' and 'A' that each have all their rows are two cells.
+        if np.ptp(np.bincount(found[name][0])) and not table.is_numeric(name):
+            refuse_misspelt(table, name)
     return [_Axis({name: found[name][1].astype(str)}, found[name][0]) for name in kept]
 
 
@@ -244,11 +254,12 @@ def _cube(
     name: str, table: Table, value: str, axes: list[_Axis], notes: list[Note]
 ) -> xr.DataArray:
     key = joint_codes([axis.codes for axis in axes], len(table))
-    refuse_duplicates(table, key, value, f"the same value of {name}", "Filter with --where.")
+    refuse_duplicates(table, key, [value], f"the same entry of {name!r}", "Filter with --where.")
     shape = [math.prod(map(len, axis.coords.values())) for axis in axes]
     coords = {dim: labels for axis in axes for dim, labels in axis.coords.items()}
-    remedy = "Remove the columns that are not labels, or keep fewer rows with --where."
-    limits.check_size(f"{table.name}: {' × '.join(coords)}", math.prod(shape), limits.CELLS, remedy)
+    remedy = "Remove row ids and other columns that are not labels, or use --where."
+    most = min(limits.CELLS, max(limits.SPARSE_CELLS, limits.CELLS_FOR_A_ROW * len(table)))
+    limits.check_size(f"{table.name}: {' × '.join(coords)}", math.prod(shape), most, remedy)
     cube = np.full(shape, np.nan)
     cube[tuple(axis.codes for axis in axes)] = table.numbers(value)
     if absent := cube.size - len(table):

@@ -1,6 +1,7 @@
 """Model outputs from files: ArviZ netCDF, CmdStan CSV and tables."""
 
 import os
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -12,11 +13,11 @@ from holdsup import limits
 from holdsup.errors import InputError, Note
 from holdsup.io import cells, stan
 from holdsup.io.draw_tables import OutputColumns, outputs_of
+from holdsup.io.labels import totals_among, totals_note
 from holdsup.io.table import Where, read_table, read_tables
 from holdsup.summaries.bundle import GROUPS
 from holdsup.wording import listing
 
-NETCDF_VALUES = 250_000_000
 _NETCDF = (".nc", ".nc4", ".netcdf", ".cdf", ".h5", ".hdf5")
 
 
@@ -37,6 +38,18 @@ class Outputs:
         for bundle in bundles:
             for array in bundle.values():
                 array.attrs["period"] = period
+
+    def without_totals(self, dims: Sequence[str]) -> "Outputs":
+        """Less the labels such as 'Total' in a table, which a sum over `dims` would count twice."""
+        if not isinstance(self.bundle, dict):
+            return self
+        arrays, dropped = dict(self.bundle), []
+        for name, array in self.bundle.items():
+            for dim in (dim for dim in dims if dim in array.coords):
+                totals = totals_among(array[dim].values.astype(str).tolist())
+                arrays[name] = arrays[name].drop_sel({dim: totals}) if totals else arrays[name]
+                dropped += totals
+        return Outputs(arrays, (*self.notes, totals_note(dropped))) if dropped else self
 
 
 def read_outputs(
@@ -100,7 +113,7 @@ def _read_netcdf(path: str, group: str | None, where: Where) -> xr.DataTree | xr
         limits.check_size(
             f"{path}: values",
             sum(array.size for dataset in chosen.values() for array in dataset.values()),
-            NETCDF_VALUES,
+            limits.NETCDF_VALUES,
             "Use --group or --where, or open it in Python with chunks, which summarize keeps lazy.",
         )
         loaded = {name: dataset.load() for name, dataset in chosen.items()}

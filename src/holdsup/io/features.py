@@ -1,6 +1,7 @@
 """A table with a row for each dataset and a column for each feature."""
 
 from collections.abc import Collection, Sequence
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -9,6 +10,7 @@ from holdsup.errors import InputError, Note
 from holdsup.io import cells
 from holdsup.io.grid import UNNAMED
 from holdsup.io.headings import is_usual
+from holdsup.io.labels import filled_codes, refuse_misspelt, spelling, without_totals
 from holdsup.io.table import Table, read_table
 from holdsup.learn.features import Feature, Features
 from holdsup.wording import count, listing
@@ -57,6 +59,8 @@ def read_features(
             idle.append(name)
         else:
             columns.append(feature)
+            if not numeric:
+                refuse_misspelt(table, name)
             notes += _doubtful_levels(table, feature)
     reason = "empty, the same for all datasets, or text that no two of them share"
     if not columns:
@@ -89,13 +93,22 @@ def read_new_features(
         key=lambda name: (not is_usual("dataset", name), table.is_numeric(name)),
     )
     key = dataset_col or next(iter(free), None)
+    notes = list(table.notes)
+    table = without_totals(table, [key] if key else [], notes)
     if key is None:
         names = [f"row {row + 1}" for row in range(len(table))]
     else:
-        _refuse_cells(table, key, table.labels(key) == "", "Name every dataset")
-        names = list(_rows_by_name(table, key, set(table.labels(key))))
-    columns = (_feature(table, f.name, numeric=f.levels is None) for f in known.columns)
-    return Features(tuple(names), tuple(columns), table.notes)
+        names = list(_rows_by_name(table, key, set(filled_codes(table, key)[1])))
+    columns = (_like(_feature(table, f.name, numeric=f.levels is None), f) for f in known.columns)
+    return Features(tuple(names), tuple(columns), tuple(notes))
+
+
+def _like(new: Feature, known: Feature) -> Feature:
+    """With 'Text' spelled 'text', if the known datasets have it so."""
+    if new.levels is None:
+        return new
+    spelled = {spelling(level): level for level in known.levels or ()}
+    return replace(new, levels=tuple(spelled.get(spelling(level), level) for level in new.levels))
 
 
 def _naming_column(table: Table, datasets: Sequence[str]) -> str:
@@ -121,22 +134,21 @@ def _rows_by_name(table: Table, key: str, wanted: Collection[str]) -> dict[str, 
 
 
 def _feature(table: Table, name: str, numeric: bool) -> Feature:
-    remedy = "Fill in every value, or remove the column"
     if numeric:
         values = table.numbers(name)
-        _refuse_cells(table, name, ~np.isfinite(values), remedy)
+        _refuse_cells(table, name, ~np.isfinite(values))
         return Feature(name, values)
     codes, levels = table.codes(name)
-    _refuse_cells(table, name, levels[codes] == "", remedy)
+    _refuse_cells(table, name, levels[codes] == "")
     return Feature(name, codes.astype(float), tuple(levels))
 
 
-def _refuse_cells(table: Table, column: str, bad: np.ndarray, remedy: str) -> None:
+def _refuse_cells(table: Table, column: str, bad: np.ndarray) -> None:
     if bad.any():
         more = f", like {count(int(bad.sum()) - 1, 'other')}" if bad.sum() > 1 else ""
         raise InputError(
             f"{table.place(int(bad.argmax()))}, column {column!r}: the value is missing or "
-            f"infinite{more}. {remedy}."
+            f"infinite{more}. Fill in every value, or remove the column."
         )
 
 

@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from fnmatch import fnmatchcase
 from typing import Any
 
 import numpy as np
@@ -11,15 +10,26 @@ from holdsup import limits
 from holdsup.arrays import Bools, Floats, Ints
 from holdsup.errors import InputError, Note
 from holdsup.io.horizon import horizon_of, times_of
-from holdsup.io.keys import first_rows, is_blank, joint_codes, ordered_codes, refuse_duplicates
-from holdsup.io.table import Source, Table, Where, read_tables, stack
-from holdsup.io.truth import finite_numbers, joined_truth, one_truth_each
+from holdsup.io.hubs import of_output_type, read_hub
+from holdsup.io.keys import (
+    finite_numbers,
+    first_rows,
+    is_blank,
+    joint_codes,
+    ordered_codes,
+    refuse_duplicates,
+)
+from holdsup.io.labels import filled_codes, refuse_misspelt, without_totals
+from holdsup.io.layout import as_list, excluded
+from holdsup.io.table import Source, Table, Where
+from holdsup.io.truth import joined_truth, one_truth_each
 from holdsup.summaries import grid
 from holdsup.wording import count, listing
 
 _USUALLY = 0.9
 """A level is on the shared grid if every model gives it in this share of its forecasts."""
 _TELL_APART = "Add such a column with --case-col, or keep one of its values with --where."
+_NO_ROW_ID = "Check that no row id is given as --model-col, --site or --case-col."
 
 
 @dataclass(frozen=True)
@@ -76,39 +86,54 @@ def read_forecasts(
     exclude: Sequence[str] = (),
     sheet: str | None = None,
 ) -> Forecasts:
-    """Read files or frames. One that has the truth and no level or draw column is the truth."""
+    """Read files or frames. One that has the truth column and no forecasts is the truth."""
     if (columns.quantile is None) == (columns.draw is None):
         raise InputError(
             "Name either the levels with --quantile-col or the samples with --draw-col."
         )
     part_name = str(columns.quantile or columns.draw)
-    table, truths = _read(sources, columns.truth, part_name, where or {}, sheet)
+    notes: list[Note] = []
+    table, truths = read_hub(
+        sources,
+        truth=columns.truth,
+        model=columns.model,
+        prediction=columns.prediction,
+        part=part_name,
+        where=where or {},
+        sheet=sheet,
+        notes=notes,
+    )
     model, site, prediction, part = map(
         table.column, (columns.model, columns.site, columns.prediction, part_name)
     )
     time = table.column(columns.time) if columns.time else None
-    case_names = [columns.case] if isinstance(columns.case, str) else columns.case
-    case_columns = [table.column(name) for name in case_names]
+    case_columns = [table.column(name) for name in as_list(columns.case)]
     roles = [model, site, prediction, part, *([] if truths else [table.column(columns.truth)])]
     if len(set(roles)) < len(roles) or {model, prediction, part} & {time, *case_columns}:
         raise InputError("One column is named for two jobs. Give each its own column.")
     read = [table, truths] if truths else [table]
-    notes = [note for each in read for note in each.notes]
+    table = without_totals(table, [model, site, *case_columns], notes)
+    table = of_output_type(table, "quantile" if columns.quantile else "sample", notes)
     table = _forecast_rows(table, model, prediction, part, exclude, notes)
-    _refuse_unnamed(table, [model, site])
+    for column, what, limit in (model, "models", limits.METHODS), (site, "sites", limits.DATASETS):
+        size = len(filled_codes(table, column)[1])
+        limits.check_size(f"{table.name}: {what} in {column!r}", size, limit, _NO_ROW_ID)
+        refuse_misspelt(table, column)
 
     times = times_of(table, time) if time else np.zeros(len(table))
     parts = [table.codes(site)[0], times, *(ordered_codes(table, c)[0] for c in case_columns)]
     case = joint_codes(parts, len(table))
     forecast = joint_codes([table.codes(model)[0], case], len(table))
+    if forecast.max() + 1 == len(table) and len(table.codes(part)[1]) > 1:
+        raise InputError(f"{table.name}: no two rows belong to one forecast. {_NO_ROW_ID}")
     position, levels = _levels(table, part) if columns.quantile else (table.codes(part)[0], None)
     key = joint_codes([forecast, position], len(table))
     what = f"one model's forecast of the same case and {part}"
-    refuse_duplicates(table, key, prediction, what, _TELL_APART)
+    refuse_duplicates(table, key, [prediction], what, _TELL_APART)
 
     truth = _truth(table, truths, columns.truth, case, time, [model, prediction, part], notes)
     values = finite_numbers(table, prediction)
-    keep = _with_truth(~np.isnan(truth[case]), forecast, notes)
+    keep = _with_truth(table, site, ~np.isnan(truth[case]), forecast, notes)
     if levels is None:
         whole = np.bincount(forecast, np.isnan(values))[forecast] == 0
     else:
@@ -126,12 +151,15 @@ def read_forecasts(
     scored = table.take(rows)
     method, methods = scored.codes(model)
     case_ids, case = np.unique(case[rows], return_inverse=True)
-    limits.check_size("Models", len(methods), limits.METHODS, "Leave some out with --exclude.")
-    remedy = "Keep fewer rows with --where."
-    limits.check_size("Models × cases", len(methods) * len(case_ids), limits.CELLS, remedy)
+    if len(methods) > 1 and len(case_ids) == len(np.unique(forecast[rows])):
+        raise InputError(
+            f"{table.name}: no two models forecast the same case. --site, --time-col and "
+            "--case-col must name columns that are the same for all models."
+        )
+    size, remedy = len(methods) * len(case_ids), "Keep fewer rows with --where."
+    limits.check_size(f"{table.name}: models × cases", size, limits.CELLS, remedy)
     by_case = scored.take(first_rows(case))
     site_of_case, sites = by_case.codes(site)
-    limits.check_size("Sites", len(sites), limits.DATASETS, remedy)
     return Forecasts(
         tuple(methods),
         tuple(sites),
@@ -146,40 +174,13 @@ def read_forecasts(
     )
 
 
-def _read(
-    sources: Any, truth: str, part: str, where: Where, sheet: str | None
-) -> tuple[Table, Table | None]:
-    many = sources if isinstance(sources, list | tuple) and sources else [sources]
-    tables = [read_tables(source, sheet=sheet) for source in many]
-    truths = [table for table in tables if table.find(truth) and not table.find(part)]
-    if len(truths) in (0, len(tables)):
-        for table in tables:
-            table.column(part)
-        return stack(tables).where(where), None
-    forecasts = [table for table in tables if table not in truths]
-    for table in forecasts:
-        table.column(part)
-    ours, theirs = stack(forecasts), stack(truths)
-    # A condition applies to each table that has its column.
-    for_truth = {name: value for name, value in where.items() if theirs.find(name)}
-    for_forecasts = {n: value for n, value in where.items() if ours.find(n) or n not in for_truth}
-    return ours.where(for_forecasts), theirs.where(for_truth)
-
-
 def _forecast_rows(
     table: Table, model: str, prediction: str, part: str, exclude: Sequence[str], notes: list[Note]
 ) -> Table:
     codes, names = table.codes(model)
-    excluded = np.zeros(len(names), dtype=bool)
-    for pattern in [exclude] if isinstance(exclude, str) else exclude:
-        matches = [bool(name) and (name == pattern or fnmatchcase(name, pattern)) for name in names]
-        if not any(matches):
-            known = listing(filter(None, names), 20)
-            raise InputError(f"--exclude {pattern!r} matches no model. Choose from {known}.")
-        excluded |= matches
-    if excluded.any():
-        notes.append(Note("excluded", f"Left out as asked: {listing(names[excluded])}."))
-        table = table.take(~excluded[codes])
+    if unwanted := excluded(as_list(exclude), list(filter(None, names))):
+        notes.append(Note("excluded", f"Left out as asked: {listing(unwanted)}."))
+        table = table.take(~np.isin(names, unwanted)[codes])
     empty, partless = np.isnan(table.numbers(prediction)), is_blank(table, part)
     if (empty | partless).all():
         raise InputError(
@@ -192,16 +193,6 @@ def _forecast_rows(
         message = f"Left out {count(points, 'row')} with no {part}, such as point forecasts."
         notes.append(Note("point_rows", message))
     return table.take(~partless)
-
-
-def _refuse_unnamed(table: Table, columns: Sequence[str]) -> None:
-    for column in columns:
-        codes, labels = table.codes(column)
-        if labels[0] == "":
-            raise InputError(
-                f"{table.place(int(codes.argmin()))}: this forecast has no {column}. Fill it in, "
-                "or remove the row."
-            )
 
 
 def _levels(table: Table, column: str) -> tuple[Ints, Floats]:
@@ -230,11 +221,6 @@ def _truth(
     if truths is None:
         return one_truth_each(table, table.column(column), case, _TELL_APART)
     by_row, matched_on = joined_truth(table, truths, column, time, [*own, table.find(column) or ""])
-    if np.isnan(by_row).all():
-        raise InputError(
-            f"No row of {truths.name} matches a forecast on {listing(matched_on)}. Spell those "
-            "columns' values alike in both, or rename a column that should not be matched."
-        )
     notes.append(
         Note("truth_joined", f"The truth in {truths.name} was matched on {listing(matched_on)}.")
     )
@@ -242,11 +228,18 @@ def _truth(
     return one_truth_each(joined, "the truth", case, _TELL_APART)
 
 
-def _with_truth(known: Bools, forecast: Ints, notes: list[Note]) -> Bools:
+def _with_truth(table: Table, site: str, known: Bools, forecast: Ints, notes: list[Note]) -> Bools:
     if not known.any():
-        raise InputError("No forecast has a truth to be scored against. Check --truth.")
+        raise InputError(
+            f"{table.name}: no forecast has a truth to be scored against. Check --truth."
+        )
     if unknown := len(np.unique(forecast[~known])):
-        notes.append(Note("no_truth", f"Left out {count(unknown, 'forecast')} with no truth."))
+        codes, sites = table.codes(site)
+        lost = listing(sites[np.bincount(codes, known) == 0])
+        message = f"Left out {count(unknown, 'forecast')} with no truth"
+        notes.append(
+            Note("no_truth", f"{message}, and so all of {lost}." if lost else f"{message}.")
+        )
     return known
 
 
@@ -261,7 +254,8 @@ def _shared_grid(
 ) -> Bools:
     """Which levels are scored. A score on one grid cannot be compared with a score on another."""
     method, names = table.codes(model)
-    limits.check_size("Models × levels", len(names) * len(levels), limits.CELLS, "Use --draw-col.")
+    size, remedy = len(names) * len(levels), "Check --quantile-col, or use --draw-col."
+    limits.check_size(f"{table.name}: models × levels", size, limits.CELLS, remedy)
     times_given = np.zeros((len(names), len(levels)))
     np.add.at(times_given, (method[given], position[given]), 1)
     made = np.bincount(method[first_rows(forecast)], np.bincount(forecast, given) > 0)
@@ -269,12 +263,15 @@ def _shared_grid(
     shared = np.asarray(usual.all(axis=0))
     sizes = (usual & (times_given > 0)).sum(axis=1)
     fewest = listing(names[(sizes == sizes[made > 0].min()) & (made > 0)])
-    if not shared.any():
+    seen = times_given.any(axis=0).sum()
+    # One model of medians would turn every model's score into an absolute error.
+    if shared.sum() < min(seen, 2):
         raise InputError(
-            f"The models share no quantile level; {fewest} gives the fewest. Leave out the odd "
-            "ones with --exclude."
+            f"{table.name}: the models share {'only one' if shared.any() else 'no'} quantile "
+            f"level; the fewest are given by {fewest}. Leave out the odd ones with --exclude, or "
+            "keep one level with --where."
         )
-    if (seen := times_given.any(axis=0).sum()) > shared.sum():
+    if seen > shared.sum():
         message = (
             f"All models are scored on the {shared.sum()} of {seen} levels that they share "
             f"({listing(f'{level:g}' for level in levels[shared])}). Fewest are given by {fewest}."

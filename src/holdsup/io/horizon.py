@@ -9,9 +9,9 @@ from holdsup.arrays import Floats
 from holdsup.errors import InputError
 from holdsup.io.keys import first_of, holds_dates, is_blank
 from holdsup.io.table import Table
-from holdsup.io.truth import TARGET_DATES
 
-_HORIZON = re.compile(r"horizon|lead|ahead|step|^h$|^target$", re.IGNORECASE)
+TARGET_DATES = ("target_end_date", "target_date", "valid_date", "valid_time")
+HORIZON = re.compile(r"horizon|lead|ahead|step|^h$|^target$", re.IGNORECASE)
 _LEADING_NUMBER = re.compile(r"\D*?(-?\d{1,9})")
 
 
@@ -35,14 +35,14 @@ def horizon_of(table: Table, time: str, case_columns: Sequence[str]) -> int | No
     times = times_of(table, time)
     dates, dated = np.unique(times), not _is_counted(table, time)
     others = [column for column in dict.fromkeys([*case_columns, *table.columns]) if column != time]
-    targets = [first_of(table, TARGET_DATES), *(c for c in case_columns if c != time)]
+    targets = [c for c in (first_of(table, TARGET_DATES), *case_columns) if c != time]
     if dated and (target := next((c for c in targets if c and holds_dates(table, c)), None)):
         lead = _days(table, target) - times
         if (lead >= 0).any():
             # A target on the day of forecasting counts as one step, as do those before it.
             reach = np.nanmax(lead) + (np.nanmin(lead) <= 0) * 1e-6
             return int((np.searchsorted(dates, dates + reach) - np.arange(len(dates))).max())
-    for column in filter(_HORIZON.search, others):
+    for column in filter(HORIZON.search, others):
         found = filter(None, map(_LEADING_NUMBER.match, table.codes(column)[1]))
         if len(steps := np.unique([int(match[1]) for match in found])):
             spacing = np.median(np.diff(dates)) if len(dates) > 1 else 1

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from holdsup.arrays import Bools, Ints
+from holdsup.arrays import Bools, Floats, Ints
 from holdsup.errors import InputError
 from holdsup.io import cells
 from holdsup.io.table import Table
@@ -33,6 +33,17 @@ def is_blank(table: Table, column: str) -> Bools:
     """The rows whose cell is empty or NA."""
     codes, labels = table.codes(column)
     return np.array([cells.is_missing(label) for label in labels], dtype=bool)[codes]
+
+
+def finite_numbers(table: Table, column: str) -> Floats:
+    """A column's numbers, which may be missing but not infinite."""
+    numbers = table.numbers(column)
+    if (infinite := np.isinf(numbers)).any():
+        raise InputError(
+            f"{table.place(int(infinite.argmax()))}, column {column!r}: an infinite value cannot "
+            "be scored. Correct it, or write NA."
+        )
+    return numbers
 
 
 def holds_dates(table: Table, column: str) -> bool:
@@ -77,7 +88,9 @@ def first_rows(codes: Ints) -> Ints:
     return rows
 
 
-def refuse_duplicates(table: Table, key: Ints, value: str, what: str, remedy: str) -> None:
+def refuse_duplicates(
+    table: Table, key: Ints, values: Sequence[str], what: str, remedy: str
+) -> None:
     """Refuse two rows with one key, naming the columns that could tell them apart."""
     twin = first_rows(key)[key]
     repeated = np.flatnonzero(twin != np.arange(len(key)))
@@ -87,7 +100,9 @@ def refuse_duplicates(table: Table, key: Ints, value: str, what: str, remedy: st
     later, earlier = table.take(sample), table.take(twin[sample])
     differing = [c for c in table.columns if (later.labels(c) != earlier.labels(c)).any()]
     places = f"{table.place(twin[repeated[0]])} and {table.place(repeated[0])} give {what}"
-    if others := [column for column in differing if column != value]:
+    if others := [column for column in differing if column not in values]:
         raise InputError(f"{places}. Such rows differ in {listing(map(repr, others))}. {remedy}")
-    how = f"differ only in {value!r}" if differing else "are identical"
-    raise InputError(f"{places}. Such rows {how}. Keep one of each.")
+    how = f"differ only in {listing(map(repr, differing))}" if differing else "are identical"
+    raise InputError(
+        f"{places}. Such rows {how}. Keep one of each, or add a column that tells them apart."
+    )

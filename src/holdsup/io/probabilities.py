@@ -3,7 +3,6 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
-from fnmatch import fnmatchcase
 from typing import Any
 
 import numpy as np
@@ -11,12 +10,13 @@ import numpy as np
 from holdsup.arrays import Bools, Floats, Ints
 from holdsup.errors import InputError, Note
 from holdsup.io import cells
+from holdsup.io.classes import borne_out, named_classes, no_class, picked
+from holdsup.io.labels import refuse_misspelt, without, without_totals
 from holdsup.io.table import Source, Table, Where, read_tables
 from holdsup.shift.checks import rounding_slack
-from holdsup.wording import count, fold, listing
+from holdsup.wording import count, listing
 
 _NO_AND_YES = ("0 1", "-1 1", "false true", "no yes", "neg pos", "negative positive")
-_WORDS = r"(?:p|pr|prob|probs|proba|probability|pred|predicted|score|class|label|of|is|y|\W)*"
 
 
 @dataclass(frozen=True)
@@ -48,14 +48,11 @@ def read_probabilities(
     truth = table.column(truth)
     asked = _columns(table, [predictions] if isinstance(predictions, str) else predictions, truth)
     notes = list(table.notes)
-    if (blank := table.labels(truth) == "").any():
-        message = f"Left out {count(int(blank.sum()), 'row')} with no {truth!r}"
-        notes.append(Note("no_truth", f"{message}, first at {table.place(int(blank.argmax()))}."))
-        table = table.take(~blank)
+    table = _labelled(without_totals(table, [], notes), truth, len(asked), notes)
     labels, codes = _classes(table, truth, len(asked))
     values = _values(table, list(asked), notes)
 
-    owners = _stated(table, asked, labels) or _named(list(asked), labels)
+    owners = _stated(table, asked, labels) or named_classes(list(asked), labels)
     if owners is None:
         owners = _by_convention(table, list(asked), labels, values, codes)
     pairs = listing(f"{c!r} as class {labels[k]!r}" for c, k in zip(asked, owners, strict=True))
@@ -63,7 +60,7 @@ def read_probabilities(
         notes.append(Note("class_columns", f"Read the probabilities in {pairs}."))
     if len(asked) == 1:
         values, owners = np.column_stack([1 - values, values]), [1 - owners[0], owners[0]]
-    if not _borne_out(values, codes, owners):
+    if not borne_out(values, codes, owners):
         notes.append(
             Note(
                 "doubtful_columns",
@@ -89,15 +86,22 @@ def _columns(table: Table, predictions: Sequence[str], truth: str) -> dict[str, 
         name, label = entry, None
         if table.find(entry) is None and "=" in entry:
             name, label = entry.rsplit("=", 1)
-        starred = table.find(name) is None and "*" in name
-        found = [c for c in table.columns if starred and c != truth and fnmatchcase(c, name)]
-        for column in found or [table.column(name)]:
+        for column in picked(table, name, [truth]):
             if column in asked or column == truth:
                 raise InputError(f"{table.name}: column {column!r} is given twice. Give it once.")
             asked[column] = label
     if not asked:
         raise InputError("Name the probability columns: one for two classes, or one for each.")
     return asked
+
+
+def _labelled(table: Table, truth: str, n_columns: int, notes: list[Note]) -> Table:
+    """The rows that have a class. 'NA' is one only if there is a column to spare for it."""
+    codes, labels = table.codes(truth)
+    gaps = no_class(labels.tolist())
+    if n_columns > 1 and len(labels) - ("" in gaps) == n_columns:
+        gaps = [""]
+    return without(table, np.isin(labels, gaps)[codes], f"no {truth!r}", notes)
 
 
 def _classes(table: Table, truth: str, n_columns: int) -> tuple[list[str], Ints]:
@@ -108,6 +112,8 @@ def _classes(table: Table, truth: str, n_columns: int) -> tuple[list[str], Ints]
     if all(re.fullmatch(r"[+-]?\d+(\.\d+)?", label) for label in labels):
         labels.sort(key=float)
     if len(labels) != max(n_columns, 2):
+        if len(labels) == len(texts) <= 2 * max(n_columns, 2):
+            refuse_misspelt(table, truth)
         raise InputError(
             f"{table.name}: {truth!r} has {count(len(labels), 'class', 'classes')} "
             f"({listing(map(repr, labels))}) for {count(n_columns, 'column')} of probabilities. "
@@ -124,7 +130,7 @@ def _values(table: Table, columns: list[str], notes: list[Note]) -> Floats:
         raise InputError(
             f"{table.place(row)}, column {columns[column]!r}: "
             f"{table.labels(columns[column])[row]!r} is not a probability from 0 to 1. Fill in or "
-            "remove empty rows, and convert percentages, logits and scores first."
+            "remove rows without one; write 87% or 0.87, and convert logits and scores first."
         )
     if len(columns) > 1:
         off = np.abs(values.sum(1) - 1)
@@ -156,34 +162,6 @@ def _stated(table: Table, asked: dict[str, str | None], labels: list[str]) -> li
     return owners
 
 
-def _named(columns: list[str], labels: list[str]) -> list[int] | None:
-    """The classes that the columns' names spell out, if they do so in exactly one way."""
-
-    def plain(text: str) -> str:
-        # The sign of a number is part of its label.
-        return fold(re.sub(r"(?<![^\W_])-(?=\d)", "−", text))
-
-    names, keys = [plain(column) for column in columns], [plain(label) for label in labels]
-    readings: set[tuple[int, ...]] = set()
-    for owner, key in enumerate(keys):
-        for match in re.finditer(f"(?={re.escape(key)})", names[0]):
-            before, after = names[0][: match.start()], names[0][match.start() + len(key) :]
-            spelt = [before + other + after for other in keys]
-            if len(names) == 1:
-                # Alone, 'p_0' names a class and 'model_0' does not.
-                if re.fullmatch(_WORDS, before + after) and "−" not in before:
-                    readings.add((owner,))
-            elif sorted(spelt) == sorted(names) and len(set(spelt)) == len(spelt):
-                readings.add(tuple(spelt.index(name) for name in names))
-    return list(readings.pop()) if len(readings) == 1 else None
-
-
-def _borne_out(values: Floats, codes: Ints, owners: Sequence[int]) -> bool:
-    """Whether each column's mean is highest on the rows of the class that it is taken for."""
-    means = np.stack([values[codes == k].mean(0) for k in range(len(owners))])
-    return bool((means.argmax(0) == owners).all())
-
-
 def _clearly_lower(these: Floats, others: Floats) -> bool:
     """By three standard errors, which a classifier that is merely useless does not reach."""
     error = np.sqrt(these.var() / len(these) + others.var() / len(others))
@@ -193,7 +171,7 @@ def _clearly_lower(these: Floats, others: Floats) -> bool:
 def _by_convention(
     table: Table, columns: list[str], labels: list[str], values: Floats, codes: Ints
 ) -> list[int]:
-    if len(columns) > 1 and _borne_out(values, codes, range(len(labels))):
+    if len(columns) > 1 and borne_out(values, codes, range(len(labels))):
         return list(range(len(labels)))
     if len(columns) == 1:
         for yes in (0, 1):

@@ -7,7 +7,10 @@ import pandas as pd
 
 from holdsup.arrays import Floats, Ints
 from holdsup.errors import InputError
+from holdsup.io.grid import UNNAMED
+from holdsup.io.horizon import HORIZON, TARGET_DATES
 from holdsup.io.keys import (
+    finite_numbers,
     first_of,
     first_rows,
     holds_dates,
@@ -15,21 +18,9 @@ from holdsup.io.keys import (
     ordered_codes,
     refuse_duplicates,
 )
+from holdsup.io.labels import spelling
 from holdsup.io.table import Table
-from holdsup.wording import listing
-
-TARGET_DATES = ("target_end_date", "target_date", "valid_date", "valid_time")
-
-
-def finite_numbers(table: Table, column: str) -> Floats:
-    """A column's numbers, which may be missing but not infinite."""
-    numbers = table.numbers(column)
-    if (infinite := np.isinf(numbers)).any():
-        raise InputError(
-            f"{table.place(int(infinite.argmax()))}, column {column!r}: an infinite value cannot "
-            "be scored. Correct it, or write NA."
-        )
-    return numbers
+from holdsup.wording import fold, listing
 
 
 def one_truth_each(table: Table, column: str, key: Ints, remedy: str) -> Floats:
@@ -44,7 +35,7 @@ def one_truth_each(table: Table, column: str, key: Ints, remedy: str) -> Floats:
         rows = stated[key[stated] == key[stated[differs.argmax()]]]
         rows = rows[[values[rows].argmin(), values[rows].argmax()]]
         what = "different truths for one case"
-        refuse_duplicates(table.take(np.sort(rows)), np.zeros(2, np.int64), column, what, remedy)
+        refuse_duplicates(table.take(np.sort(rows)), np.zeros(2, np.int64), [column], what, remedy)
     return truth
 
 
@@ -56,10 +47,35 @@ def joined_truth(
     Rows are matched on every column that both tables have, but for the forecasts' `own`.
     """
     column = truths.column(column)
+    pairs = _matching_columns(forecasts, truths, column, time, own)
+    parts = [_matched(forecasts, ours, truths, theirs) for ours, theirs in pairs.items()]
+    ours, theirs = np.split(joint_codes(parts, len(forecasts) + len(truths)), [len(forecasts)])
+    if not (needed := np.isin(theirs, ours)).any():
+        left = listing(repr(forecasts.labels(name)[0]) for name in pairs)
+        right = listing(repr(truths.labels(name)[0]) for name in pairs.values())
+        raise InputError(
+            f"No row of {truths.name} matches a forecast on {listing(pairs)}: {truths.place(0)} "
+            f"has {right}, and {forecasts.place(0)} has {left}. Spell the values alike in both, "
+            "or rename a column that should not be matched."
+        )
+    key, held = pd.factorize(theirs[needed])
+    remedy = f"Rows are matched on {listing(pairs)}: name the other columns alike, or use --where."
+    truth = np.full(ours.max() + 1, np.nan)
+    truth[held] = one_truth_each(truths.take(needed), column, key, remedy)
+    return truth[ours], list(pairs)
+
+
+def _matching_columns(
+    forecasts: Table, truths: Table, column: str, time: str | None, own: Sequence[str]
+) -> dict[str, str]:
+    """For each of the forecasts' columns that rows are matched on, the truth's."""
     pairs = {
         ours: name
         for name in truths.columns
-        if name != column and (ours := forecasts.find(name)) and ours not in own
+        if name != column
+        and not UNNAMED.fullmatch(name)
+        and (ours := forecasts.find(name))
+        and ours not in own
     }
     target = first_of(forecasts, TARGET_DATES)
     if target and target not in pairs:
@@ -70,18 +86,21 @@ def joined_truth(
             )
         if date := first_of(truths, ("date", *TARGET_DATES)):
             pairs[target] = date
+    horizons = [
+        name for name in forecasts.columns if HORIZON.search(name) and fold(name) != "target"
+    ]
+    if not target and time in pairs and horizons and not set(horizons) & set(pairs):
+        raise InputError(
+            f"{forecasts.name} has {horizons[0]!r} and no target date, so the truth would be that "
+            f"of {time!r} at every horizon. Add the date forecast as 'target_end_date', and give "
+            f"the dates in {truths.name} that name."
+        )
     if not pairs:
         raise InputError(
             f"{truths.name} and {forecasts.name} have no column in common to match rows on. Give "
             "the location and the date the same names in both."
         )
-    parts = [_matched(forecasts, ours, truths, theirs) for ours, theirs in pairs.items()]
-    key = joint_codes(parts, len(forecasts) + len(truths))
-    theirs, held = pd.factorize(key[len(forecasts) :])
-    remedy = f"Rows are matched on {listing(pairs)}: name the other columns alike, or use --where."
-    truth = np.full(key.max() + 1, np.nan)
-    truth[held] = one_truth_each(truths, column, theirs, remedy)
-    return truth[key[: len(forecasts)]], list(pairs)
+    return pairs
 
 
 def _matched(left: Table, left_column: str, right: Table, right_column: str) -> Ints:
@@ -94,5 +113,13 @@ def _matched(left: Table, left_column: str, right: Table, right_column: str) -> 
             labels = table.take(first_rows(codes)).dates(column).astype(str)
         sides.append((codes, labels))
     (left_codes, left_labels), (right_codes, right_labels) = sides
+    # A spreadsheet turns the location 06 into 6, whose forecasts would then lack a truth.
+    ours, alike = set(left_labels), {spelling(label).lstrip("0"): label for label in left_labels}
+    for code, label in enumerate(right_labels):
+        if label not in ours and (twin := alike.get(spelling(label).lstrip("0"))) and label:
+            raise InputError(
+                f"{right.place(int((right_codes == code).argmax()))}, column {right_column!r}: "
+                f"{label!r} is {twin!r} in {left.name}. Spell them alike."
+            )
     merged = pd.factorize(np.concatenate([left_labels, right_labels], dtype=object))[0]
     return np.concatenate([merged[left_codes], merged[len(left_labels) + right_codes]])

@@ -1,0 +1,173 @@
+"""The models in a table of predictions, and the columns or rows that hold each one's output."""
+
+from collections.abc import Collection, Iterator, Mapping, Sequence
+
+import numpy as np
+
+from holdsup import limits
+from holdsup.arrays import Ints
+from holdsup.errors import InputError, Note
+from holdsup.io import cells
+from holdsup.io.classes import borne_out, named_classes, no_class, picked
+from holdsup.io.keys import finite_numbers
+from holdsup.io.labels import filled_codes, refuse_misspelt, totals_among, totals_note
+from holdsup.io.layout import Columns, as_list, excluded
+from holdsup.io.table import Table
+from holdsup.metrics.targets import SUM_SLACK, Truth, in_order
+from holdsup.wording import count, listing
+
+Asked = Columns | Mapping[str, Columns]
+Outputs = Iterator[tuple[str, np.ndarray]]
+
+
+def cells_of(table: Table, column: str) -> np.ndarray:
+    """Numbers with NaN for a gap or, if most cells are text, labels with None."""
+    if table.frame[column].dtype.kind in "biuf":
+        return finite_numbers(table, column)
+    # The first rows settle it unless they are all gaps, and spare sorting millions of numbers.
+    for part in table.take(slice(2000)), table:
+        seen = part.codes(column)[1].tolist()
+        if filled := set(seen) - set(no_class(seen)):
+            break
+    if all(cell.casefold() in ("true", "false") for cell in filled) or part.is_numeric(column):
+        return finite_numbers(table, column)
+    codes, labels = table.codes(column)
+    return np.where(np.isin(labels, no_class(labels.tolist())), None, labels)[codes]  # type: ignore[call-overload]
+
+
+def kept_models(table: Table, column: str, exclude: Columns) -> Table:
+    """The rows of a long table whose model is not excluded."""
+    codes, names = filled_codes(table, column)
+    kept = np.isin(names, _kept(table, names.tolist(), exclude))
+    table = table if kept.all() else table.take(kept[codes])
+    refuse_misspelt(table, column)
+    return table
+
+
+def long_outputs(
+    table: Table,
+    asked: Asked,
+    truth: Truth,
+    used: Collection[str],
+    model_col: str,
+    case: Ints,
+    notes: list[Note],
+) -> Outputs:
+    """Each model's predictions by case, with a gap where it has no row."""
+    if isinstance(asked, Mapping):
+        raise InputError("A long table names its models itself. Give predictions as columns.")
+    model, names = table.codes(model_col)
+    n_cases = int(case.max()) + 1
+    what = f"{table.name}: cases × models"
+    limits.check_size(what, n_cases * len(names), limits.CELLS, "Check --case-col.")
+    stacked = _read(table, _class_columns(table, asked, truth.take(case), used, notes), truth)
+    for code, name in enumerate(names):
+        spread = np.full((n_cases, *stacked.shape[1:]), np.nan, stacked.dtype)
+        spread[case[model == code]] = stacked[model == code]
+        yield name, spread
+
+
+def wide_outputs(
+    table: Table,
+    asked: Asked,
+    truth: Truth,
+    used: Collection[str],
+    exclude: Columns,
+    notes: list[Note],
+) -> Outputs:
+    """Each model's column, or its column for each class."""
+    if isinstance(asked, Mapping):
+        models = [(str(n), _class_columns(table, c, truth, used, notes)) for n, c in asked.items()]
+    else:
+        models = list(_wide_models(table, as_list(asked), truth, used, notes))
+    columns = dict(models)
+    if len(columns) < len(models):
+        names = listing(name for name, _ in models)
+        raise InputError(f"{table.name}: a model is given twice in {names}. Give it once.")
+    for name in _kept(table, list(columns), exclude):
+        yield name, _read(table, columns[name], truth)
+
+
+def _kept(table: Table, names: list[str], exclude: Columns) -> list[str]:
+    dropped = set(excluded(as_list(exclude), names))
+    kept = [name for name in names if name not in dropped]
+    if not kept:
+        raise InputError(f"{table.name}: no model is left. Check --pred and --exclude.")
+    remedy = "Check that --model-col is not a row id, or leave some out with --exclude."
+    limits.check_size(f"{table.name}: models", len(kept), limits.METHODS, remedy)
+    return kept
+
+
+def _picked(table: Table, names: Columns, used: Collection[str]) -> list[str]:
+    columns = [column for name in as_list(names) for column in picked(table, name, used)]
+    for column in (column for column in columns if column in used):
+        raise InputError(f"{column!r} is given as a prediction and has a second job. Check --pred.")
+    return columns
+
+
+def _read(table: Table, columns: Sequence[str], truth: Truth) -> np.ndarray:
+    if len(columns) > 1:
+        return np.column_stack([finite_numbers(table, column) for column in columns])
+    return (cells_of if truth.classes else finite_numbers)(table, columns[0])
+
+
+def _by_class(columns: Sequence[str], truth: Truth) -> list[str] | None:
+    """The columns in the order of the sorted classes, if their names differ by just the class."""
+    if not 1 < len(columns) == len(truth.classes):
+        return None
+    owners = named_classes(columns, [cells.as_text(label) for label in in_order(truth.classes)])
+    return None if owners is None else [columns[index] for index in np.argsort(owners)]
+
+
+def _class_columns(
+    table: Table, names: Columns, truth: Truth, used: Collection[str], notes: list[Note]
+) -> list[str]:
+    """One model's column, or its column for each class in the order of the sorted classes."""
+    columns = _picked(table, names, used)
+    if len(columns) == 1:
+        return columns
+    if len(columns) != len(truth.classes) or truth.codes is None:
+        each = f", or one for each of {count(len(truth.classes), 'class', 'classes')}"
+        raise InputError(
+            f"{table.name}: one model has {len(columns)} columns ({listing(columns)}). "
+            f"Give one{each if truth.classes else ''}."
+        )
+    if by_class := _by_class(columns, truth):
+        return by_class
+    classes = in_order(truth.classes)
+    labels, given = listing(map(repr, map(cells.as_text, classes))), listing(map(repr, columns))
+    if not borne_out(
+        _read(table, columns, truth), truth.codes, [*map(truth.classes.index, classes)]
+    ):
+        raise InputError(
+            f"{table.name}: cannot tell which class of {labels} goes with {given}. Put the class "
+            f"in each column's name, such as 'p_{cells.as_text(classes[0])}'."
+        )
+    notes.append(Note("class_columns", f"Read {given} as the classes {labels}, in that order."))
+    return columns
+
+
+def _wide_models(
+    table: Table, names: list[str], truth: Truth, used: Collection[str], notes: list[Note]
+) -> Iterator[tuple[str, list[str]]]:
+    if all(map(table.find, names)) and (
+        whole := _one_model(table, _picked(table, names, used), truth)
+    ):
+        yield "model", whole
+        return
+    for name in names:
+        columns = _picked(table, name, used)
+        if by_class := _one_model(table, columns, truth):
+            yield name.replace("*", "").strip("_.- ") or "model", by_class
+            continue
+        if totals := totals_among(columns):
+            notes.append(totals_note(totals))
+        yield from ((column, [column]) for column in columns if column not in totals)
+
+
+def _one_model(table: Table, columns: Sequence[str], truth: Truth) -> list[str] | None:
+    """p_0 and p_1 are two models, unless they are each other's complement."""
+    by_class = _by_class(columns, truth)
+    if by_class is None or (np.abs(_read(table, by_class, truth).sum(1) - 1) > SUM_SLACK).any():
+        return None
+    return by_class
