@@ -193,6 +193,11 @@ def test_a_forgotten_case_column_is_named(hub, columns):
         read_forecasts(hub, columns, exclude=["best"])
 
 
+def test_quantiles_do_not_pass_for_samples(hub, columns):
+    with pytest.raises(InputError, match="Name it with --quantile-col"):
+        read_forecasts(hub, replace(columns, quantile=None, draw="quantile"))
+
+
 @pytest.mark.parametrize(
     ("change", "horizon"),
     [

@@ -76,6 +76,9 @@ def test_row_scores_need_a_name_and_may_be_booleans_or_percentages(read):
     assert data.outputs[0].values.tolist() == [1, 0]
     with pytest.raises(InputError, match="--metric score:higher"):
         default_metric(data)
+    assert data.notes[0].code == "row_scores"
+    graded = read("s,a x,Pass x,fail x,NA x,0.5", truth=None).outputs[0].values
+    np.testing.assert_array_equal(graded, [1, 0, np.nan, 0.5])
     frame = pd.DataFrame({"a": [80, 95.5]})
     data = read_predictions(frame, truth=None, site=None, predictions="a")
     assert choose_metrics("accuracy", data)[0][0].card.range == (0, 100)
@@ -105,7 +108,7 @@ def test_a_last_row_from_south_dakota_stays(read):
 
 
 def test_averages_and_a_saved_index_are_not_models(read):
-    assert read(",y,s,a,Average 0,0,x,.1,.1 1,1,x,.9,.9", predictions="*").methods == ("a",)
+    assert read(",id,y,s,a,Average 0,5,0,x,.1,.1 1,6,1,x,.9,.9", predictions="*").methods == ("a",)
     assert read("model,id,s,y,p a,1,x,0,.1 Average,1,x,0,.1 a,2,x,1,.1", **LONG).methods == ("a",)
 
 
@@ -146,6 +149,8 @@ def test_rows_that_are_counted_twice(tmp_path):
         ("model,id,s,y,p a,1,x,0,.1 b,2,x,0,.1", LONG, "no two models predict the same case"),
         ("model,id,s,y,p a,1,x,0,.1", LONG | {"predictions": "y"}, "second job"),
         ("model,id,s,y,p a,1,x,0,.1", LONG | {"site": "model"}, "second job"),
+        ("model,s,y,a m,x,0,.1 n,x,0,.2", {}, "Add --model-col model"),
+        ("y,s,a 0,x,-999 " + " ".join(f"1,x,.{i}" for i in range(20)), {}, "line 2.*write NA"),
         ("id,y,s,a 1,0,x,.1 1,0,x,.1", {"case_col": "id"}, "line 3.*are identical"),
         ("y,s,a 0,Oslo,.1 1,oslo,.2 1,Oslo,.3", {}, "line 3.*'oslo' and 'Oslo' differ only"),
         ("y,s,a 0,1,.1 1,1.0,.2 1,1,.3", {}, "line 3.*'1.0' and '1' differ only"),

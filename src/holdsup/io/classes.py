@@ -8,6 +8,7 @@ import numpy as np
 from holdsup.arrays import Floats
 from holdsup.io import cells
 from holdsup.io.grid import UNNAMED
+from holdsup.io.labels import is_id
 from holdsup.io.table import Table
 from holdsup.wording import fold, matches
 
@@ -17,7 +18,7 @@ _WORDS = r"(?:p|pr|prob|probs|proba|probability|pred|predicted|score|class|label
 def picked(table: Table, name: str, used: Collection[str]) -> list[str]:
     """The column of this name or, for a name with `*`, those that match and have no other use."""
     if table.find(name) is None and "*" in name:
-        free = [c for c in table.columns if c not in used and not UNNAMED.fullmatch(c)]
+        free = [c for c in table.columns if not (c in used or UNNAMED.fullmatch(c) or is_id(c))]
         if found := matches(name, free):
             return found
     return [table.column(name)]

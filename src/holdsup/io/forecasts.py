@@ -1,5 +1,6 @@
 """Quantile or sample forecasts from the long tables that forecast hubs use."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Any
@@ -28,6 +29,7 @@ from holdsup.wording import count, listing
 
 _USUALLY = 0.9
 """A level is on the shared grid if every model gives it in this share of its forecasts."""
+_FRACTION = re.compile(r"0?[.,]\d*[1-9]\d*")
 _TELL_APART = "Add such a column with --case-col, or keep one of its values with --where."
 _NO_ROW_ID = "Check that no row id is given as --model-col, --site or --case-col."
 
@@ -126,7 +128,7 @@ def read_forecasts(
     forecast = joint_codes([table.codes(model)[0], case], len(table))
     if forecast.max() + 1 == len(table) and len(table.codes(part)[1]) > 1:
         raise InputError(f"{table.name}: no two rows belong to one forecast. {_NO_ROW_ID}")
-    position, levels = _levels(table, part) if columns.quantile else (table.codes(part)[0], None)
+    position, levels = _levels(table, part) if columns.quantile else (_samples(table, part), None)
     key = joint_codes([forecast, position], len(table))
     what = f"one model's forecast of the same case and {part}"
     refuse_duplicates(table, key, [prediction], what, _TELL_APART)
@@ -193,6 +195,16 @@ def _forecast_rows(
         message = f"Left out {count(points, 'row')} with no {part}, such as point forecasts."
         notes.append(Note("point_rows", message))
     return table.take(~partless)
+
+
+def _samples(table: Table, column: str) -> Ints:
+    codes, labels = table.codes(column)
+    if all(map(_FRACTION.fullmatch, labels)):
+        raise InputError(
+            f"{table.name}: {column!r} holds levels such as {labels[0]}, not numbers of samples. "
+            "Name it with --quantile-col."
+        )
+    return codes
 
 
 def _levels(table: Table, column: str) -> tuple[Ints, Floats]:

@@ -11,12 +11,19 @@ from holdsup.errors import InputError, Note
 from holdsup.io import cells
 from holdsup.io.table import Table
 from holdsup.io.totals import is_summary, summary_runs
-from holdsup.wording import count, listing
+from holdsup.wording import count, fold, listing
 
 _FOOT_ROWS = 8
 # Spreadsheets label the subtotal of 'North' as 'North Total'.
 _SUBTOTAL = re.compile(r"(.+) (?:total|average)", re.IGNORECASE)
 _MAY_BE_SUMMARY = re.compile(r"total|av|overall|rank|me[ad]|dev", re.IGNORECASE)
+_PERSON = "patient|subject|participant|person|user|customer"
+_ID = re.compile(f"({_PERSON}|case|question|sample|row)?id|{_PERSON}|question|index")
+
+
+def is_id(column: str) -> bool:
+    """Whether a column's name says that it identifies cases or people."""
+    return _ID.fullmatch(fold(column)) is not None
 
 
 def spelling(label: str) -> str:

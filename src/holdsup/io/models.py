@@ -1,11 +1,13 @@
 """The models in a table of predictions, and the columns or rows that hold each one's output."""
 
 from collections.abc import Collection, Iterator, Mapping, Sequence
+from dataclasses import replace
 
 import numpy as np
+import pandas as pd
 
 from holdsup import limits
-from holdsup.arrays import Ints
+from holdsup.arrays import Floats, Ints
 from holdsup.errors import InputError, Note
 from holdsup.io import cells
 from holdsup.io.classes import borne_out, named_classes, no_class, picked
@@ -18,6 +20,8 @@ from holdsup.wording import count, listing
 
 Asked = Columns | Mapping[str, Columns]
 Outputs = Iterator[tuple[str, np.ndarray]]
+_GRADES = {"yes": 1, "no": 0, "pass": 1, "fail": 0, "correct": 1, "incorrect": 0}
+_CODES_FOR_GAPS = (-1, -9, -99, -999, -9999, 9, 99, 999, 9999)
 
 
 def cells_of(table: Table, column: str) -> np.ndarray:
@@ -108,7 +112,39 @@ def _picked(table: Table, names: Columns, used: Collection[str]) -> list[str]:
 def _read(table: Table, columns: Sequence[str], truth: Truth) -> np.ndarray:
     if len(columns) > 1:
         return np.column_stack([finite_numbers(table, column) for column in columns])
-    return (cells_of if truth.classes else finite_numbers)(table, columns[0])
+    if not truth.classes:
+        return (
+            _grades(table, columns[0])
+            if truth.values is None
+            else finite_numbers(table, columns[0])
+        )
+    values = cells_of(table, columns[0])
+    if truth.binary and values.dtype != object:
+        _refuse_coded_gaps(table, columns[0], values)
+    return values
+
+
+def _grades(table: Table, column: str) -> Floats:
+    """Each row's score, which may be a word such as pass or fail."""
+    if not set(map(str.casefold, table.take(slice(2000)).codes(column)[1])) & set(_GRADES):
+        return finite_numbers(table, column)
+    codes, labels = table.codes(column)
+    digits = np.array([str(_GRADES.get(label.casefold(), label)) for label in labels], object)
+    return finite_numbers(
+        replace(table, frame=table.frame.assign(**{column: digits[codes]})), column
+    )
+
+
+def _refuse_coded_gaps(table: Table, column: str, values: Floats) -> None:
+    """-999 among probabilities is a gap, which AUC would take for a very low score."""
+    outside = (values < 0) | (values > 1)
+    if not outside.any() or (odd := values[outside][0]) not in _CODES_FOR_GAPS:
+        return
+    if (values[outside] == odd).all() and len(pd.unique(values)) > 10:
+        raise InputError(
+            f"{table.place(int(outside.argmax()))}, column {column!r}: {odd:g} stands among "
+            "probabilities. If it marks a missing value, write NA."
+        )
 
 
 def _by_class(columns: Sequence[str], truth: Truth) -> list[str] | None:

@@ -1,6 +1,5 @@
 """Tables of predictions, wide or long, as one checked object."""
 
-import re
 from collections.abc import Iterator, Sequence
 from typing import Any
 
@@ -11,21 +10,20 @@ from holdsup import limits
 from holdsup.arrays import Ints
 from holdsup.errors import InputError, Note
 from holdsup.io import cells
+from holdsup.io.headings import is_usual
 from holdsup.io.keys import finite_numbers, first_rows, joint_codes, refuse_duplicates
-from holdsup.io.labels import filled_codes, refuse_misspelt, without, without_totals
+from holdsup.io.labels import filled_codes, is_id, refuse_misspelt, without, without_totals
 from holdsup.io.layout import as_list
 from holdsup.io.models import Asked, cells_of, kept_models, long_outputs, wide_outputs
 from holdsup.io.table import Table, read_tables
 from holdsup.metrics.predictions import Predictions
 from holdsup.metrics.targets import Output, Truth, encode_output, encode_truth, in_order
-from holdsup.wording import count, fold, listing
+from holdsup.wording import count, listing
 
 Columns = str | Sequence[str]
 ALL = "all"
 _YES = frozenset(["1", "true", "yes", "pos", "positive", "y"])
 _FEW = 20
-_PERSON = "patient|subject|participant|person|user|customer"
-_ID = re.compile(f"({_PERSON}|case|question|sample|row)?id|{_PERSON}|question")
 
 
 def _columns(table: Table, names: Columns | None) -> list[str]:
@@ -91,9 +89,19 @@ def _refuse_copies(table: Table) -> None:
         first[source.sha256] = source.name
 
 
+def _refuse_stacked(table: Table, used: Sequence[str]) -> None:
+    """Without --model-col, a long table would pass for one model with all the rows."""
+    for column in table.columns:
+        if column not in used and is_usual("method", column) and len(table.codes(column)[1]) > 1:
+            raise InputError(
+                f"{table.name}: {column!r} seems to name several models. Add --model-col {column} "
+                "and --case-col, keep one with --where, or rename the column."
+            )
+
+
 def _repeated_ids(cases: Table, site: Ints, used: Sequence[str]) -> Iterator[Note]:
     for column in cases.columns:
-        if column in used or not _ID.fullmatch(fold(column)):
+        if column in used or not is_id(column):
             continue
         values = cases.frame[column]
         ids = pd.factorize(values.map(str) if values.dtype == object else values)[0]
@@ -234,6 +242,10 @@ def read_predictions(
             raise InputError(f"{table.name}: {name!r} has no predictions. Leave it out.")
         outputs[name] = encode_output(f"{table.name}: {name!r}", values, known, threshold)
     found = tuple(outputs.values())
+    if len(found) == 1 and not models:
+        _refuse_stacked(table, [*used, *outputs])
+    if truth is None:
+        notes.append(Note("row_scores", "With no --truth, each value is taken as its row's score."))
     if known.binary and pos_label is None:
         notes += _positive_class(table.name, known, found)
     notes += _output_notes(list(outputs), found, known, len(cases))
