@@ -145,7 +145,8 @@ def _one_row_a_draw(
             "otherwise write plain numbers, or remove it."
         )
     if text:
-        notes.append(Note("columns_left_out", f"Left out {listing(map(repr, text))}: not numbers."))
+        message = f"Left out {listing(map(repr, text))}: empty, or the same text in every row."
+        notes.append(Note("columns_left_out", message))
     rows = first_rows(axis.codes).reshape([len(labels) for labels in axis.coords.values()])
     return gather({name: table.numbers(name)[rows] for name in names}, list(axis.coords))
 
