@@ -108,6 +108,20 @@ def unlike_models(seed, rows):
     return evidence(truth, scores, "auc", seed)
 
 
+def unlike_classifiers(seed, metric, rows, sites=SITES):
+    """An eager and a reluctant classifier with one value of the metric, at 15% positives."""
+    rng = np.random.default_rng(seed)
+    truth = rng.random((sites * rows, 1)) < 0.15
+    recall = np.array([0.9, 0.05 if metric == "precision" else 0.3])
+    false_alarms = {
+        "precision": recall * 0.15 / 0.85,
+        "f1": (4 * recall - 1) * 0.15 / 0.85,
+        "balanced_accuracy": recall - 0.28,
+    }[metric]
+    calls = rng.random((len(truth), 2)) < np.where(truth, recall, false_alarms)
+    return evidence(truth[:, 0] * 1, calls * 1, metric, seed, sites=sites)
+
+
 def calibrated_models(seed, rows):
     """Both have no calibration error, but the second spreads over more bins."""
     rng = np.random.default_rng(seed)
@@ -193,6 +207,11 @@ def run():
     for rows in (30, 400):
         results = (unlike_models(s, rows) for s in seeds)
         yield Row(f"Equal AUC from unlike scores, {rows} rows, 10% positives", rates(results, AUC))
+    for metric, rows in (("precision", 600), ("precision", 1500), ("f1", 60), ("f1", 150)):
+        results = (unlike_classifiers(s, metric, rows) for s in seeds)
+        yield Row(f"Equal {metric} from unlike classifiers, {rows} rows a site", rates(results))
+    results = (unlike_classifiers(s, "balanced_accuracy", 30, 40) for s in seeds)
+    yield Row("Equal balanced_accuracy from unlike classifiers, 40 sites of 30", rates(results))
     for rows in (10, 40):
         results = (regression(s, rows) for s in seeds)
         yield Row(f"Equal models, mae, {rows} rows a site", rates(results, np.sqrt(2 / np.pi)))

@@ -140,7 +140,8 @@ def test_names_and_row_order_change_nothing(hub, weigh, independent):
 
 
 def test_samples_are_scored_by_crps_fairly_across_sample_sizes(hub, columns, weigh):
-    sampled = replace(columns, quantile=None, draw="quantile")
+    sampled = replace(columns, quantile=None, draw="sample")
+    hub = hub.assign(sample=hub["quantile"].factorize()[0]).drop(columns="quantile")
     cases = hub[hub["model"] == "good"].groupby(["location", "forecast_date", "horizon"])
 
     def crps(fair):
@@ -153,7 +154,7 @@ def test_samples_are_scored_by_crps_fairly_across_sample_sizes(hub, columns, wei
         "crps",
         pytest.approx(crps(False)),
     )
-    fewer = hub[(hub["model"] != "poor") | (hub["quantile"] < 0.9)]
+    fewer = hub[(hub["model"] != "poor") | (hub["sample"] < 4)]
     assert overall(weigh(fewer, sampled).evidence)["good"] == pytest.approx(crps(True))
 
 

@@ -95,6 +95,14 @@ def test_a_tiny_site_without_errors_has_wilsons_interval():
     assert found.differences == () and found.noise_ceiling is None
 
 
+def test_sites_of_one_row_add_to_the_doubt_about_the_headline():
+    loss = np.random.default_rng(0).normal(size=400)
+    frame = pd.DataFrame({"a": loss, "site": np.maximum(np.arange(400), 250)})
+    found = study(frame, "loss:lower", read={"truth": None}, n_draws=4000).evidence
+    (headline,) = found.headline_estimates
+    assert headline.high - headline.low == pytest.approx(2 * 1.96 * stats.sem(loss), rel=0.07)
+
+
 def test_undefined_sites_have_a_reason_and_leave_the_headline():
     y = [0, 1, 0, 0]
     frame = pd.DataFrame({"y": y, "a": y, "b": y, "site": list("aabb")})
@@ -276,6 +284,15 @@ def test_a_site_that_happens_to_have_no_events_proves_nothing(metric):
 def test_rare_events_make_few_false_claims_about_the_brier_score(rows, chance):
     claims = [simulated.any_claim(simulated.rare_events(s, rows, chance)) for s in range(150)]
     assert np.mean(claims) <= 0.1
+
+
+@pytest.mark.parametrize(
+    ("metric", "rows", "sites"),
+    [("precision", 600, 8), ("precision", 1500, 8), ("f1", 60, 8), ("balanced_accuracy", 30, 40)],
+)
+def test_equal_values_from_unlike_classifiers_are_not_told_apart(metric, rows, sites):
+    runs = (simulated.unlike_classifiers(seed, metric, rows, sites) for seed in range(60))
+    assert sum(map(simulated.any_claim, runs)) <= 6
 
 
 @pytest.mark.parametrize("sign", [1, -1])

@@ -64,7 +64,10 @@ def contrast_of(
             return noise
         # A permutation distribution is symmetric about 0, and centring would part its ties.
         usable = np.sqrt(np.isfinite(swapped).mean(axis=-1, keepdims=True))
-        return np.where(permuted[..., None], ratio(np.nan_to_num(swapped), usable, 0.0), noise)
+        swaps = ratio(np.nan_to_num(swapped), usable, 0.0)
+        # Swaps blend two models, and can hide that one of them is far less steady than the other.
+        short = ratio(*(np.linalg.norm(x, axis=-1, keepdims=True) for x in (noise, swaps)), 1.0)
+        return np.where(permuted[..., None], swaps * np.maximum(short, 1), noise)
 
     at_sites = noise_with(slope[:, :-1])
     parts = (at_sites if (slope == 1).all() else noise_with(slope[:, -1:])) * share[..., None]

@@ -113,6 +113,10 @@ def headline_of(sample: Resample, independent: bool) -> Resample:
     share = shares(sample.values, sample.site_mass)
     values = observed_mean(sample.values, 1, share)
     parts = sample.noise() * share[..., None]
+    if independent:
+        # A site of one unit never varies in the draws, so the others stand in for it.
+        alone = (sample.site_freedom == 0) & (np.ptp(sample.draws, axis=-1) == 0)
+        parts *= ratio(1.0, np.sqrt((share * ~alone).sum(axis=1)), 1.0)[:, None, :, None]
     freedom = joint_freedom(parts.var(axis=-1), sample.site_freedom, independent)
     doubt = np.where(share > 0, ratio(share**2, sample.trials), 0.0)
     trials = ratio(1.0, doubt.sum(axis=1))

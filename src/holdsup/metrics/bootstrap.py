@@ -213,8 +213,8 @@ def _small_site_notes(
         where = "In all rows together" if untested[-1].any() else at(untested[:-1].any(axis=1))
         yield Note(
             "few_events",
-            f"{where} fewer than {FEWEST_EVENTS} independent cases lie outside the commonest "
-            f"class. Those cases decide {names}, so no difference in that is tested there.",
+            f"{where} there are too few events (under {FEWEST_EVENTS}) to test differences in "
+            f"{names}.",
         )
 
 

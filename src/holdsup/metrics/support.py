@@ -50,14 +50,24 @@ def support(rows: Rows, recipes: Sequence[Recipe], clustered: bool) -> Floats:
 
 
 def short_of_events(rows: Rows, recipes: Sequence[Recipe], clustered: bool) -> Bools:
-    """(sites + 1) × metrics: a loss of probabilities, with few cases outside the commonest class.
+    """(sites + 1) × metrics: where the few rare cases decide a metric, and no test is safe.
 
-    The rare cases carry most of such a loss. Where chance left them out, the model that says
-    "unlikely" most loudly wins on every row, and neither resamples nor swaps show any doubt.
+    If chance left out the cases that a model gets wrong, it wins on every row that is there, and
+    neither resamples nor swaps show any doubt. Swaps stay exact for a share of fixed rows, and
+    sound for ranked scores.
     """
-    exposed = np.array([recipe.takes == "probabilities" for recipe in recipes])
-    units = _by_class(rows, rows.truth.codes if exposed.any() else None, clustered)
-    return np.outer(units.sum(axis=1) - units.max(axis=1) < FEWEST_EVENTS, exposed)
+
+    def events(recipe: Recipe) -> Floats:
+        if recipe.rests_on.startswith("predicted"):
+            return support(rows, [recipe], clustered)[:, 0]
+        of_labels = recipe.takes == "labels" or rows.output.is_labels
+        mixes_classes = of_labels and recipe.rests_on != "rows" and not recipe.proportion
+        if not (mixes_classes or recipe.takes == "probabilities"):
+            return np.full(len(rows.bounds), np.inf)
+        units = _by_class(rows, rows.truth.codes, clustered)
+        return units.sum(axis=1) - units.max(axis=1)
+
+    return np.column_stack([events(recipe) for recipe in recipes]) < FEWEST_EVENTS
 
 
 def why_undefined(recipe: Recipe, rows: Rows, site: int) -> str:

@@ -10,12 +10,13 @@ from typing import Any
 
 import numpy as np
 
-from holdsup.arrays import Bools, Floats
+from holdsup.arrays import Bools, Floats, ratio
 from holdsup.metrics.catalog import Recipe
 from holdsup.metrics.engine import Scorer, blocks_for
 from holdsup.metrics.kernels import LANES
 from holdsup.metrics.ordering import Layout
 from holdsup.metrics.passes import Rows
+from holdsup.metrics.support import support
 from holdsup.metrics.targets import Output
 
 
@@ -44,6 +45,15 @@ def _stacked(rows: Rows, a: Output, b: Output) -> Rows:
         _alternate(2 * rows.unit, 2 * rows.unit + 1),
         2 * rows.bounds,
     )
+
+
+def _imbalance(a: Rows, b: Rows, recipes: Sequence[Recipe]) -> Floats:
+    """How much more a difference of two shares varies than if swaps had evened their bases.
+
+    It is 1 unless each model has a base of its own, as with precision.
+    """
+    first, second = (support(rows, recipes, clustered=False) for rows in (a, b))
+    return ratio(first + second, 2 * np.sqrt(first * second), 1.0)
 
 
 class Swaps:
@@ -83,5 +93,6 @@ class Swaps:
                 counts = self._counts(block)
                 swapped = scorer(counts) - scorer(1 - counts)
                 out[:, metrics, block * LANES : (block + 1) * LANES] = swapped[layout.place]
+        out *= _imbalance(first, second, self.recipes)[layout.place, :, None]
         out[~small] = np.nan
         return out[..., : self.n_draws]
