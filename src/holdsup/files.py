@@ -26,7 +26,10 @@ def decode(raw: bytes, name: str) -> str:
     """UTF-8, UTF-16 or Windows-1252 bytes as text."""
     from charset_normalizer import from_bytes
 
-    match = from_bytes(raw, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=10).best()
+    # In order of preference: nearly any UTF-8 is valid Windows-1252 too, but not the reverse.
+    encodings = ["utf_8", "utf_16", "cp1252"]
+    matches = from_bytes(raw, cp_isolation=encodings, threshold=10)
+    match = min(matches, key=lambda found: encodings.index(found.encoding), default=None)
     if match is None:
         raise InputError(f"{name}: this is not a text file. Save it as UTF-8.")
     return str(match)

@@ -1,6 +1,7 @@
 """Small pieces of English that messages and verdicts share."""
 
 import re
+import unicodedata
 from collections.abc import Iterable
 
 _CONTROL = re.compile("[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
@@ -33,7 +34,7 @@ def printable(text: str) -> str:
 
 def fold(name: object) -> str:
     """A name without its case, spaces and punctuation: 'Log Loss' is 'log_loss'."""
-    return re.sub(r"[\s_\-:]+", "", str(name)).casefold()
+    return re.sub(r"[\s_\-:]+|[.,;]$", "", unicodedata.normalize("NFKC", str(name))).casefold()
 
 
 def matches(pattern: str, names: Iterable[str]) -> list[str]:

@@ -73,9 +73,11 @@ class Card:
 def load_cards(path: PathLike) -> tuple[Card, ...]:
     """The cards in a YAML file: a list of cards, or a single one."""
     document = read_yaml(path)
-    return validated(
-        tuple[Card, ...], [document] if isinstance(document, dict) else document, str(path)
-    )
+    cards = document if isinstance(document, list) else [document]
+    if not all(isinstance(card, dict) for card in cards):
+        raise InputError(f"{path}: expected a list of cards, each with an `id` and a `polarity`.")
+    filled = [{key: value for key, value in card.items() if value is not None} for card in cards]
+    return validated(tuple[Card, ...], filled, str(path))
 
 
 @cache

@@ -31,7 +31,7 @@ def run(
         raise InputError(
             f"{config}: expected settings such as `kind: rank` and `files: scores.csv`."
         )
-    kind = document.pop("kind", "rank")
+    kind = fold(document.pop("kind", None) or "rank")
     check_choice(f"{config}: kind", kind, COMPARISONS)
     command: Callable[..., None] = COMPARISONS[kind]  # type: ignore[assignment]
     keywords = _keywords(document, command, config)

@@ -60,7 +60,7 @@ def _usual_label(table: Table, role: str, free: Sequence[str]) -> list[str]:
 
 def _counts_rows(table: Table, column: str) -> bool:
     """An index that pandas, R or a spreadsheet saved along with the table."""
-    if not (UNNAMED.fullmatch(column) or fold(column) in ("index", "#", "no", "no.", "row")):
+    if not (UNNAMED.fullmatch(column) or fold(column) in ("index", "#", "no", "row")):
         return False
     return all(label.isdigit() or not label for label in table.codes(column)[1])
 

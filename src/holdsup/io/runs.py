@@ -185,7 +185,7 @@ def _long(
 ) -> Runs:
     codes, spelled = table.codes(metric_column)
     spelling: dict[str, str] = {}
-    names = np.array([spelling.setdefault(name.casefold(), name) for name in spelled], dtype=object)
+    names = np.array([spelling.setdefault(fold(name), name) for name in spelled], dtype=object)
     chosen, notes = _choose(table, [name for name in spelling.values() if name], requests, cards)
     position = {request.name: index for index, request in enumerate(chosen)}
     metric = np.array([position.get(name, -1) for name in names])[codes]
@@ -224,6 +224,11 @@ def _long(
     )
 
 
+def _is_only_text(table: Table, column: str) -> bool:
+    filled = [text for text in table.codes(column)[1] if not cells.is_missing(text)]
+    return bool(filled) and not any(map(cells.is_number, filled))
+
+
 def _wide(
     table: Table,
     columns: Sequence[str],
@@ -240,6 +245,8 @@ def _wide(
             "direction, as in --metric accuracy or --metric score:higher. If the columns are "
             f"metrics, choose from {listing(map(repr, columns), 12)}."
         )
+    remarks = [name for name in columns if _is_only_text(table, name)]
+    columns = [name for name in columns if name not in remarks]
     if not columns:
         raise InputError(
             f"{table.name}: no column of scores is left. Check the separator and the header."
@@ -269,5 +276,6 @@ def _wide(
         values,
         ~np.isnan(values),
         tuple(requests),
+        tuple(Note("text_skipped", f"The column {c!r} holds only text: skipped.") for c in remarks),
         wide=True,
     )

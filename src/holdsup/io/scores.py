@@ -1,6 +1,5 @@
 """From score tables to Scores."""
 
-import unicodedata
 from collections.abc import Sequence
 from typing import Any
 
@@ -124,8 +123,7 @@ def _check_spellings(
     """'SVM' and 'svm' are two things only if they meet in the same setting."""
     first: dict[str, int] = {}
     for index, name in enumerate(names):
-        spelling = fold(unicodedata.normalize("NFKC", name)).rstrip(".,;")
-        twin = first.setdefault(spelling, index)
+        twin = first.setdefault(fold(name), index)
         if twin != index and not np.isin(context[codes == index], context[codes == twin]).any():
             raise InputError(
                 f"{table.place(runs.row[np.argmax(codes == index)])}: {name!r} and {names[twin]!r} "
