@@ -175,7 +175,7 @@ def test_all_models_are_scored_on_one_grid(hub, columns):
         (lambda f: f.drop(columns="quantile"), "no column 'quantile'"),
         (lambda f: f[(f["model"] == "good") | (f["quantile"] == 0.5)], "only one quantile level"),
         (lambda f: f.assign(model=f["model"].mask(f.index == 3, "GOOD")), "row 4.*differ only"),
-        (lambda f: f.assign(location=f.index), "no two rows belong to one forecast.*row id"),
+        (lambda f: f.assign(location=f.index), "every row has its own 'location'.*row id"),
         (lambda f: f.assign(model=f.index), "models in 'model': 1,080 is above.*row id"),
         (lambda f: f.assign(location=f["location"] + f["model"]), "no two models forecast"),
         (lambda f: f.assign(output_type="sample"), "no row has output_type=quantile"),

@@ -1,5 +1,6 @@
 """A file as people save it gives the clean file's scores, or a message that names the cause."""
 
+import gzip
 import json
 
 import numpy as np
@@ -10,7 +11,7 @@ from sklearn.datasets import load_iris
 from sklearn.model_selection import GridSearchCV
 from sklearn.tree import DecisionTreeClassifier
 
-from holdsup import InputError, read_scores
+from holdsup import InputError, limits, read_scores
 from holdsup.io import read_table
 
 TIDY = "method,dataset,accuracy\n007,NA,0.875\n007,café,0.5\n1.10,NA,0.91\n1.10,café,0.684\n"
@@ -192,6 +193,7 @@ def test_where_and_exclude():
         (TIDY.replace("0.91", "inf"), "line 4.*infinitely good"),
         (TIDY.replace("0.91", "91%").replace("0.5", "50"), "no % sign"),
         ("method;dataset;accuracy\na;x;1,234\nb;x;2,345\n", "ambiguous"),
+        ("method;dataset;accuracy\na;x;1.234\nb;x;999\n", "line 2.*the point may be"),
         ("name,a,b\nx,1,2\n", "--rows"),
         ("dataset,a,a\nx,1,2\n", "2 columns are headed 'a'"),
     ],
@@ -204,6 +206,28 @@ def test_bad_input_names_the_file_and_the_cause(save, content, message):
 def test_thousands_separators_follow_the_decimal_mark(save):
     assert read_table(save("a;b\n1.234;0,5\n999;1.000,5\n")).numbers("a").tolist() == [1234, 999]
     assert read_table(save('a,b\n"1,234",0.5\n999,2\n')).numbers("a").tolist() == [1234, 999]
+    assert read_table(save("a;b\n1.234;0.5\n")).numbers("a").tolist() == [1.234]
+    assert read_table(save("a,b\n1.234,5\n")).numbers("a").tolist() == [1.234]
+
+
+@pytest.mark.parametrize("odd", [[], [" b"], ["é"], ["b\n"], [None]])
+def test_labels_sort_alike_whatever_they_hold(odd):
+    cells = ["b", "B", "10", "9", "a b", "", "b", *odd]
+    table = read_table({"name": pd.array(cells, "string"), "n": range(len(cells))})
+    expected = [(cell or "").strip() for cell in cells]
+    assert table.labels("name").tolist() == expected
+    assert table.codes("name")[1].tolist() == sorted(set(expected))
+
+
+def test_gzip(save, monkeypatch):
+    packed = gzip.compress(TIDY.encode() + b"\n" * 10_000)
+    assert_clean(save(packed, "a.csv.gz"))
+    assert_clean(save(gzip.compress(FRAME.to_json().encode()), "a.json.gz"))
+    with pytest.raises(InputError, match="not a readable gzip file"):
+        read_scores(save(packed[:-9], "a.csv.gz"))
+    monkeypatch.setattr(limits, "FILE_BYTES", 1_000)
+    with pytest.raises(InputError, match=r"unpacked.*above the limit"):
+        read_scores(save(packed, "a.csv.gz"))
 
 
 def test_dates(save):
@@ -223,6 +247,9 @@ def test_dates(save):
         ("2 Jan 2024", "20240113"),
     ):
         assert dates(*spelled) == ["2024-01-02", "2024-01-13"]
+    assert dates("2020-W53", "2021w1") == ["2020-12-28", "2021-01-04"]
+    with pytest.raises(InputError, match="not an ISO week"):
+        dates("2021-W53")
     with pytest.raises(InputError, match=r"line 2.*ambiguous"):
         dates("02/01/2024", "03/01/2024")
 

@@ -121,6 +121,13 @@ def test_which_labels_are_gaps(read):
     assert read("y,s,a +,x,+ -,x,+").truth.classes == ("+", "-")
 
 
+@pytest.mark.parametrize("options", [{"site": "id"}, {"model_col": "id", "case_col": "y"}])
+def test_a_row_id_is_refused_for_its_size(options):
+    frame = pd.DataFrame({"id": np.arange(20_000), "y": 1, "a": 0.5})
+    with pytest.raises(InputError, match=r"labels in 'id': 20,000 is above.*row id"):
+        read_predictions(frame, **{"truth": "y", "site": None, "predictions": "a"} | options)
+
+
 def test_rows_that_are_counted_twice(tmp_path):
     frame = pd.DataFrame({"Patient ID": np.arange(60) // 2, "y": np.arange(60) % 2, "a": 0.5})
     options = {"truth": "y", "site": None, "predictions": "a"}

@@ -3,14 +3,13 @@
 import datetime
 import re
 import unicodedata
-from collections.abc import Callable
 from typing import Any
 
 import numpy as np
 import pandas as pd
 import pyarrow as pa
 
-from holdsup.arrays import Bools, Floats
+from holdsup.arrays import Bools, Floats, Ints
 
 _MISSING = frozenset(
     ["", "na", "n/a", "n.a.", "nan", "-nan", "<na>", "null", "none", "#n/a", "-", "--", "–", "—"]
@@ -30,6 +29,7 @@ _GROUPED = {
     ",": re.compile(r"[1-9]\d{0,2}(\.\d{3})+(,\d*)?"),
 }
 _DAY_AND_MONTH = re.compile(r"(\d{1,2})([./-])(\d{1,2})\2(\d{4}|\d{2})\b")
+_WEEK = re.compile(r"(\d{4})-?W(\d\d?)", re.IGNORECASE)
 
 
 class BadCell(Exception):
@@ -54,6 +54,17 @@ def as_text(value: Any) -> str:
     if isinstance(value, datetime.datetime):
         return value.isoformat().removesuffix("T00:00:00")
     return str(value)
+
+
+def sorted_labels(distinct: pd.Index) -> tuple[np.ndarray, Ints]:
+    """Distinct cells as sorted labels, and each cell's index among those."""
+    if not distinct.hasnans and (distinct.dtype.kind in "iu" or distinct.dtype == "string"):
+        texts = distinct.astype("string[pyarrow]")
+        # Millions of ids are usual, and plain ASCII needs no pass through Python.
+        if texts.str.fullmatch("([!-~]([ -~]*[!-~])?)?").all():
+            merged, labels = pd.factorize(texts, sort=True)
+            return labels.to_numpy(dtype=object), merged
+    return np.unique(np.array(list(map(as_text, distinct)), dtype=object), return_inverse=True)
 
 
 def is_missing(text: str) -> bool:
@@ -91,7 +102,7 @@ def decimal_mark(text: str) -> str | None:
     return possible[0] if len(possible) == 1 else None
 
 
-def _number(text: str, mark: str | None) -> tuple[float, bool]:
+def _number(text: str, mark: str | None, doubtful: bool) -> tuple[float, bool]:
     """A cell's value, and whether it had a percent sign."""
     if is_missing(text) or text.casefold() in _TRUTH:
         return _TRUTH.get(text.casefold(), np.nan), False
@@ -102,11 +113,12 @@ def _number(text: str, mark: str | None) -> tuple[float, bool]:
     if match["infinite"]:
         return float(f"{sign}inf"), False
     own = decimal_mark(text) or mark
-    if own is None and "," in match["digits"]:
+    if own is None and ("," in match["digits"] or (doubtful and "." in match["digits"])):
         raise BadCell(
             text,
-            "is ambiguous: the comma may be a decimal mark or separate thousands. "
-            "Save the numbers with decimal points and no thousands separators.",
+            f"is ambiguous: the {'comma' if ',' in match['digits'] else 'point'} may be a decimal "
+            "mark or separate thousands. Save the numbers with decimal points, no thousands "
+            "separators, and commas between the cells.",
         )
     digits = _value(match["digits"], own or ".")
     if digits is None:
@@ -117,9 +129,13 @@ def _number(text: str, mark: str | None) -> tuple[float, bool]:
     return float(f"{sign}{digits}e{power}"), percent
 
 
-def to_numbers(values: pd.Series, table_mark: Callable[[], str | None]) -> Floats:
-    """A column of text as floats. Percentages become fractions and a spread is dropped."""
-    if table_mark() != ",":
+def to_numbers(values: pd.Series, table_mark: str | None, doubtful: bool = False) -> Floats:
+    """A column of text as floats. Percentages become fractions and a spread is dropped.
+
+    `table_mark` is the decimal mark that the table proves. If it proves none, 1.234 has a decimal
+    point unless that is `doubtful`.
+    """
+    if table_mark == "." or not (table_mark or doubtful):
         try:
             filled = pa.array(values.mask(values.isin(["", "NA"])), from_pandas=True)
             return filled.cast(pa.float64()).to_numpy(zero_copy_only=False, writable=False).copy()
@@ -128,8 +144,8 @@ def to_numbers(values: pd.Series, table_mark: Callable[[], str | None]) -> Float
     codes, distinct = pd.factorize(values, use_na_sentinel=False)
     texts = [as_text(value) for value in distinct]
     marks = set(map(decimal_mark, texts)) - {None}
-    mark = marks.pop() if len(marks) == 1 else None if marks else table_mark()
-    numbers, percent = np.array([_number(text, mark) for text in texts]).reshape(-1, 2).T
+    mark = marks.pop() if len(marks) == 1 else None if marks else table_mark
+    numbers, percent = np.array([_number(text, mark, doubtful) for text in texts]).reshape(-1, 2).T
     bare = (percent == 0) & np.isfinite(numbers) & (np.abs(numbers) > 1)
     if percent.any() and bare.any():
         raise BadCell(
@@ -152,6 +168,13 @@ def _day_comes_first(texts: list[str]) -> bool:
     return bool(day_first)
 
 
+def _monday(text: str, year: int, week: int) -> np.datetime64:
+    try:
+        return np.datetime64(datetime.date.fromisocalendar(year, week, 1))
+    except ValueError:
+        raise BadCell(text, "is not an ISO week. Write dates as 2024-01-31.") from None
+
+
 def to_dates(labels: np.ndarray) -> np.ndarray:
     """A column of text as datetime64. Whether the day comes first is decided for the column."""
     codes, distinct = pd.factorize(labels)
@@ -159,6 +182,9 @@ def to_dates(labels: np.ndarray) -> np.ndarray:
     dates = np.full(len(distinct), np.datetime64("NaT"), dtype="datetime64[s]")
     for index, text in enumerate(distinct):
         if is_missing(text):
+            continue
+        if week := _WEEK.fullmatch(text):
+            dates[index] = _monday(text, int(week[1]), int(week[2]))
             continue
         swap = day_first and _DAY_AND_MONTH.match(text) is not None
         date = pd.to_datetime(text, format="mixed", dayfirst=swap, utc=True, errors="coerce")

@@ -231,7 +231,7 @@ def _cell_axes(table: Table, candidates: list[str], within: Ints) -> list[_Axis]
     Measurements go before labels, and columns with many labels before those with few. A column of
     text goes only if the others determine it, or cells with different draws or levels would merge.
     """
-    found = {name: ordered_codes(table, name) for name in candidates}
+    found = {name: table.codes(name) for name in candidates}
 
     def distinct(names: list[str], *also: Ints) -> int:
         return int(joint_codes([*also, *(found[name][0] for name in names)], len(table)).max())
@@ -239,11 +239,16 @@ def _cell_axes(table: Table, candidates: list[str], within: Ints) -> list[_Axis]
     def is_measurement(name: str) -> bool:
         return any(is_number(label) and _FRACTION.search(label) for label in found[name][1][:100])
 
-    kept = list(candidates)
-    for name in sorted(candidates, key=lambda c: (is_measurement(c), len(found[c][1])))[::-1]:
+    # A saved index, or any number that differs in every row, labels nothing that has several rows.
+    ids = [
+        c for c in candidates if within.any() and len(found[c][1]) == len(table) > within.max() + 1
+    ]
+    kept = [name for name in candidates if not (name in ids and table.is_numeric(name))]
+    for name in sorted(kept, key=lambda c: (is_measurement(c), len(found[c][1])))[::-1]:
         also = [within] if table.is_numeric(name) else []
         if distinct([other for other in kept if other != name], *also) == distinct(kept, *also):
             kept.remove(name)
+    found = {name: ordered_codes(table, name) for name in kept}
     for name in kept:
         # Cells 'a' and 'A' that each have all their rows are two cells.
         if np.ptp(np.bincount(found[name][0])) and not table.is_numeric(name):

@@ -14,7 +14,7 @@ from holdsup.errors import InputError, Note
 from holdsup.io import cells, stan
 from holdsup.io.draw_tables import OutputColumns, outputs_of
 from holdsup.io.labels import totals_among, totals_note
-from holdsup.io.table import Where, read_table, read_tables
+from holdsup.io.table import Where, read_table, read_tables, selected
 from holdsup.summaries.bundle import GROUPS
 from holdsup.wording import listing
 
@@ -109,7 +109,7 @@ def _read_netcdf(path: str, group: str | None, where: Where) -> xr.DataTree | xr
         for dim in where:
             if not any(dim in dataset.dims for dataset in chosen.values()):
                 raise InputError(f"{path}: there is no dimension {dim!r} to filter. Check --where.")
-        chosen = {name: _filtered(dataset, where) for name, dataset in chosen.items()}
+        chosen = {name: _filtered(dataset, where, path) for name, dataset in chosen.items()}
         limits.check_size(
             f"{path}: values",
             sum(array.size for dataset in chosen.values() for array in dataset.values()),
@@ -122,13 +122,8 @@ def _read_netcdf(path: str, group: str | None, where: Where) -> xr.DataTree | xr
     )
 
 
-def _filtered(dataset: xr.Dataset, where: Where) -> xr.Dataset:
+def _filtered(dataset: xr.Dataset, where: Where, path: str) -> xr.Dataset:
     for dim in set(where) & set(map(str, dataset.dims)):
-        labels = np.array([cells.as_text(label) for label in dataset.get_index(dim)])
-        keep = np.zeros(len(labels), dtype=bool)
-        for value in np.atleast_1d(where[dim]):
-            if not (matches := cells.matching(labels, cells.as_text(value))).any():
-                raise InputError(f"There is no {dim}={value}. Choose from {listing(labels, 12)}.")
-            keep |= matches
-        dataset = dataset.isel({dim: keep})
+        labels = np.array([cells.as_text(label) for label in dataset.get_index(dim)], object)
+        dataset = dataset.isel({dim: selected(labels, dim, where[dim], path)})
     return dataset

@@ -20,7 +20,7 @@ from holdsup.io.keys import (
     ordered_codes,
     refuse_duplicates,
 )
-from holdsup.io.labels import filled_codes, refuse_misspelt, without_totals
+from holdsup.io.labels import check_labels, filled_codes, refuse_misspelt, without_totals
 from holdsup.io.layout import as_list, excluded
 from holdsup.io.table import Source, Table, Where
 from holdsup.io.truth import joined_truth, one_truth_each
@@ -114,20 +114,28 @@ def read_forecasts(
     if len(set(roles)) < len(roles) or {model, prediction, part} & {time, *case_columns}:
         raise InputError("One column is named for two jobs. Give each its own column.")
     read = [table, truths] if truths else [table]
+    check_labels(table, [model, site])
     table = without_totals(table, [model, site, *case_columns], notes)
     table = of_output_type(table, "quantile" if columns.quantile else "sample", notes)
     table = _forecast_rows(table, model, prediction, part, exclude, notes)
-    for column, what, limit in (model, "models", limits.METHODS), (site, "sites", limits.DATASETS):
-        size = len(filled_codes(table, column)[1])
-        limits.check_size(f"{table.name}: {what} in {column!r}", size, limit, _NO_ROW_ID)
-        refuse_misspelt(table, column)
+    size = len(filled_codes(table, model)[1])
+    limits.check_size(f"{table.name}: models in {model!r}", size, limits.METHODS, _NO_ROW_ID)
+    refuse_misspelt(table, model)
+    refuse_misspelt(table, site)
+    if table.count_distinct(part) > 1:
+        for column in (
+            c for c in (model, site, *case_columns) if table.count_distinct(c) == len(table)
+        ):
+            raise InputError(f"{table.name}: every row has its own {column!r}. {_NO_ROW_ID}")
 
     times = times_of(table, time) if time else np.zeros(len(table))
-    parts = [table.codes(site)[0], times, *(ordered_codes(table, c)[0] for c in case_columns)]
+    parts = [
+        filled_codes(table, site)[0],
+        times,
+        *(ordered_codes(table, c)[0] for c in case_columns),
+    ]
     case = joint_codes(parts, len(table))
     forecast = joint_codes([table.codes(model)[0], case], len(table))
-    if forecast.max() + 1 == len(table) and len(table.codes(part)[1]) > 1:
-        raise InputError(f"{table.name}: no two rows belong to one forecast. {_NO_ROW_ID}")
     position, levels = _levels(table, part) if columns.quantile else (_samples(table, part), None)
     key = joint_codes([forecast, position], len(table))
     what = f"one model's forecast of the same case and {part}"

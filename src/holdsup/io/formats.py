@@ -1,8 +1,10 @@
 """From a path or a frame to a Table."""
 
+import gzip
 import hashlib
 import io
 import os
+import zlib
 from collections.abc import Mapping
 from dataclasses import replace
 from pathlib import Path
@@ -31,6 +33,8 @@ def load(source: Any, sheet: str | None) -> Table:
     name, raw = os.fspath(source), read_bytes(source)
     origin = Source(name, hashlib.sha256(raw).hexdigest())
     suffix = Path(name).suffix.lower()
+    if suffix == ".gz":
+        raw, suffix = _unzipped(raw, name), Path(Path(name).stem).suffix.lower()
     if not raw:
         raise InputError(f"{name}: the file is empty. Give a table with a header and rows.")
     if suffix in (".parquet", ".pq"):
@@ -47,6 +51,19 @@ def load(source: Any, sheet: str | None) -> Table:
     if suffix in (".json", ".jsonl", ".ndjson"):
         return from_json(text, replace(origin, unit="record"), lines=suffix != ".json")
     return from_text(text, origin)
+
+
+def _unzipped(raw: bytes, name: str) -> bytes:
+    remedy = "Keep only the part you need."
+    try:
+        with gzip.open(io.BytesIO(raw)) as file:
+            # Measured first, since a small file can unpack to any size.
+            size = file.seek(limits.FILE_BYTES + 1)
+            limits.check_size(f"{name}: size in bytes, unpacked", size, limits.FILE_BYTES, remedy)
+            file.seek(0)
+            return file.read()
+    except (OSError, EOFError, zlib.error) as error:
+        raise InputError(f"{name}: not a readable gzip file ({error}). Pack it again.") from None
 
 
 def _to_pandas(source: Any) -> pd.DataFrame:

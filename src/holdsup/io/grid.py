@@ -5,6 +5,7 @@ import io
 import re
 from collections import Counter
 from collections.abc import Sequence
+from dataclasses import replace
 from itertools import islice
 from typing import Any
 
@@ -151,6 +152,8 @@ def from_text(text: str, source: Source) -> Table:
         width = len(header)
     width = max(width, _filled(header)[-1] + 1)
     names = header_names([*header, *[""] * width][:width], source.name)
+    above = "".join(lines[: ends[start - 1]]) if start else ""
+    source = replace(source, delimiter=delimiter, preamble=above)
     body = text[sum(map(len, lines[: ends[start]])) :]
     if f'{delimiter} "' in body[:_SAMPLE_CHARACTERS]:
         body = re.sub(f'({re.escape(delimiter)}) +"', r'\1"', body)

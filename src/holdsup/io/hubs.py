@@ -56,7 +56,7 @@ def read_hub(
 
 def _named(table: Table, model: str) -> Table:
     """With the model that a name such as 2024-01-06-team-model.csv gives."""
-    submission = _SUBMISSION.fullmatch(Path(table.sources[0].name).stem)
+    submission = _SUBMISSION.fullmatch(Path(table.sources[0].name.removesuffix(".gz")).stem)
     if submission is None:
         table.column(model)
     return replace(table, frame=table.frame.assign(**{model: submission and submission[1]}))

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from holdsup import limits
 from holdsup.arrays import Bools, Ints
 from holdsup.errors import InputError, Note
 from holdsup.io import cells
@@ -30,6 +31,13 @@ def spelling(label: str) -> str:
     """What is left of a label without the differences that typing and exports bring."""
     plain = re.sub(r"[\s_]+", "", unicodedata.normalize("NFKC", label).casefold())
     return re.sub(r"^(-?\d+)[.,]0$", r"\1", plain).rstrip(".,;")
+
+
+def check_labels(table: Table, columns: Sequence[str]) -> None:
+    """Refuse a row id given for the site, model or class, before its labels are sorted."""
+    for column in columns:
+        what, remedy = f"{table.name}: labels in {column!r}", "Check that it is not a row id."
+        limits.check_size(what, table.count_distinct(column), limits.DATASETS, remedy)
 
 
 def filled_codes(table: Table, column: str) -> tuple[Ints, np.ndarray]:

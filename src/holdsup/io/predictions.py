@@ -12,7 +12,14 @@ from holdsup.errors import InputError, Note
 from holdsup.io import cells
 from holdsup.io.headings import is_usual
 from holdsup.io.keys import finite_numbers, first_rows, joint_codes, refuse_duplicates
-from holdsup.io.labels import filled_codes, is_id, refuse_misspelt, without, without_totals
+from holdsup.io.labels import (
+    check_labels,
+    filled_codes,
+    is_id,
+    refuse_misspelt,
+    without,
+    without_totals,
+)
 from holdsup.io.layout import as_list
 from holdsup.io.models import Asked, cells_of, kept_models, long_outputs, wide_outputs
 from holdsup.io.table import Table, read_tables
@@ -219,6 +226,7 @@ def read_predictions(
     if models and used.count(models[0]) > 1:
         raise InputError(f"{models[0]!r} names the models and has a second job. Check the options.")
     _refuse_copies(table)
+    check_labels(table, [*sites, *models])
     table = without_totals(table, [*sites, *models, *case_columns], notes)
     table = _usable(table, truth, weight, notes)
 

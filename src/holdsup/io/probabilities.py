@@ -11,7 +11,7 @@ from holdsup.arrays import Bools, Floats, Ints
 from holdsup.errors import InputError, Note
 from holdsup.io import cells
 from holdsup.io.classes import borne_out, named_classes, no_class, picked
-from holdsup.io.labels import refuse_misspelt, without, without_totals
+from holdsup.io.labels import check_labels, refuse_misspelt, without, without_totals
 from holdsup.io.table import Source, Table, Where, read_tables
 from holdsup.shift.checks import rounding_slack
 from holdsup.wording import count, listing
@@ -47,6 +47,7 @@ def read_probabilities(
     table = read_tables(sources, where=where, sheet=sheet)
     truth = table.column(truth)
     asked = _columns(table, [predictions] if isinstance(predictions, str) else predictions, truth)
+    check_labels(table, [truth])
     notes = list(table.notes)
     table = _labelled(without_totals(table, [], notes), truth, len(asked), notes)
     labels, codes = _classes(table, truth, len(asked))

@@ -11,7 +11,6 @@ import xarray as xr
 from holdsup import limits
 from holdsup.arrays import Floats
 from holdsup.errors import InputError, Note
-from holdsup.files import decode, read_bytes
 from holdsup.io.table import Table
 from holdsup.wording import count
 
@@ -21,11 +20,7 @@ _ELEMENT = re.compile(r"(?P<name>.+?)(?:(?P<dotted>(?:\.[1-9]\d*)+)|\[(?P<bracke
 
 def settings_of(table: Table) -> dict[str, str]:
     """The `# name = value` lines of a file that CmdStan wrote; empty for any other table."""
-    source = table.sources[0]
-    if not source.is_file or source.unit != "line":
-        return {}
-    lines = _SETTING.findall(decode(read_bytes(source.name), source.name))
-    settings = dict(reversed(lines))
+    settings = dict(reversed(_SETTING.findall(table.sources[0].preamble)))
     return settings if "stan_version_major" in settings else {}
 
 

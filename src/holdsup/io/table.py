@@ -18,12 +18,17 @@ Where = Mapping[str, Any]
 
 @dataclass(frozen=True)
 class Source:
-    """A file or frame that a table came from. `unit` is what its rows are called."""
+    """A file or frame that a table came from. `unit` is what its rows are called.
+
+    Delimited text also has a `delimiter`, and the `preamble` of lines above its header.
+    """
 
     name: str
     sha256: str
     unit: str = "line"
     is_file: bool = True
+    delimiter: str = ""
+    preamble: str = field(default="", repr=False)
 
 
 @dataclass(frozen=True, eq=False)
@@ -75,14 +80,13 @@ class Table:
 
     def codes(self, name: str) -> tuple[Ints, np.ndarray]:
         """A column's distinct labels in sorted order, and each row's index among them."""
-        values = self.frame[self.column(name)]
-        try:
-            codes, distinct = pd.factorize(values, use_na_sentinel=False)
-        except TypeError:  # Cells that hold dicts or lists.
-            codes, distinct = pd.factorize(values.map(str))
-        texts = np.array([cells.as_text(value) for value in distinct], dtype=object)
-        labels, merged = np.unique(texts, return_inverse=True)
+        codes, distinct = self._factorized(name)
+        labels, merged = cells.sorted_labels(distinct)
         return merged[codes], labels
+
+    def count_distinct(self, name: str) -> int:
+        """At least the number of a column's labels, and quick even if it is a row id."""
+        return len(self._factorized(name)[1])
 
     def labels(self, name: str) -> np.ndarray:
         """A column as text, as typed but for stray spaces. An empty cell is ''."""
@@ -103,7 +107,9 @@ class Table:
             for rows, part in self._parts:
                 numbers[rows] = part.numbers(name)
             return numbers
-        return self._converted(name, lambda: cells.to_numbers(values, lambda: self._decimal_mark))
+        # Semicolons come from the places where 1.234 is a thousand and more.
+        doubtful = self.sources[0].delimiter == ";"
+        return self._converted(name, lambda: cells.to_numbers(values, self._decimal_mark, doubtful))
 
     def is_numeric(self, name: str) -> bool:
         """Whether most of a column's first filled cells look like numbers."""
@@ -133,17 +139,15 @@ class Table:
         table = self
         for name, wanted in (conditions or {}).items():
             codes, labels = table.codes(name)
-            keep = np.zeros(len(labels), dtype=bool)
-            for value in wanted if isinstance(wanted, list | tuple | set) else [wanted]:
-                matches = cells.matching(labels, cells.as_text(value))
-                if not matches.any():
-                    raise InputError(
-                        f"{self.name}: no row has {name}={value}. "
-                        f"Choose from {listing(map(repr, labels), 12)}."
-                    )
-                keep |= matches
-            table = table.take(keep[codes])
+            table = table.take(selected(labels, name, wanted, self.name)[codes])
         return table
+
+    def _factorized(self, name: str) -> tuple[Ints, pd.Index]:
+        values = self.frame[self.column(name)]
+        try:
+            return pd.factorize(values, use_na_sentinel=False)
+        except TypeError:  # Cells that hold dicts or lists.
+            return pd.factorize(values.map(str))
 
     def _converted(self, name: str, convert: Any) -> Any:
         try:
@@ -168,6 +172,20 @@ class Table:
         sample = self.frame.head(2000).to_numpy().ravel()
         marks = {cells.decimal_mark(cell) for cell in sample if isinstance(cell, str)} - {None}
         return marks.pop() if len(marks) == 1 else None
+
+
+def selected(labels: np.ndarray, name: str, wanted: Any, source: str) -> Bools:
+    """The labels of `name` that equal the value wanted, or one of several."""
+    keep = np.zeros(len(labels), dtype=bool)
+    for value in wanted if isinstance(wanted, list | tuple | set) else [wanted]:
+        matches = cells.matching(labels, cells.as_text(value))
+        if not matches.any():
+            raise InputError(
+                f"{source}: no row has {name}={value}. "
+                f"Choose from {listing(map(repr, labels), 12)}."
+            )
+        keep |= matches
+    return keep
 
 
 def stack(tables: Sequence[Table]) -> Table:
