@@ -157,6 +157,15 @@ def test_sheets(tmp_path):
         read_scores(tmp_path / "a.xlsx")
 
 
+def test_a_sheet_with_one_column_or_no_rows(tmp_path):
+    FRAME[["accuracy"]].to_excel(tmp_path / "a.xlsx", index=False)
+    assert len(read_table(tmp_path / "a.xlsx")) == 4
+    for frame, message in (FRAME.head(0), "a header and no rows"), (pd.DataFrame(), "is empty"):
+        frame.to_excel(tmp_path / "a.xlsx", index=False)
+        with pytest.raises(InputError, match=message):
+            read_table(tmp_path / "a.xlsx")
+
+
 def test_merged_labels(tmp_path):
     FRAME.set_index(["method", "dataset"]).to_excel(tmp_path / "a.xlsx")
     assert_clean(tmp_path / "a.xlsx")

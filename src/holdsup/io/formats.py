@@ -138,6 +138,9 @@ def _read_sheet(raw: bytes, name: str, sheet: str | None) -> list[list[Any]]:
         ) from None
     if sheet is None:
         chosen = [title for title, cells in sheets.items() if min(cells.height, cells.width) > 1]
+        chosen = (
+            chosen or [title for title, cells in sheets.items() if cells.height] or [*sheets][:1]
+        )
     else:
         chosen = [title for title in sheets if title.strip().casefold() == sheet.strip().casefold()]
     if len(chosen) != 1:
