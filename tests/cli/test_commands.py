@@ -57,7 +57,8 @@ def test_json_alone_on_standard_output(run):
         ("rank s.csv --metric auc --require Z", "no method 'Z'"),
         ("rank s.csv --metric auc --report ./s.csv", "is an input"),
         ("rank s.csv --metric auc --report x --json x", "two outputs"),
-        ("report s.csv", "not valid JSON"),
+        ("report s.csv", "not a holdsup result"),
+        ("rank s.csv --metric auc --report s.pdf", "the report is HTML"),
         ("metrics nonesuch", "No card"),
     ],
 )
@@ -71,6 +72,14 @@ def test_require(run):
     assert run("rank s.csv --metric auc --require A")[0] == 0
     status, _, err = run("rank s.csv --metric auc --require B")
     assert (status, err) == (1, "Requirement not met: B is beaten by A.\n")
+    assert run("rank s.csv --metric auc --require B --require A")[0] == 1
+
+
+def test_a_closed_pipe_is_not_an_unmet_requirement(run):
+    line = "-m holdsup rank s.csv --metric auc --quick --require A"
+    with subprocess.Popen([sys.executable, *line.split()], stdout=subprocess.PIPE) as process:
+        process.stdout.close()
+    assert process.returncode == 0
 
 
 def test_names_are_not_markup_or_escape_codes(run):

@@ -198,3 +198,14 @@ def test_quantifiers_from_estimators_and_from_arrays():
     table = shift_table()
     stored = holdsup.compare_quantifiers(table.p, table.y, quantifiers=["CC", "PACC"], **small)
     assert claims(stored) == claims(compared("shift", quantifiers=["CC", "PACC"], **small))
+
+
+def test_a_forgotten_truth_is_not_an_accuracy():
+    with pytest.raises(holdsup.InputError, match=r"needs --truth.*accuracy:higher"):
+        compared("sites", truth=None, metrics=["accuracy"])
+
+
+def test_the_verdict_names_a_figure_that_is_adjusted_for_missing_cases():
+    table = sites_table().query("method != 'beta' or case % 3 > 0")
+    assert "adjusts the figure of beta (" in compared("sites", table, metrics="brier").verdict.text
+    assert "adjusts" not in compared("sites", metrics="brier").verdict.text

@@ -33,3 +33,12 @@ def test_cards_with_empty_fields_or_none_at_all(tmp_path):
     path.write_text("")
     with pytest.raises(InputError, match="expected a list of cards"):
         load_cards(path)
+
+
+def test_sd_is_a_state_unless_it_is_the_standard_deviation():
+    def datasets(a, b):
+        table = {"dataset": ["NY", "TX", "WA", "SD"], "a": [1, 2, 3, a], "b": [2, 4, 6, b]}
+        return read_scores(table, "rmse").datasets
+
+    assert "SD" in datasets(5, 9)
+    assert "SD" not in datasets(1, 2)

@@ -42,7 +42,8 @@ def test_text_labels_thresholds_and_missing_truth(read):
     data = read("y,s,a,b no,x,2,No yes,x,5,maybe ,x,1,no", predictions=["a", "b"], threshold=3)
     assert [output.labels.tolist() for output in data.outputs] == [[0, 1], [0, 2]]
     assert [note.code for note in data.notes] == ["rows_left_out", "unknown_labels"]
-    assert default_metric(data) == "accuracy"
+    with pytest.raises(InputError, match="only labels for b"):
+        default_metric(data)
 
 
 def test_the_positive_class_is_not_guessed_against_the_scores(read):
@@ -81,7 +82,7 @@ def test_row_scores_need_a_name_and_may_be_booleans_or_percentages(read):
     np.testing.assert_array_equal(graded, [1, 0, np.nan, 0.5])
     frame = pd.DataFrame({"a": [80, 95.5]})
     data = read_predictions(frame, truth=None, site=None, predictions="a")
-    assert choose_metrics("accuracy", data)[0][0].card.range == (0, 100)
+    assert choose_metrics("accuracy:higher", data)[0][0].card.range == (0, 100)
 
 
 def test_unnamed_class_columns_must_be_borne_out(read):

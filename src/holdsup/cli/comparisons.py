@@ -99,6 +99,9 @@ def rank(
         Path | None,
         option("--features", "FILE", "A table of the datasets' features, to explain the rankings."),
     ] = None,
+    features_sheet: Annotated[
+        Text, option("--features-sheet", "NAME", "Its sheet, in a workbook that has several.")
+    ] = None,
     quick: o.Quick = False,
     alpha: o.Alpha = 0.05,
     seed: o.Seed = 0,

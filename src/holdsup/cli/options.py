@@ -22,7 +22,10 @@ Files = Annotated[
 ]
 Where = Annotated[Texts, option("--where", "COL=VALUE", "Keep only these rows. Repeats.")]
 Exclude = Annotated[
-    Texts, option("--exclude", "METHOD", "Leave out a method; * matches several. Repeats.")
+    Texts,
+    option(
+        "--exclude", "METHOD", "Leave out a method or a wide table's column; * matches. Repeats."
+    ),
 ]
 Sheet = Annotated[
     str | None, option("--sheet", "NAME", "The sheet of a workbook that has several.")
@@ -67,11 +70,11 @@ Export = Annotated[
     Path | None, option("--export", "DIR", "Write figures, tables and a methods paragraph.")
 ]
 Require = Annotated[
-    str | None,
+    Texts,
     option(
         "--require",
         "METHOD",
-        "Exit with 1 unless it could be best and no rival beats it at any site.",
+        "Exit with 1 unless it could be best and no rival beats it at any site. Repeats.",
     ),
 ]
 

@@ -23,12 +23,17 @@ class Outputs:
     json: Path | None = None
     report: Path | None = None
     export: Path | None = None
-    require: str | None = None
+    require: list[str] | None = None
 
     def check(self, inputs: Iterable[Path]) -> None:
         """Refuse a bad destination before any work is done."""
         if STDOUT in (self.report, self.export):
             raise InputError("Only --json can go to standard output. Give a path.")
+        if self.report and self.report.suffix.lower() in (".pdf", ".png", ".svg", ".tex", ".docx"):
+            raise InputError(
+                f"{self.report}: the report is HTML. Name it .html and print it from a browser, "
+                "or use --export for figures and tables."
+            )
         if self.export and self.export.is_file():
             raise InputError(
                 f"{self.export} is a file, and --export needs a folder. Choose another name."
@@ -39,7 +44,7 @@ class Outputs:
 
     def deliver(self, result: "Comparison") -> None:
         """All files are made before any is put in place."""
-        objections = [] if self.require is None else result.objections(self.require)
+        objections = [text for method in self.require or () for text in result.objections(method)]
         files: dict[Path, str | bytes] = {}
         if self.json and self.json != STDOUT:
             files[self.json] = result.to_json()

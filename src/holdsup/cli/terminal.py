@@ -1,5 +1,6 @@
 """Verdicts and tables in the terminal. Users' text is never read as markup."""
 
+import os
 import sys
 from collections.abc import Iterable, Sequence
 from typing import TYPE_CHECKING, Any
@@ -19,9 +20,15 @@ _BAR = 24
 _NOTES = 8
 
 
+class _Console(Console):
+    def on_broken_pipe(self) -> None:
+        # Rich would exit with 1, which here means that a requirement is not met.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+
+
 def _console() -> Console:
     # A pipe gets whole lines, so that they can be searched.
-    return Console(
+    return _Console(
         width=None if sys.stdout.isatty() else 10_000, markup=False, emoji=False, highlight=False
     )
 

@@ -19,9 +19,13 @@ from holdsup.rankings import to_dense
 from holdsup.wording import listing
 
 
-def explained(result: Comparison, features: Any) -> Comparison:
+def explained(result: Comparison, features: Any, sheet: str | None) -> Comparison:
     """The result with a Bradley-Terry tree, and with whether the features predict the ranking."""
-    table, settings, source = result.table, result.settings, read_table(features)
+    try:
+        source = read_table(features, sheet=sheet)
+    except InputError as error:
+        raise InputError(str(error).replace("--sheet", "--features-sheet")) from None
+    table, settings = result.table, result.settings
     if table is None or len(table.datasets) < 2:
         raise InputError(
             "Features can explain only how datasets differ, and there is one. Leave out --features."
@@ -44,7 +48,7 @@ def explained(result: Comparison, features: Any) -> Comparison:
         explanation=explanation,
         notes=result.notes + explanation.notes,
         verdict=replace(result.verdict, text=" ".join(paragraphs), paragraphs=paragraphs),
-        settings=settings | {"inputs": inputs, "features": source.name},
+        settings=settings | {"inputs": inputs, "features": source.name, "features_sheet": sheet},
     )
 
 

@@ -39,6 +39,7 @@ def from_evidence(
     headline = f"mean {metrics[0]}" if len(metrics) == 1 else "composite"
     closing = [
         f"The ranking combines {listing(metrics, 4)}." * (len(metrics) > 1),
+        _adjusted(evidence),
         f"Intervals and tests come from resampling {evidence.resampled}.",
     ]
     shared = {
@@ -85,11 +86,10 @@ def from_evidence(
     concordance = assemble.concordance(table, evidence.sites)
     robustness = None if settings["quick"] else _robustness(standings, places, settings["seed"])
     ceiling = evidence.noise_ceiling
-    allowed = (
-        f"; if only noise set them apart, expect {ceiling.low:.2f} to {ceiling.high:.2f}"
-        if ceiling and not np.isnan(ceiling.tau)
-        else ""
-    )
+    allowed = ""
+    if ceiling and not np.isnan(ceiling.tau):
+        ends = dict.fromkeys(f"{end:.2f}" for end in (ceiling.low, ceiling.high))
+        allowed = f"; if only noise set them apart, expect {' to '.join(ends)}"
     over = (
         f" over {count(len(table.datasets), unit)}, weighted by {_ROWS[kind]}"
         if len(table.datasets) > 1
@@ -123,6 +123,19 @@ def from_evidence(
         robustness=robustness,
         **shared,
     )
+
+
+def _adjusted(evidence: Evidence) -> str:
+    """Name the methods whose figure in the ranking is not their plain mean."""
+    ranked = dict(zip(evidence.methods, evidence.headline, strict=True))
+    own = [
+        f"{e.method} ({number(e.value)} on its own cases)"
+        for e in evidence.headline_estimates
+        if len(evidence.metrics) == 1 and abs(e.value - ranked[e.method]) > 1e-9 * abs(e.value)
+    ]
+    if not own:
+        return ""
+    return f"For missing cases, the ranking adjusts the figure of {listing(own, 3)}."
 
 
 def _robustness(standings: Standings, places: Ints, seed: int) -> Robustness:

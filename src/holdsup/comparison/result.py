@@ -187,6 +187,8 @@ UNITS = {"scores": "dataset", "sites": "site", "forecasts": "location", "shift":
 def load(path: PathLike) -> Comparison:
     """Read a result that `save` or `--json` wrote."""
     name = os.fspath(path)
-    result = Comparison.from_dict(parse_json(decode(read_bytes(path), name), name), name)
+    text = decode(read_bytes(path), name)
+    is_object = text.lstrip().startswith("{")
+    result = Comparison.from_dict(parse_json(text, name) if is_object else None, name)
     inputs = [item["name"] for item in result.settings.get("inputs", ())]
     return replace(result, protected=tuple(map(os.path.abspath, [name, *inputs])))

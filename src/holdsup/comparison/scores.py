@@ -56,6 +56,7 @@ def compare(
     baseline: str | None = None,
     rope: float | None = None,
     features: Any = None,
+    features_sheet: str | None = None,
     quick: bool = False,
     alpha: float = 0.05,
     seed: int = 0,
@@ -67,14 +68,7 @@ def compare(
     are the options of `holdsup rank`, described in docs/guides/scores.md.
     """
     options.check_alpha_and_seed(alpha, seed)
-    recipe = Recipe(
-        "equal",
-        aggregation,
-        normalization,
-        scale,
-        "worst" if missing == "failed" else missing,
-        pool,
-    )
+    recipe = Recipe("equal", aggregation, normalization, scale, missing, pool)
     if rope is not None and not 0 <= rope < np.inf:
         raise InputError(f"rope must be a number, 0 or more; got {rope}.")
     reading: dict[str, Any] = {
@@ -131,7 +125,7 @@ def compare(
     if features is not None:
         from holdsup.comparison.recommend import explained
 
-        result = explained(result, features)
+        result = explained(result, features, features_sheet)
     return replace(result, protected=options.protected_paths(sources, cards, features))
 
 

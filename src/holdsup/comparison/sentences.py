@@ -99,7 +99,7 @@ def exceptions(leader: Ranked, upsets: Sequence[Upset], unit: str) -> list[str]:
         return [f"No method is ahead of {name} {at} any {unit}."] if leader.n_datasets > 1 else []
     if len(behind) <= 3:
         return [
-            f"{name} trails {'; '.join(f'{listing(u.ahead, 3)} {at} {u.dataset}' for u in behind)}."
+            f"{name} trails {', and '.join(f'{listing(u.ahead, 3)} {at} {u.dataset}' for u in behind)}."
         ]
     rivals = Counter(rival for upset in behind for rival in upset.ahead).most_common(3)
     last = [upset.dataset for upset in behind if upset.rank == upset.of]
@@ -123,7 +123,7 @@ def fragility(robustness: Robustness | None, lines: Sequence[Ranked], unit: str)
     if curve := robustness.specification:
         sentences.append(
             f"{leader} is first in {percent(curve.lead_share[0])} of "
-            f"{count(len(curve.settings), 'setting')} of the analysis"
+            f"{count(len(curve.settings), 'setting')} (ways to scale and pool the scores)"
         )
         if (runner := 1 + curve.lead_share[1:].argmax()) and curve.lead_share[runner] >= 0.1:
             sentences[0] += f", and {curve.methods[runner]} in {percent(curve.lead_share[runner])}"

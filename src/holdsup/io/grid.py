@@ -67,7 +67,8 @@ def header_names(header: Sequence[str], name: str) -> list[str]:
     for repeated, times in Counter(names).items():
         if times > 1:
             raise InputError(
-                f"{name}: {times} columns are headed {repeated!r}. Rename all but one."
+                f"{name}: {times} columns are headed {repeated!r}. Rename all but one or, if the "
+                "header has two rows, save a table with one column for each kind of value."
             )
     return names
 
@@ -81,7 +82,8 @@ def _tidied(frame: pd.DataFrame, lines: np.ndarray, source: Source, footer: list
             continue
         rows = np.flatnonzero(blank | repeat)
         text = frame[name].iloc[rows].str.strip()
-        blank[rows] &= (text == "").to_numpy()
+        # Dashes are the rule under a Markdown table's header.
+        blank[rows] &= text.str.fullmatch("(:?-{3,}:?)?").to_numpy(dtype=bool)
         repeat[rows] &= (text == ("" if UNNAMED.fullmatch(name) else name)).to_numpy()
     keep = ~(blank | repeat)
     # A remark under the table stands alone in its row, after a blank one.

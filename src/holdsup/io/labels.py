@@ -11,7 +11,7 @@ from holdsup.arrays import Bools, Ints
 from holdsup.errors import InputError, Note
 from holdsup.io import cells
 from holdsup.io.table import Table
-from holdsup.io.totals import is_summary, summary_runs
+from holdsup.io.totals import is_statistic, is_summary
 from holdsup.wording import count, fold, listing
 
 _FOOT_ROWS = 8
@@ -121,7 +121,7 @@ def _at_the_foot(table: Table) -> tuple[Bools, list[str]]:
         for row in range(end, max(start, end - _FOOT_ROWS), -1):
             filled = (item for item in table.frame.iloc[row].items() if cells.as_text(item[1]))
             column, cell = next(filled, ("", None))
-            if not isinstance(cell, str) or not _is_statistic(cells.as_text(cell)):
+            if not isinstance(cell, str) or not is_statistic(cells.as_text(cell)):
                 break
             same = table.frame[column].eq(cell).to_numpy(dtype=bool, na_value=False)
             if same[start:row].any() and not table.take(slice(start, row)).is_numeric(column):
@@ -129,8 +129,3 @@ def _at_the_foot(table: Table) -> tuple[Bools, list[str]]:
             drop[start : end + 1] |= same[start : end + 1]
             names.append(cells.as_text(cell))
     return drop, names
-
-
-def _is_statistic(label: str) -> bool:
-    """Whether a score table would refuse this as the name of a dataset."""
-    return bool(summary_runs(np.array(["", ""]), np.array([label, ""]), np.zeros((2, 1)))[1])

@@ -1,11 +1,11 @@
 """Which columns of a score table name the methods, datasets and repeats, and which hold values."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
-from holdsup.errors import InputError, check_choice
+from holdsup.errors import InputError, Note, check_choice
 from holdsup.io.grid import UNNAMED
 from holdsup.io.headings import is_usual
 from holdsup.io.table import Table
@@ -63,6 +63,35 @@ def _counts_rows(table: Table, column: str) -> bool:
     if not (UNNAMED.fullmatch(column) or fold(column) in ("index", "#", "no", "row")):
         return False
     return all(label.isdigit() or not label for label in table.codes(column)[1])
+
+
+def with_row_names(table: Table, hints: Hints) -> Table:
+    """A table of nothing but scores, as autorank takes it, gets a name for each row."""
+    first, *others = table.columns
+    if (
+        hints.rows != "datasets"
+        or hints.dataset_col
+        or hints.method_from_filename
+        or UNNAMED.fullmatch(first)
+        or _counts_rows(table, first)
+        or not table.is_numeric(first)
+        or any(is_usual(role, c) for c in table.columns for role in ("method", "dataset"))
+    ):
+        return table
+
+    def is_whole(column: str) -> bool:
+        return all(label.isdigit() or not label for label in table.codes(column)[1])
+
+    if not is_whole(first):
+        note = Note("rows_numbered", f"No column names the datasets, so {first!r} is a method.")
+        frame = table.frame.assign(dataset=[f"row {row + 1}" for row in range(len(table))])
+        return replace(table, frame=frame, notes=(*table.notes, note))
+    if all(map(is_whole, others)):
+        raise InputError(
+            f"{table.name}: {first!r} may name the datasets or hold a method's scores. Add "
+            f"--dataset-col {first!r}, or a column headed 'dataset'."
+        )
+    return table
 
 
 def find_roles(table: Table, hints: Hints) -> Roles:

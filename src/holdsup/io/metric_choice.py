@@ -6,10 +6,8 @@ from typing import Any
 
 import numpy as np
 
-from holdsup.arrays import Floats, observed_mean
 from holdsup.cards import HIGHER, LOWER, TARGET, Card, find_card
-from holdsup.errors import InputError, Note
-from holdsup.mcda.normalize import out_of_bounds
+from holdsup.errors import InputError
 from holdsup.wording import matches
 
 Metrics = str | Sequence[str] | Mapping[str, Any] | None
@@ -88,57 +86,3 @@ def directed_card(request: Request, cards: Sequence[Card]) -> Card:
             f"Write {name}:higher, {name}:lower or {name}:target=VALUE."
         )
     return replace(card, polarity=TARGET, target=target)
-
-
-def fitted_card(
-    card: Card, values: Floats, methods: Sequence[str], target_given: bool
-) -> tuple[Card, list[Note]]:
-    """The card on the scale of methods × datasets × repeats values: fractions, percentages or
-    their negatives. Values that fit none of these get a card with no range."""
-    factors = [1, 100, -1, -100] if card.bounded and max(np.abs(card.range)) <= 2 else [1, -1]  # type: ignore[arg-type]
-    for factor in factors:
-        scaled = card.rescaled(factor)
-        if not out_of_bounds(values, scaled.range).any():
-            break
-    else:
-        span = f"{np.nanmin(values):g} to {np.nanmax(values):g}"
-        message = (
-            f"{card.id} runs from {span}, outside the range on its card, so it is treated as "
-            "unbounded."
-        )
-        normalization = "min_max" if card.normalization == "log_min_max" else card.normalization
-        return replace(card, range=(None, None), normalization=normalization), [
-            Note("out_of_range", message)
-        ]
-    scaled = replace(
-        scaled, polarity=card.polarity, target=card.target if target_given else scaled.target
-    )
-    if abs(factor) == 1:
-        return scaled, []
-    size = np.abs(values)
-
-    def fractions(axis: int) -> np.ndarray:
-        """Slices that look like fractions beside others that are clearly percentages."""
-        flat = np.moveaxis(size, axis, 0).reshape(size.shape[axis], -1)
-        mean = observed_mean(flat, 1)
-        return (
-            (np.fmax.reduce(flat, axis=1) <= 1)
-            & (mean > 0)
-            & (30 * mean < np.nanmedian(mean[mean > 1] if (mean > 1).any() else 0))
-        )
-
-    if (odd := fractions(0) & (observed_mean(size, (1, 2)) > 0.1)).any():
-        raise InputError(
-            f"{card.id} is at most 1 for {methods[odd.argmax()]} but a percentage for other "
-            "methods. "
-            "Put all on one scale or, if they already are, divide all by 100."
-        )
-    if fractions(1).any():
-        message = (
-            f"{card.id} is at most 1 on some datasets and a percentage on others, so only signs "
-            "of differences are tested."
-        )
-        return replace(
-            scaled, range=(scaled.range[0], None) if factor > 0 else (None, scaled.range[1])
-        ), [Note("mixed_scales", message)]
-    return scaled, []

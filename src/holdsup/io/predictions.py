@@ -177,7 +177,7 @@ def _output_notes(
                 stray.append(f"{method} ({count(unknown, 'row')})")
     if partial:
         yield Note(
-            "unshared_cases",
+            "cases_differ",
             f"Of {count(n_cases, 'case')}, some models predict fewer: {listing(partial)}. "
             "Each pair is compared on the cases that it shares.",
         )

@@ -16,6 +16,7 @@ from holdsup.io.headings import is_usual
 from holdsup.io.layout import Hints, Roles
 from holdsup.io.metric_choice import Request, resolve
 from holdsup.io.table import Table
+from holdsup.io.wide import refuse_other_directions, score_columns
 from holdsup.wording import fold, listing
 
 ONLY_DATASET = "all"
@@ -108,7 +109,8 @@ def to_runs(
         if not all(source.is_file for source in table.sources):
             raise InputError("method_from_filename needs files, not frames.")
         stems = np.array(
-            [cells.as_text(Path(source.name).stem) for source in table.sources], dtype=object
+            [cells.as_text(Path(source.name.removesuffix(".gz")).stem) for source in table.sources],
+            dtype=object,
         )
         method = stems[table.source_of_row]
     dataset = _joined(table, roles.dataset) if roles.dataset else None
@@ -172,7 +174,7 @@ def to_runs(
     columns = [name for name in roles.rest if name not in dropped]
     if hints.method_from_filename and dataset is None:
         dataset = everywhere
-    return _wide(table, columns, method, dataset, repeat, requests)
+    return _wide(table, columns, method, dataset, repeat, requests, cards)
 
 
 def _long(
@@ -224,11 +226,6 @@ def _long(
     )
 
 
-def _is_only_text(table: Table, column: str) -> bool:
-    filled = [text for text in table.codes(column)[1] if not cells.is_missing(text)]
-    return bool(filled) and not any(map(cells.is_number, filled))
-
-
 def _wide(
     table: Table,
     columns: Sequence[str],
@@ -236,34 +233,17 @@ def _wide(
     dataset: np.ndarray | None,
     repeat: Ints,
     requests: Sequence[Request],
+    cards: Sequence[Card],
 ) -> Runs:
     """The headers are whichever of method and dataset the rows lack, or else repeats."""
-    if len(requests) != 1 or "*" in requests[0].name:
-        raise InputError(
-            f"{table.name}: this reads as a wide table, whose cells hold one metric. Name it and "
-            "its "
-            "direction, as in --metric accuracy or --metric score:higher. If the columns are "
-            f"metrics, choose from {listing(map(repr, columns), 12)}."
-        )
-    remarks = [name for name in columns if _is_only_text(table, name)]
-    columns = [name for name in columns if name not in remarks]
-    if not columns:
-        raise InputError(
-            f"{table.name}: no column of scores is left. Check the separator and the header."
-        )
-    if all(cells.is_number(name) and not name.isdigit() for name in columns) and not any(
-        is_usual(role, table.columns[0]) for role in ("method", "dataset")
-    ):
-        raise InputError(
-            f"{table.name}: the first row holds numbers, not names. Add a header row or, if these "
-            "are names, head the first column 'dataset' or 'method'."
-        )
-    if vague := [name for name in columns if fold(name) in ("value", "score") and len(columns) > 1]:
-        raise InputError(
-            f"{table.name}: there is no metric {requests[0].name!r}, but a column {vague[0]!r}. "
-            "Name that with --metric."
-        )
-    values = np.concatenate([table.numbers(column) for column in columns])[:, None]
+    columns, notes = score_columns(table, columns, requests)
+    if dataset is None:
+        refuse_other_directions(table, columns, requests[0], cards)
+    try:
+        values = np.concatenate([table.numbers(column) for column in columns])[:, None]
+    except InputError as error:
+        hint = " That counts as absent; --missing worst counts it as failed."
+        raise InputError(f"{error}{hint * ('write NA' in str(error))}") from None
     rows = np.tile(np.arange(len(table)), len(columns))
     position = np.repeat(np.arange(len(columns)), len(table))
     headers = np.array(columns, dtype=object)[position]
@@ -276,6 +256,6 @@ def _wide(
         values,
         ~np.isnan(values),
         tuple(requests),
-        tuple(Note("text_skipped", f"The column {c!r} holds only text: skipped.") for c in remarks),
+        notes,
         wide=True,
     )

@@ -1,23 +1,28 @@
 """From score tables to Scores."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from holdsup import limits
-from holdsup.arrays import Bools, Floats, Ints
+from holdsup.arrays import Bools, Ints
 from holdsup.cards import Card
 from holdsup.errors import InputError, Note
 from holdsup.io.exports import is_cv_results, tidy_cv_results
-from holdsup.io.layout import Columns, Hints, Roles, as_list, excluded, find_roles
-from holdsup.io.metric_choice import Metrics, Request, directed_card, fitted_card, parse_requests
+from holdsup.io.labels import totals_note
+from holdsup.io.layout import Columns, Hints, Roles, as_list, excluded, find_roles, with_row_names
+from holdsup.io.metric_choice import Metrics, Request, directed_card, parse_requests
+from holdsup.io.metric_scale import Doubtful, fitted_card
 from holdsup.io.runs import Runs, to_runs
 from holdsup.io.table import Table, Where, read_tables
 from holdsup.io.totals import is_summary, summary_runs
 from holdsup.scores import Scores, merit
 from holdsup.wording import count, fold, listing, matches
+
+_CRASHED = ("failed", "crashed", "error", "oom")
 
 
 def read_scores(
@@ -48,34 +53,42 @@ def read_scores(
             Request(r.name, r.direction or "higher") for r in requests or map(Request, scorers)
         ]
     hints = Hints(method_col, dataset_col, repeat_col, rows, method_from_filename)
+    table = with_row_names(table, hints)
     roles = find_roles(table, hints)
     patterns = as_list(exclude)
 
     # What is left out may hold text, so it goes before any cell is converted.
     totals = [column for column in roles.rest if is_summary(column)]
-    unread = (
-        []
-        if roles.method or method_from_filename
-        else [c for p in patterns for c in matches(p, roles.rest)]
-    )
+    named = [label for column in roles.method for label in table.codes(column)[1]]
+    unread = [c for p in patterns if not matches(p, named) for c in matches(p, roles.rest)]
+    unread *= not method_from_filename
     table, skipped = _without_total_rows(table, roles)
     runs = to_runs(table, roles, hints, requests, cards, [*totals, *unread, *filtered])
     if runs.wide:
         skipped += totals
     summaries, labels = summary_runs(runs.method, runs.dataset, runs.values)
-    unwanted = excluded(patterns, [*pd.unique(runs.method), *unread])
+    unwanted = excluded(patterns, [*pd.unique(runs.method), *unread * runs.wide])
     runs = runs.take(~summaries & ~pd.Series(runs.method).isin(unwanted).to_numpy())
     notes = [*table.notes, *runs.notes]
+    runs = _with_logged_failures(table, runs, notes)
+    if varied := [column for column in roles.repeat if len(table.codes(column)[1]) > 1]:
+        notes.append(Note("repeats", f"Averaged over {listing(map(repr, varied))}, as repeats."))
     if skipped or labels:
-        names = listing(map(repr, sorted({*skipped, *labels})))
-        notes.append(
-            Note(
-                "totals_skipped",
-                f"Taken for summaries of the others and left out: {names}. Rename any that is "
-                "real.",
-            )
-        )
+        notes.append(totals_note([*skipped, *labels]))
     return _to_scores(table, runs, roles, cards, missing, notes)
+
+
+def _with_logged_failures(table: Table, runs: Runs, notes: list[Note]) -> Runs:
+    """A run that crashed often leaves a 0 or its last value behind."""
+    column = table.find("status") or table.find("state")
+    if column is None or runs.wide:
+        return runs
+    codes, labels = table.codes(column)
+    crashed = np.array([fold(label) in _CRASHED for label in labels])[codes[runs.row]]
+    if ignored := int((crashed & ~np.isnan(runs.values).all(axis=1)).sum()):
+        message = f"{column!r} marks {count(ignored, 'run')} with values as failed."
+        notes.append(Note("logged_failures", message))
+    return replace(runs, values=np.where(crashed[:, None], np.nan, runs.values))
 
 
 def _without_total_rows(table: Table, roles: Roles) -> tuple[Table, list[str]]:
@@ -201,27 +214,23 @@ def _to_scores(
         request, metric = runs.requests[index], values[:, :, index]
         try:
             card = directed_card(request, cards)
-            _refuse_infinitely_good(table, runs, runs.values[:, index], card)
+            if (perfect := merit(metric, card) == np.inf).any():
+                remedy = "Correct the value, or check the metric's direction."
+                raise Doubtful(metric[perfect][0], f"is infinitely good. {remedy}")
             metric[np.isinf(metric)] = np.nan
             card, remarks = fitted_card(card, metric, methods, request.direction is not None)
-        except InputError as error:
+        except Doubtful as doubt:
+            run = (runs.values[:, index] == doubt.value).argmax()
             raise InputError(
-                str(error)
-                if str(error).startswith(table.sources[0].name)
-                else f"{table.name}: {error}"
+                f"{table.place(runs.row[run])}: {request.name} {doubt.value:g} for "
+                f"{runs.method[run]!r} on {runs.dataset[run]!r} {doubt.problem}"
             ) from None
+        except InputError as error:
+            raise InputError(f"{table.name}: {error}") from None
         fitted.append(card)
         notes += remarks
     values, listed = values[:, :, kept], listed[:, :, kept]
     return Scores(methods, datasets, tuple(fitted), values, listed & np.isnan(values), tuple(notes))
-
-
-def _refuse_infinitely_good(table: Table, runs: Runs, values: Floats, card: Card) -> None:
-    if (perfect := merit(values, card) == np.inf).any():
-        raise InputError(
-            f"{table.place(runs.row[perfect.argmax()])}: {card.id} is infinitely good. "
-            "Correct the value, or check the metric's direction."
-        )
 
 
 def _applicable(

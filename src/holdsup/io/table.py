@@ -70,6 +70,8 @@ class Table:
 
     def column(self, name: str) -> str:
         """As `find`, with an error that lists the columns."""
+        if np.ndim(name):
+            raise InputError(f"Expected the name of a column; got a {type(name).__name__}.")
         found = self.find(str(name))
         if found is None:
             raise InputError(

@@ -205,8 +205,8 @@ def _small_site_notes(
     if permuted.any():
         yield Note(
             "small_sites",
-            f"{at(permuted)} a metric rests on {FEW} or fewer independent cases, so models are "
-            "compared there by paired permutation.",
+            f"{at(permuted)} there are {FEW} or fewer cases, clusters or members of a class, so "
+            "models are compared there by paired permutation.",
         )
     if untested.any():
         names = listing(compress((metric.card.id for metric in metrics), untested.any(axis=0)))

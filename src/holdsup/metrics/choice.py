@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from holdsup.cards import Card, find_card
+from holdsup.cards import LOWER, Card, find_card
 from holdsup.errors import InputError, Note
 from holdsup.io.metric_choice import Request, directed_card, parse_requests
 from holdsup.mcda.normalize import out_of_bounds
@@ -29,6 +29,7 @@ _FROM_SKLEARN = {
     "max_error": "max_error",
     "explained_variance": "explained_variance_score",
 }
+_COMPUTED = {*RECIPES, *AVERAGED, *_FROM_SKLEARN}
 
 
 @dataclass(frozen=True)
@@ -74,11 +75,17 @@ def _default(data: Predictions) -> str:
     truth, outputs = data.truth, data.outputs
     if data.scored:
         raise InputError(
-            "With no truth, the columns are each row's score. Name it, with its direction if it "
-            "has no card: --metric accuracy, or --metric score:higher."
+            "With no truth, the columns are each row's score. Name it with its direction, as "
+            "in --metric score:higher. If they are predictions, add --truth."
         )
     if truth.binary:
-        return "accuracy" if any(output.is_labels for output in outputs) else "auc"
+        labelled = [m for m, out in zip(data.methods, outputs, strict=True) if out.is_labels]
+        if 0 < len(labelled) < len(outputs):
+            raise InputError(
+                f"There are only labels for {listing(labelled)}, and scores for the other models. "
+                "Give scores for all, or add --metric accuracy to cut the scores at --threshold."
+            )
+        return "accuracy" if labelled else "auc"
     if truth.values is not None and any(output.labels is None for output in outputs):
         shares = not any(
             out_of_bounds(o.values, (0, 1)).any() for o in outputs if o.values is not None
@@ -120,6 +127,13 @@ def _requests(metrics: MetricRequests) -> list[tuple[Request, Function | None]]:
 
 def _row_score(request: Request, data: Predictions, cards: Sequence[Card]) -> Metric:
     card = directed_card(request, cards)
+    if request.direction is None and (known := find_card(card.id)) and known.id in _COMPUTED:
+        # A forgotten --truth must not pass the mean prediction off as an accuracy.
+        side = "lower" if card.polarity == LOWER else "higher"
+        raise InputError(
+            f"Computing {card.id} needs --truth. If the columns already hold each row's "
+            f"{card.id}, say so with --metric {card.id}:{side}."
+        )
     seen = [output.values for output in data.outputs if output.values is not None]
     ends = np.array([(np.nanmin(values), np.nanmax(values)) for values in seen])
     top = card.range[1] or 1

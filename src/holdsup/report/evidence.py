@@ -77,14 +77,16 @@ def _estimates(evidence: Evidence, unit: str) -> Iterator[Figure | Table]:
         "Method",
         "Metric",
         f"Worst {unit}",
-        "There",
+        "Worst value",
         f"Best {unit}",
-        "There ",
+        "Best value",
         "Gap",
         "New: low",
         "New: high",
     ]
     reading = f"New is the {level} prediction interval for another {unit} like these."
+    if not any(s.new_site_low == s.new_site_low for s in evidence.spreads):
+        columns, rows, reading = columns[:-2], [row[:-2] for row in rows], ""
     yield Table(
         "spread",
         f"Worst {unit}, and the gap between {unit}s",

@@ -74,7 +74,7 @@ def latex_text(text: str) -> str:
 
 
 def markdown_text(text: str) -> str:
-    return re.sub(r"[\\`*_\[\]<>|&$~#]", r"\\\g<0>", printable(text))
+    return re.sub(r"[\\`*_\[\]<>|$~#]|&(?=\S)", r"\\\g<0>", printable(text))
 
 
 def spreadsheet_cell(cell: Any) -> Any:

@@ -166,9 +166,14 @@ def _on_draws(result: Comparison) -> Iterator[str]:
     if settings.get("threshold") is not None:
         yield f"Scores of {settings['threshold']:g} or more counted as positive."
     yield f"The headline is the mean of the values for each {unit}, weighted by its size."
+    if any(note.code == "cases_differ" for note in result.notes):
+        yield (
+            "Where a method lacked some cases, each pair was compared on those it shared, and the "
+            "ranking placed the method by its paired differences from the most complete ones."
+        )
     yield (
-        f"Uncertainty came from resampling {evidence.resampled} ({evidence.n_draws:,} draws; "
-        "Efron and Tibshirani, 1993), with the same resample for all methods."
+        f"Intervals and tests come from resampling {evidence.resampled}. All methods shared the "
+        f"same {evidence.n_draws:,} draws (Efron and Tibshirani, 1993)."
     )
     if evidence.differences:
         tests = listing(sorted({record.test for record in evidence.differences}))

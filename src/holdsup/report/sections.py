@@ -22,7 +22,12 @@ def sections(result: Comparison) -> list[Section]:
         draw = partial(display.from_comparison, result)
         return Figure(name, title, reading, draw) if display.applies_to(result) else None
 
+    adjusted = (
+        "Some methods lack cases. Their figures here are adjusted by paired differences from the "
+        "most complete methods; those under Estimates are on each method's own cases."
+    ) * any(note.code == "cases_differ" for note in result.notes)
     ranking = [
+        adjusted,
         figure(
             plots.RankingDisplay,
             "ranking",
@@ -66,6 +71,7 @@ def sections(result: Comparison) -> list[Section]:
             "Higher is better: the left end is how often a method is best, and the rise how "
             "close it stays.",
         ),
+        adjusted,
         *(tables.scores(table, unit) if table else ()),
     ]
     agreement = [
@@ -94,6 +100,7 @@ def sections(result: Comparison) -> list[Section]:
             "Larger and darker is better: the mean score, scaled from worst to best within each "
             f"{unit}.",
         ),
+        adjusted,
         table and tables.means(table),
     ]
     found = [

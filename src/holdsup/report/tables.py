@@ -65,7 +65,9 @@ def exceptions(result: Comparison) -> Table:
     upsets, tested = result.verdict.exceptions, result.evidence is not None
     columns = [result.unit.capitalize(), "Rank", "Of", "Ahead of it", "Beyond noise"][: 4 + tested]
     rows = [
-        [u.dataset, u.rank, u.of, listing(u.ahead, 5), listing(u.confirmed, 5)][: 4 + tested]
+        [u.dataset, u.rank, u.of, listing(u.ahead, 5), listing(u.confirmed, 5) or "none"][
+            : 4 + tested
+        ]
         for u in upsets
     ]
     return Table(
