@@ -19,6 +19,7 @@ from holdsup.plots.result import ResultDisplay
 
 _LABELLED_UP_TO = 160
 _NUMBERS_UP_TO = 700
+_SHARP_UP_TO = 1_500
 
 
 def _beside(ax: Axes, length: float) -> Axes:
@@ -69,8 +70,10 @@ class MatrixDisplay(ResultDisplay):
         )
         colours = matplotlib.colormaps[self.colours].with_extremes(bad="#C8C8C8")
         low, high = self._limits()
+        # "none" embeds a pixel for each cell, which is sharpest until cells outnumber pixels.
+        sampling = "none" if max(height, width) <= _SHARP_UP_TO else "nearest"
         self.image_ = ax.imshow(
-            self.values, colours, vmin=low, vmax=high, aspect="auto", interpolation="none"
+            self.values, colours, vmin=low, vmax=high, aspect="auto", interpolation=sampling
         )
         for axis, labels, everything in (
             (ax.yaxis, shown[0], self.rows),
