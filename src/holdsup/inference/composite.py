@@ -10,7 +10,6 @@ from holdsup.arrays import TIE, Floats, ratio
 from holdsup.cards import HIGHER, Card
 from holdsup.inference.evidence import COMPOSITE
 from holdsup.mcda.weights import Weights
-from holdsup.scores import merit as merit
 
 
 def as_compared(values: Floats, cards: Sequence[Card]) -> tuple[Floats, Floats]:
