@@ -98,9 +98,8 @@ def exceptions(leader: Ranked, upsets: Sequence[Upset], unit: str) -> list[str]:
     if not behind:
         return [f"No method is ahead of {name} {at} any {unit}."] if leader.n_datasets > 1 else []
     if len(behind) <= 3:
-        return [
-            f"{name} trails {', and '.join(f'{listing(u.ahead, 3)} {at} {u.dataset}' for u in behind)}."
-        ]
+        places = (f"{listing(upset.ahead, 3)} {at} {upset.dataset}" for upset in behind)
+        return [f"{name} trails {', and '.join(places)}."]
     rivals = Counter(rival for upset in behind for rival in upset.ahead).most_common(3)
     last = [upset.dataset for upset in behind if upset.rank == upset.of]
     worst = max(behind, key=lambda upset: upset.rank / upset.of)
