@@ -4,8 +4,7 @@ import mlquantify.model_selection
 import numpy as np
 import pandas as pd
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
+from hypothesis import given, strategies as st
 from joblib import parallel_config
 from quapy.method import aggregative
 from scipy import sparse, stats

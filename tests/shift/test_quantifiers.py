@@ -2,8 +2,7 @@ import pickle
 
 import numpy as np
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
+from hypothesis import given, strategies as st
 from quapy.method import aggregative
 from scipy.optimize import minimize
 from sklearn.base import clone

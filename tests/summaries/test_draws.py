@@ -1,8 +1,7 @@
 import numpy as np
 import pytest
 from arviz_stats.base import array_stats
-from hypothesis import given
-from hypothesis import strategies as st
+from hypothesis import given, strategies as st
 from hypothesis.extra.numpy import arrays
 from numpy.testing import assert_allclose, assert_array_equal
 

@@ -66,8 +66,8 @@ def contrast_of(
         usable = np.sqrt(np.isfinite(swapped).mean(axis=-1, keepdims=True))
         swaps = ratio(np.nan_to_num(swapped), usable, 0.0)
         # Swaps blend two models, and can hide that one of them is far less steady than the other.
-        short = ratio(*(np.linalg.norm(x, axis=-1, keepdims=True) for x in (noise, swaps)), 1.0)
-        return np.where(permuted[..., None], swaps * np.maximum(short, 1), noise)
+        own, blended = (np.linalg.norm(x, axis=-1, keepdims=True) for x in (noise, swaps))
+        return np.where(permuted[..., None], swaps * np.maximum(ratio(own, blended, 1.0), 1), noise)
 
     at_sites = noise_with(slope[:, :-1])
     parts = (at_sites if (slope == 1).all() else noise_with(slope[:, -1:])) * share[..., None]
