@@ -106,8 +106,8 @@ class DatasetConcordanceReport:
 
 def _components(linked: np.ndarray) -> list[np.ndarray]:
     """Connected components, in order of their smallest member."""
-    free = np.ones(len(linked), dtype=bool)
-    groups = []
+    free = linked.any(axis=1)
+    groups = list(np.flatnonzero(~free)[:, None])
     while free.any():
         before = free.copy()
         frontier = np.flatnonzero(free)[:1]
@@ -115,7 +115,7 @@ def _components(linked: np.ndarray) -> list[np.ndarray]:
             free[frontier] = False
             frontier = np.flatnonzero(linked[frontier].any(axis=0) & free)
         groups.append(np.flatnonzero(before & ~free))
-    return groups
+    return sorted(groups, key=lambda members: members[0])
 
 
 def _weakest_pair(between: Floats, members: np.ndarray, kept: Sequence[int]) -> WeakestPair | None:

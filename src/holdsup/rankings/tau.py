@@ -16,9 +16,14 @@ def pair_signs(ranks: Floats) -> Iterator[NDArray[np.float32]]:
     """For blocks of label pairs: +1, -1 or 0 (tied) in each ranking, NaN if either is unranked."""
     first, second = np.triu_indices(ranks.shape[-1], 1)
     step = max(1, _BLOCK * ranks.shape[-1] // max(ranks.size, 1))
+    # Half the memory traffic, where that loses no digit.
+    with np.errstate(over="ignore"):
+        short = ranks.astype(np.float32)
+    exact: np.ndarray = short if np.array_equal(short, ranks, equal_nan=True) else ranks
     for start in range(0, len(first), step):
-        a, b = (ranks.take(side[start : start + step], axis=-1) for side in (first, second))
-        yield np.sign(b - a).astype(np.float32)
+        a, b = (exact.take(side[start : start + step], axis=-1) for side in (first, second))
+        b -= a
+        yield np.sign(b, out=a).astype(np.float32, copy=False)
 
 
 def tau_matrix(ranks: ArrayLike) -> Floats:
