@@ -4,8 +4,7 @@ import baycomp
 import numpy as np
 import pytest
 import scikit_posthocs
-from hypothesis import given
-from hypothesis import strategies as st
+from hypothesis import given, strategies as st
 from hypothesis.extra.numpy import arrays
 from scipy import stats
 

@@ -14,8 +14,7 @@ from sklearn.utils.estimator_checks import (
 )
 
 from benchmarks.accuracy_rankers import cross_validated
-from holdsup import learn
-from holdsup import rankings as rk
+from holdsup import learn, rankings as rk
 from holdsup.errors import InputError
 
 NAMES = [name for name in learn.__all__ if name.endswith("Ranker")]

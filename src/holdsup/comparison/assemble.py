@@ -93,8 +93,8 @@ def upsets(table: ScoreTable, confirmed: Mapping[str, Sequence[str]]) -> tuple[U
 
 
 def winner_of(lines: Sequence[Ranked], beats: Bools) -> str | None:
-    """The leader, if it beats every rival."""
-    return lines[0].method if len(lines) > 1 and beats[0, 1:].all() else None
+    """The leader, if it is alone in first place and beats every rival."""
+    return lines[0].method if lines[1].rank > 1 and beats[0, 1:].all() else None
 
 
 def verdict(

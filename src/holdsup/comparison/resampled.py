@@ -22,6 +22,7 @@ from holdsup.scores import Scores, merit
 from holdsup.wording import count, listing, number, preposition
 
 _TEST = "simultaneous paired tests"
+_FOR_THE_VERDICT = ("pooled_leader_differs", "few_events", "too_few_dates", "no_shared_cases")
 _ROWS = {"sites": "rows", "forecasts": "forecasts", "shift": "samples"}
 
 
@@ -101,7 +102,7 @@ def from_evidence(
                 lines, pairs, f"{headline} {number(lines[0].score)}{over}", _TEST, evidence.baseline
             ),
             sentences.among_the_rest(lines, pairs, evidence.baseline),
-            *(note.message for note in evidence.notes if note.code == "pooled_leader_differs"),
+            *(note.message for note in evidence.notes if note.code in _FOR_THE_VERDICT),
         ],
         [
             sentences.agreement(concordance, unit, allowed),
@@ -214,9 +215,10 @@ def _spread(evidence: Evidence, method: str, unit: str) -> list[str]:
         s for s in evidence.spreads if s.method == method and s.worst_site != s.best_site
     ][:1]:
         at = preposition(unit)
+        remark = "which also reflects their sizes" if unit == "location" else "its worst"
         found.append(
             f"The {spread.metric} of {method} runs from {number(spread.best)} {at} "
-            f"{spread.best_site} to {number(spread.worst)} {at} {spread.worst_site}, its worst."
+            f"{spread.best_site} to {number(spread.worst)} {at} {spread.worst_site}, {remark}."
         )
         if not np.isnan(spread.new_site_low):
             found.append(

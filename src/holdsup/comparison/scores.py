@@ -132,12 +132,13 @@ def compare(
 def _compare(standings: Standings, settings: dict[str, Any], notes: list[Note]) -> Comparison:
     order, alpha, baseline = standings.order, settings["alpha"], settings["baseline"]
     table = assemble.score_table(standings, order)
+    observed = standings.observed_ranks[:, order]
     tests = inference.compare_pairs(
         standings.values[:, order],
         settings["test"],
         alpha=alpha,
         baseline=None if baseline is None else table.methods.index(baseline),
-        ranks=standings.ranks[:, order],
+        ranks=observed,
         finished=standings.cells.finished.T[:, order],
         weights=standings.dataset_weights if standings.recipe.dataset_weights else None,
     )
@@ -182,7 +183,7 @@ def _compare(standings: Standings, settings: dict[str, Any], notes: list[Note]) 
     ]
     if standings.recipe.pool in ("bradley_terry", "elo"):
         notes += bradley_terry(standings.ranks, sample_weight=standings.dataset_weights).notes
-    several, complete = len(table.datasets) > 1, not np.isnan(table.ranks).any()
+    several, complete = len(table.datasets) > 1, not np.isnan(observed).any()
     omnibus = inference.friedman if complete else inference.skillings_mack
     groups = inference.unseparated_groups(tests.beats) if several and baseline is None else []
     return Comparison(
@@ -193,7 +194,7 @@ def _compare(standings: Standings, settings: dict[str, Any], notes: list[Note]) 
         pairs=pairs,
         notes=(*notes, *named, *doubts),
         settings=settings,
-        omnibus=omnibus(table.ranks.T) if several else None,
+        omnibus=omnibus(observed) if several else None,
         groups=tuple(tuple(table.methods[index] for index in group) for group in groups),
         critical_difference=inference.critical_difference(len(lines), len(table.datasets), alpha)
         if several and complete
@@ -248,7 +249,7 @@ def _figure(lines: Sequence[Ranked], table: ScoreTable, headline: str) -> str:
 
 def _too_few(table: ScoreTable, pairs: Sequence[Pair], test: str, alpha: float) -> str:
     methods, datasets = table.ranks.shape
-    if test == "nemenyi":
+    if test == "nemenyi" and methods > 2:
         needed = math.ceil((inference.critical_difference(methods, 1, alpha) / (methods - 1)) ** 2)
     else:
         needed = inference.datasets_needed(

@@ -43,7 +43,9 @@ def lead(
         sentences = [f"{leader} ranks first ({figure})."]
     if lost := [pair.b for pair in own if pair.better != leader]:
         sentences.append(f"Head to head it is beaten by {listing(lost)}.")
-    if len(best) == 1:
+    if len(best) == 1 and lost:
+        sentences.append("There is no clear winner: every method is beaten by some rival.")
+    elif len(best) == 1:
         open_pairs = [line.method for line in lines[1:] if line.method not in {p.b for p in own}]
         but = f", but it is not shown to beat {listing(open_pairs, 4)}" if open_pairs else ""
         sentences.append(
@@ -88,7 +90,10 @@ def agreement(report: DatasetConcordanceReport | None, unit: str, ceiling: str =
         (-0.1, "hardly agree"),
     )
     how = next((words for least, words in levels if tau >= least), "disagree")
-    return f"The {unit}s {how} on the order (mean tau {tau:.2f}{ceiling})."
+    telling = int((~np.isnan(report.per_dataset_mean_tau)).sum())
+    most = telling > 0.8 * len(report.evaluated_datasets)
+    which = f"{unit}s" if most else f"{telling} {unit}s that tell the methods apart"
+    return f"The {which} {how} on the order (mean tau {tau:.2f}{ceiling})."
 
 
 def exceptions(leader: Ranked, upsets: Sequence[Upset], unit: str) -> list[str]:

@@ -79,7 +79,8 @@ def compare_pairs(
         family &= (np.arange(methods) == baseline) | (np.arange(methods) == baseline)[:, None]
     effect = leaning = ratio(wins - wins.T, shared)
     p = np.full(shared.shape, np.nan)
-    if test == "sign":
+    # For two methods Nemenyi's test only approximates the sign test, and badly on few datasets.
+    if test == "sign" or (test == "nemenyi" and methods == 2):
         p[family] = sign_test(wins[family], wins.T[family])
     elif test == "wilcoxon":
         for a in np.flatnonzero(family.any(axis=1)).tolist():
@@ -106,8 +107,13 @@ def compare_pairs(
         beats &= weighted > weighted.T
     withheld = np.zeros_like(beats)
     if finished is not None and (finished != ~np.isnan(ranks)).any():
-        clean = count_wins(np.where(finished, ranks, np.nan))[0]
+        clean_ranks = np.where(finished, ranks, np.nan)
+        clean = count_wins(clean_ranks)[0]
         withheld = beats & (clean < clean.T)
+        for a in np.flatnonzero(beats.any(axis=1) & (test == "wilcoxon")).tolist():
+            rivals = np.flatnonzero(beats[a])
+            lead, scale = differences(merit, clean_ranks, a, rivals)
+            withheld[a, rivals] |= wilcoxon(lead, scale=scale)[1] < 0
     ties = shared - wins - wins.T
     return PairTests(
         test, wins.astype(int), ties.astype(int), p, adjusted, effect, beats & ~withheld, withheld

@@ -106,7 +106,7 @@ class DatasetConcordanceReport:
 
 def _components(linked: np.ndarray) -> list[np.ndarray]:
     """Connected components, in order of their smallest member."""
-    free = linked.any(axis=1)
+    free = np.asarray(linked.any(axis=1))
     groups = list(np.flatnonzero(~free)[:, None])
     while free.any():
         before = free.copy()

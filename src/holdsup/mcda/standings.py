@@ -152,6 +152,12 @@ class Standings:
         return self._within["ranks"]
 
     @property
+    def observed_ranks(self) -> Floats:
+        """The ranks that are evidence: NaN also where all of a method's values are imputed."""
+        imputed = np.isnan(self.cells.values).all(axis=2) & ~self.cells.failed.any(axis=2)
+        return np.where(imputed.T, np.nan, self.ranks)
+
+    @property
     def composite(self) -> Floats:
         return self._within["composite"]
 

@@ -44,18 +44,25 @@ def bayesian_tests(
 ) -> BayesianTests:
     """The Bayesian signed-rank test of the leader against each rival.
 
-    `rope`, the region of practical equivalence, is by default 1% of the metric's range, or 0.01
-    of the composite of several.
+    `rope`, the region of practical equivalence, is by default 1% of the metric's range. Several
+    bounded metrics are compared by their weighted mean on those ranges, since scaling to the
+    observed range makes any gap look large.
     """
     standings = Standings.of(scores)
     datasets, methods = standings.ranks.shape
     if datasets < FEWEST_DATASETS:
         raise InputError(f"It needs at least {FEWEST_DATASETS} datasets.")
+    cards, tested = standings.scores.cards, standings
+    low, high = cards[0].range
+    if len(cards) > 1:
+        low = high = None
+        if all(card.bounded and card.target is None for card in cards):
+            tested = standings.varied(scale="declared", normalization="min_max", aggregation="saw")
+            low, high = 0, 1
     if rope is None:
-        low, high = standings.scores.cards[0].range if len(standings.metrics) == 1 else (0, 1)
         if low is None or high is None:
             raise InputError(
-                "The metric has no fixed range. Say what difference matters with --rope."
+                "A metric has no fixed range. Say what difference matters with --rope."
             )
         rope = ROPE_SHARE * (high - low)
     cost = 40 * datasets * methods
@@ -66,7 +73,7 @@ def bayesian_tests(
         bayesian_signed_rank(lead, rope, n_draws=n_draws, seed=seed)
         if (~np.isnan(lead)).sum() >= FEWEST_DATASETS
         else np.full(3, np.nan)
-        for lead in differences(standings.values, standings.ranks, leader, rivals)[0]
+        for lead in differences(tested.values, tested.observed_ranks, leader, rivals)[0]
     ]
     names = standings.best_first
     return BayesianTests(names[0], names[1:], rope, np.array(probabilities), n_draws)
