@@ -1,17 +1,16 @@
 """Each quantifier against QuaPy's, on the same probabilities and samples."""
 
 from collections.abc import Iterator
-from pathlib import Path
 
 import numpy as np
 from quapy.method import aggregative
 from sklearn.linear_model import LogisticRegression
 
-from benchmarks.harness import Row
+from benchmarks.harness import DATA, Row
 from benchmarks.simulate_shift import scores
 from holdsup import shift
 
-REAL = Path(__file__).resolve().parents[2] / "shared" / "data" / "class-probabilities"
+REAL = DATA / "class-probabilities"
 TOLERANCES = {
     "CC": 1e-12,
     "PCC": 1e-12,

@@ -80,7 +80,7 @@ def run():
         table, saved = Path(folder, "in.csv"), Path(folder, "out.json")
         for case, (make, *sizes) in CASES.items():
             frame, arguments = make(np.random.default_rng(0), *sizes)
-            frame.round(5).to_csv(table, index=False)
+            frame.to_csv(table, index=False, float_format="%.5f")
             command = [sys.executable, "-m", "holdsup", *arguments.split(), table, "--json", saved]
             start = time.perf_counter()
             peak = subprocess.check_output(

@@ -19,7 +19,7 @@ from tests.kinds import KINDS, compared
 def test_every_display_keeps_the_contract():
     results = [
         *map(compared, KINDS),
-        compare(example_path(), features=example_path("features.csv"), quick=True),
+        compare(example_path(), "accuracy", features=example_path("features.csv")),
     ]
     items = [item for result in results for part in sections(result) for item in part.items]
     shares = np.linspace([0, 1], [1, 0], 30)
