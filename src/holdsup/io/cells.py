@@ -179,7 +179,7 @@ def to_dates(labels: np.ndarray) -> np.ndarray:
     """A column of text as datetime64. Whether the day comes first is decided for the column."""
     codes, distinct = pd.factorize(labels)
     day_first = _day_comes_first(list(distinct))
-    dates = np.full(len(distinct), np.datetime64("NaT"), dtype="datetime64[s]")
+    dates = np.full(len(distinct), np.datetime64("NaT", "s"))
     for index, text in enumerate(distinct):
         if is_missing(text):
             continue
