@@ -76,13 +76,8 @@ def from_evidence(
     )
     leader = lines[0].method
     losses = defaultdict(list)
-    for record in evidence.differences:
-        if (
-            record.significant
-            and record.site is not None
-            and leader in {record.a, record.b} - {record.better}
-        ):
-            losses[record.site].append((str(record.better), record.metric))
+    for record in evidence.losses(leader):
+        losses[str(record.site)].append((str(record.better), record.metric))
     upsets = assemble.upsets(table, {site: list(dict(found)) for site, found in losses.items()})
     concordance = assemble.concordance(table, evidence.sites)
     robustness = None if settings["quick"] else _robustness(standings, places, settings["seed"])

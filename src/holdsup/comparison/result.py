@@ -139,15 +139,8 @@ class Comparison:
                 p.better for p in self.pairs if p.significant and method in {p.a, p.b} - {p.better}
             ]
             reasons.append(f"{method} is beaten by {listing(rivals)}.")
-        for record in self.evidence.differences if self.evidence else ():
-            if (
-                record.significant
-                and record.site is not None
-                and method in {record.a, record.b} - {record.better}
-            ):
-                reasons.append(
-                    f"{record.better} beats {method} at {record.site} ({record.metric})."
-                )
+        for record in self.evidence.losses(method) if self.evidence else ():
+            reasons.append(f"{record.better} beats {method} at {record.site} ({record.metric}).")
         return reasons
 
     def save(self, path: PathLike) -> None:

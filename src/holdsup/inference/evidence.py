@@ -141,6 +141,16 @@ class Evidence:
         """For each pair in the family, the record that says whether one beats the other."""
         return tuple(record for record in self.differences if record.deciding)
 
+    def losses(self, method: str) -> tuple[Difference, ...]:
+        """The records in which a rival beats this method at a site."""
+        return tuple(
+            record
+            for record in self.differences
+            if record.significant
+            and record.site is not None
+            and method in {record.a, record.b} - {record.better}
+        )
+
     def to_frame(self, table: str = "estimates") -> "pd.DataFrame":
         """One of estimates, headline_estimates, differences, reversals and spreads."""
         import pandas as pd

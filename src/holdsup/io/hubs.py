@@ -2,7 +2,6 @@
 
 import re
 from dataclasses import replace
-from pathlib import Path
 from typing import Any
 
 from holdsup.errors import InputError, Note
@@ -56,7 +55,7 @@ def read_hub(
 
 def _named(table: Table, model: str) -> Table:
     """With the model that a name such as 2024-01-06-team-model.csv gives."""
-    submission = _SUBMISSION.fullmatch(Path(table.sources[0].name.removesuffix(".gz")).stem)
+    submission = _SUBMISSION.fullmatch(table.sources[0].stem)
     if submission is None:
         table.column(model)
     return replace(table, frame=table.frame.assign(**{model: submission and submission[1]}))

@@ -58,11 +58,15 @@ def _usual_label(table: Table, role: str, free: Sequence[str]) -> list[str]:
     return [min(finest, key=lambda column: (fold(column).endswith("id"), fold(column)))]
 
 
+def _is_whole(table: Table, column: str) -> bool:
+    return all(label.isdigit() or not label for label in table.codes(column)[1])
+
+
 def _counts_rows(table: Table, column: str) -> bool:
     """An index that pandas, R or a spreadsheet saved along with the table."""
     if not (UNNAMED.fullmatch(column) or fold(column) in ("index", "#", "no", "row")):
         return False
-    return all(label.isdigit() or not label for label in table.codes(column)[1])
+    return _is_whole(table, column)
 
 
 def with_row_names(table: Table, hints: Hints) -> Table:
@@ -79,14 +83,11 @@ def with_row_names(table: Table, hints: Hints) -> Table:
     ):
         return table
 
-    def is_whole(column: str) -> bool:
-        return all(label.isdigit() or not label for label in table.codes(column)[1])
-
-    if not is_whole(first):
+    if not _is_whole(table, first):
         note = Note("rows_numbered", f"No column names the datasets, so {first!r} is a method.")
         frame = table.frame.assign(dataset=[f"row {row + 1}" for row in range(len(table))])
         return replace(table, frame=frame, notes=(*table.notes, note))
-    if all(map(is_whole, others)):
+    if all(_is_whole(table, column) for column in others):
         raise InputError(
             f"{table.name}: {first!r} may name the datasets or hold a method's scores. Add "
             f"--dataset-col {first!r}, or a column headed 'dataset'."

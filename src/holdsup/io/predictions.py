@@ -20,20 +20,19 @@ from holdsup.io.labels import (
     without,
     without_totals,
 )
-from holdsup.io.layout import as_list
+from holdsup.io.layout import Columns, as_list
 from holdsup.io.models import Asked, cells_of, kept_models, long_outputs, wide_outputs
 from holdsup.io.table import Table, read_tables
 from holdsup.metrics.predictions import Predictions
 from holdsup.metrics.targets import Output, Truth, encode_output, encode_truth, in_order
 from holdsup.wording import count, listing
 
-Columns = str | Sequence[str]
 ALL = "all"
 _YES = frozenset(["1", "true", "yes", "pos", "positive", "y"])
 _FEW = 20
 
 
-def _columns(table: Table, names: Columns | None) -> list[str]:
+def _columns(table: Table, names: Columns) -> list[str]:
     return [table.column(name) for name in as_list(names)]
 
 
@@ -190,11 +189,11 @@ def read_predictions(
     sources: Any,
     *,
     truth: str | None,
-    site: Columns | None,
+    site: Columns,
     predictions: Asked,
     model_col: str | None = None,
-    case_col: Columns | None = None,
-    cluster: Columns | None = None,
+    case_col: Columns = None,
+    cluster: Columns = None,
     weight: str | None = None,
     exclude: Columns = (),
     pos_label: Any = None,

@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -13,6 +12,7 @@ from holdsup.cards import Card, find_card
 from holdsup.errors import InputError, Note
 from holdsup.io import cells
 from holdsup.io.headings import is_usual
+from holdsup.io.keys import first_rows
 from holdsup.io.layout import Hints, Roles
 from holdsup.io.metric_choice import Request, resolve
 from holdsup.io.table import Table
@@ -108,14 +108,11 @@ def to_runs(
     if hints.method_from_filename:
         if not all(source.is_file for source in table.sources):
             raise InputError("method_from_filename needs files, not frames.")
-        stems = np.array(
-            [cells.as_text(Path(source.name.removesuffix(".gz")).stem) for source in table.sources],
-            dtype=object,
-        )
+        stems = np.array([cells.as_text(source.stem) for source in table.sources], dtype=object)
         method = stems[table.source_of_row]
     dataset = _joined(table, roles.dataset) if roles.dataset else None
     repeat = pd.factorize(_joined(table, roles.repeat))[0] if roles.repeat else rows * 0
-    everywhere = np.full(len(table), ONLY_DATASET, dtype=object)
+    dataset_or_all = np.full(len(table), ONLY_DATASET, dtype=object) if dataset is None else dataset
 
     value_column = next(
         (
@@ -129,7 +126,7 @@ def to_runs(
     if roles.metric and value_column and method is not None:
         labels = Runs(
             method,
-            everywhere if dataset is None else dataset,
+            dataset_or_all,
             repeat,
             rows,
             np.empty(0),
@@ -157,7 +154,7 @@ def to_runs(
         listed = np.column_stack([table.listed(column) for column in columns])
         return Runs(
             method,
-            everywhere if dataset is None else dataset,
+            dataset_or_all,
             repeat,
             rows,
             values,
@@ -172,8 +169,8 @@ def to_runs(
             "Name it with --method-col, or add --method-from-filename."
         )
     columns = [name for name in roles.rest if name not in dropped]
-    if hints.method_from_filename and dataset is None:
-        dataset = everywhere
+    if hints.method_from_filename:
+        dataset = dataset_or_all
     return _wide(table, columns, method, dataset, repeat, requests, cards)
 
 
@@ -203,7 +200,7 @@ def _long(
     # A second row for the same metric makes a second run, to be refused as a duplicate later.
     keys["k"] = keys.groupby(list(keys), sort=False).cumcount()
     run = keys.groupby(list(keys), sort=False).ngroup().to_numpy()
-    first = rows[np.unique(run, return_index=True)[1]]
+    first = rows[first_rows(run)]
     limits.check_size(
         f"{table.name}: runs × metrics",
         len(first) * len(chosen),

@@ -3,6 +3,7 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -27,6 +28,12 @@ class Source:
     sha256: str
     unit: str = "line"
     is_file: bool = True
+
+    @property
+    def stem(self) -> str:
+        """The file's name without its folder and suffix, packed or not."""
+        return Path(self.name.removesuffix(".gz")).stem
+
     delimiter: str = ""
     preamble: str = field(default="", repr=False)
 
