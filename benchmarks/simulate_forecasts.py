@@ -7,13 +7,13 @@ import numpy as np
 from scipy.signal import lfilter
 from scipy.special import ndtri
 
+import holdsup
 from benchmarks.harness import Row
 from benchmarks.simulate_sites import agreement, tau_and_ceiling
 from holdsup.arrays import ratio
-from holdsup.io.forecasts import Batch, Forecasts
-from holdsup.metrics.forecast_resampling import DateBlocks
-from holdsup.metrics.forecast_scores import score_cases
-from holdsup.metrics.forecasts import weigh_forecasts
+from holdsup.evidence.forecasts.reading import Batch, Forecasts
+from holdsup.evidence.forecasts.scoring import score_cases
+from holdsup.resampling.dates import date_counts
 
 LEVELS = np.array([0.05, 0.25, 0.5, 0.75, 0.95])
 RUNS, DRAWS = 500, 500
@@ -75,12 +75,32 @@ def simulate(world: World, rng: np.random.Generator) -> Forecasts:
     )
 
 
+def compared(forecasts: Forecasts, **options) -> holdsup.Comparison:
+    """As a user would, from a long table."""
+    (batch,), size = forecasts.batches, len(LEVELS)
+    case = np.repeat(batch.case, size)
+    table = {
+        "model": np.array(forecasts.methods)[np.repeat(batch.method, size)],
+        "site": np.array(forecasts.sites)[forecasts.site[case]],
+        "date": forecasts.date[case],
+        "horizon": case % forecasts.horizon + 1,
+        "level": np.resize(LEVELS, len(case)),
+        "value": batch.values.ravel(),
+        "y": forecasts.truth[case],
+    }
+    columns = {"truth": "y", "site": "site", "model_col": "model", "predictions": "value"}
+    columns |= {"time_col": "date", "case_col": "horizon", "quantile_col": "level"}
+    return holdsup.compare_forecasts(table, **columns, n_draws=DRAWS, quick=True, **options)
+
+
 def _plain_blocks_cover(forecasts: Forecasts, gap: float, seed: int) -> bool:
     """Whether an uncorrected percentile interval holds the first and last models' difference."""
-    scores = score_cases(forecasts).scores[0]
+    scores = score_cases(forecasts).scores[..., 0]
     difference = scores[0] - scores[-1]
-    blocks = DateBlocks(forecasts.site, forecasts.date, forecasts.horizon, DRAWS, seed)
-    totals, counts = blocks.sums(np.array([difference, ~np.isnan(difference)])).sum(axis=1)
+    sums = [
+        np.bincount(forecasts.date, x) for x in (np.nan_to_num(difference), ~np.isnan(difference))
+    ]
+    totals, counts = sums @ date_counts(len(sums[0]), forecasts.horizon, DRAWS, seed)
     low, high = np.nanquantile(ratio(totals, counts)[1:], [0.025, 0.975])
     return bool(low <= gap <= high)
 
@@ -92,14 +112,14 @@ def rates(world: World, runs: int = RUNS, *, independent: bool = False) -> dict[
             replace(world, dates=100_000 // world.sites, gaps=0, common=0), np.random.default_rng(0)
         )
     )
-    means = long.scores[0].mean(axis=1)
+    means = long.scores[..., 0].mean(axis=1)
     equal = slice(None if world.handicap == 1 else -1)
     means[equal] = means[equal].mean()
-    inside = long.covered[-1, 0].mean()
+    inside = long.covered[0, -1].mean()
     outcomes = []
     for seed in range(runs):
         forecasts = simulate(world, np.random.default_rng([1, seed]))
-        found = weigh_forecasts(forecasts, independent=independent, n_draws=DRAWS, seed=seed)
+        found = compared(forecasts, independent=independent, seed=seed)
         evidence, coverage = found.evidence, found.coverage
         true = dict(zip(forecasts.methods, means, strict=True))
         claims = [d for d in evidence.differences if d.significant]
@@ -134,7 +154,7 @@ def alike_sites(seed: int, persistence: float = 0.5) -> tuple[float, float, bool
     """Sites that differ in scale and by noise alone: the mean tau, and its noise ceiling."""
     world = World(persistence=persistence, handicap=1.7, growth=3)
     forecasts = simulate(world, np.random.default_rng([1, seed]))
-    return tau_and_ceiling(weigh_forecasts(forecasts, n_draws=DRAWS, seed=seed).evidence)
+    return tau_and_ceiling(compared(forecasts, seed=seed).evidence)
 
 
 EQUAL_MODELS = {

@@ -7,6 +7,7 @@ from scipy.special import expit
 from scipy.stats import ttest_rel
 from sklearn.base import BaseEstimator, ClassifierMixin
 
+import holdsup
 from benchmarks.harness import Row
 from holdsup import shift
 from holdsup.shift.bins import equal_bins
@@ -50,8 +51,8 @@ def chance_wins(kind, n_rows, n_samples, runs, n_resamples=40):
     for seed in range(runs):
         X, y = twins(n_rows, np.random.default_rng([n_rows, seed]))
         pair = {"a": kind(OneFeature(0)), "b": kind(OneFeature(1))}
-        options = shift.ShiftOptions(n_samples=n_samples, n_resamples=n_resamples, seed=seed)
-        evidence, _ = shift.study_estimators(pair, X, y, options)
+        options = {"n_samples": n_samples, "n_resamples": n_resamples, "seed": seed, "quick": True}
+        evidence = holdsup.compare_quantifiers(X, y, quantifiers=pair, **options).evidence
         ours += any(record.significant for record in evidence.differences)
         a, b = (
             shift.apply_protocol(q, X, y, "even", n_prevalences=n_samples, random_state=seed)["mae"]
@@ -94,8 +95,9 @@ def coverage(class_sizes, n_samples, runs):
     truth = true_errors(names, class_sizes, shift.EvenShift(100, 500), rng)
     together, single = [], []
     for seed in range(runs):
-        options = shift.ShiftOptions(n_samples=n_samples, seed=seed)
-        evidence, curves = shift.study_probabilities(*scores(class_sizes, rng), names, options)
+        options = {"quantifiers": names, "n_samples": n_samples, "seed": seed, "quick": True}
+        result = holdsup.compare_quantifiers(*scores(class_sizes, rng), **options)
+        evidence, curves = result.evidence, result.shift
         true = dict(zip(names, truth, strict=True))
         headline = {name: np.average(true[name], weights=curves.counts) for name in names}
         by_site = {s: {n: true[n][i] for n in names} for i, s in enumerate(curves.bands)}

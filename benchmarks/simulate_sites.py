@@ -5,14 +5,15 @@ from scipy.special import expit, ndtr, ndtri
 
 from benchmarks.harness import Row
 from holdsup.arrays import TIE, observed_mean
-from holdsup.inference.simultaneous import weigh_evidence
-from holdsup.metrics import Workers
-from holdsup.metrics.bootstrap import bootstrap
+from holdsup.evidence.choices import composite_of
+from holdsup.inference.estimates import Estimates
+from holdsup.inference.over_draws import findings_of
+from holdsup.items import Items
 from holdsup.metrics.choice import choose_metrics
-from holdsup.metrics.ordering import lay_out
-from holdsup.metrics.predictions import Predictions
-from holdsup.metrics.targets import encode_output, encode_truth
+from holdsup.metrics.encoding import encode_output, encode_truth
+from holdsup.options import PredictionOptions
 from holdsup.rankings import tau_matrix
+from holdsup.resampling import resample
 
 RUNS = 1_000
 MODELS, SITES = 5, 8
@@ -39,7 +40,7 @@ def scores_for(truth, errors):
 
 def evidence(truth, scores, metrics, seed, cluster=None, sites=SITES):
     known = encode_truth(truth)
-    data = Predictions(
+    data = Items(
         tuple(f"m{m}" for m in range(scores.shape[1])),
         tuple(f"s{s}" for s in range(sites)),
         np.arange(len(truth)) * sites // len(truth),
@@ -47,11 +48,10 @@ def evidence(truth, scores, metrics, seed, cluster=None, sites=SITES):
         tuple(encode_output("", column.copy(), known, None) for column in scores.T),
         cluster=cluster,
     )
-    # As `study_sites` does, without the curves.
-    chosen, _ = choose_metrics(metrics, data)
-    return weigh_evidence(
-        bootstrap(lay_out(data), chosen, n_draws=512, seed=seed, alpha=0.05, workers=Workers(1))
-    )
+    # The pipeline from the items to the tests, without curves and sentences.
+    options = PredictionOptions(predictions=None, n_draws=512, seed=seed, n_jobs=1)
+    draws = resample(data, choose_metrics(metrics, data)[0], options)
+    return findings_of(Estimates.of_draws(draws, composite_of(options, draws.cards)))
 
 
 def equal_models(seed, metrics, rows, positives, cluster_size=1, declared=True):

@@ -12,6 +12,7 @@ from sklearn.datasets import make_classification
 from sklearn.ensemble import RandomForestClassifier
 from sklearn.frozen import FrozenEstimator
 
+import holdsup
 from benchmarks.harness import Row, speedup, timed
 from benchmarks.simulate_shift import scores
 from holdsup import shift
@@ -74,13 +75,13 @@ def against_peers(n_classes) -> Iterator[Row]:
 
 def whole_comparison(n_rows, n_classes) -> Row:
     P, y = scores(np.full(n_classes, n_rows // n_classes), np.random.default_rng(0))
-    seconds, study = timed(lambda: shift.study_probabilities(P, y), 1)
+    seconds, study = timed(lambda: holdsup.compare_quantifiers(P, y, quick=True), 1)
     tracemalloc.start()
-    shift.study_probabilities(P, y, options=shift.ShiftOptions(n_resamples=5))
+    holdsup.compare_quantifiers(P, y, n_resamples=5, quick=True)
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
     return Row(
-        f"Compare {len(study.curves.methods)} quantifiers: {n_rows:,} rows, {n_classes} classes",
+        f"Compare {len(study.shift.methods)} quantifiers: {n_rows:,} rows, {n_classes} classes",
         f"{seconds:.3g} s, {peak / 2**20:.0f} MB",
     )
 

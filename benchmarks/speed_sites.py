@@ -10,9 +10,8 @@ import time
 import numpy as np
 import pandas as pd
 
+import holdsup
 from benchmarks.harness import Row, speedup, timed
-from holdsup.io.predictions import read_predictions
-from holdsup.metrics import Workers, study_sites
 
 SITES, DRAWS = 20, 1_000
 
@@ -27,9 +26,16 @@ def frame_of(rows, models):
 
 
 def ours(frame, n_jobs=1):
-    """Everything from the frame on: checks, sorting, draws, intervals, curves and the sweep."""
-    data = read_predictions(frame, truth="truth", site="site", predictions="m*")
-    return study_sites(data, "auc", n_draws=DRAWS, workers=Workers(n_jobs)).evidence
+    """Everything from the frame on: checks, sorting, draws, intervals, curves and the verdict."""
+    return holdsup.compare_predictions(
+        frame,
+        truth="truth",
+        site="site",
+        predictions="m*",
+        n_draws=DRAWS,
+        n_jobs=n_jobs,
+        quick=True,
+    ).evidence
 
 
 def with_fairlearn(frame, n_boot):

@@ -1,8 +1,10 @@
 import os
 from pathlib import Path
 
+import numpy as np
 import pytest
 from hypothesis import HealthCheck, settings
+from sklearn.datasets import make_classification
 
 os.environ["MPLBACKEND"] = "Agg"
 settings.register_profile(
@@ -31,3 +33,35 @@ def close_figures():
     import matplotlib.pyplot as plt
 
     plt.close("all")
+
+
+@pytest.fixture(scope="session")
+def two_classes():
+    return make_classification(n_samples=600, weights=[0.6], flip_y=0.05, random_state=0)
+
+
+@pytest.fixture(scope="session")
+def three_classes():
+    X, y = make_classification(n_samples=600, n_classes=3, n_informative=5, random_state=0)
+    return X, np.array(["cat", "ant", "bee"])[y]
+
+
+@pytest.fixture(scope="session")
+def scores():
+    """Makes calibrated probabilities and labels, with the classes equally common."""
+
+    def make(n_rows, n_classes=2, seed=0, separation=1.6):
+        y = np.arange(n_rows) % n_classes
+        noise = np.random.default_rng(seed).normal(size=(n_rows, n_classes))
+        odds = np.exp(separation * (noise + separation * np.eye(n_classes)[y]))
+        return odds / odds.sum(1, keepdims=True), y
+
+    return make
+
+
+@pytest.fixture(scope="session", params=["imdb", "cifar10"])
+def real(request, shared):
+    stem = shared / "data" / "class-probabilities" / f"{request.param}_test_set"
+    probabilities = np.load(f"{stem}_pyx.npy")
+    labels = np.load(f"{stem}_original_labels.npy").astype(int)
+    return probabilities / probabilities.sum(1, keepdims=True), labels

@@ -8,7 +8,6 @@ import dataclasses
 import math
 from collections.abc import Callable, Mapping
 from functools import partial
-from importlib import import_module
 from typing import Annotated, Any
 
 import numpy as np
@@ -41,6 +40,12 @@ Number = Annotated[float, _ReadBy(lambda value: math.nan if value is None else f
 TIE = 1e-12
 """Values this close, relative to their size, are equal."""
 
+LANES = 64
+"""Draws in a block of resamples: a unit's counts fill one cache line."""
+Counts = NDArray[np.uint8]
+"""Unit × LANES: how often each draw of a block takes each unit."""
+Indices = NDArray[np.int32]
+
 
 def plain(value: Any) -> Any:
     """Dicts, lists, strings and finite numbers, with None for an undefined number."""
@@ -71,12 +76,6 @@ def observed_mean(values: Floats, axis: Any = None, weights: Any = 1.0) -> Float
     return ratio((np.where(seen, values, 0.0) * weights).sum(axis), (seen * weights).sum(axis))
 
 
-def imported_when_read(module: str, name: str) -> Any:
-    """Stands for a result class whose package is slow to import, until one is read from JSON."""
-
-    def read(document: Any) -> Any:
-        from pydantic import TypeAdapter
-
-        return TypeAdapter(getattr(import_module(module), name)).validate_python(document)
-
-    return Annotated[Any, _ReadBy(read)]
+def rounding_slack(n_classes: int) -> float:
+    """How far from 1 a row of probabilities may sum if it was stored with two decimals."""
+    return min(max(0.005 * n_classes, 0.02), 0.05) + 1e-9

@@ -1,5 +1,6 @@
-"""Reading text and YAML."""
+"""Reading text, YAML and JSON."""
 
+import json
 import os
 from pathlib import Path
 from typing import Any
@@ -76,3 +77,36 @@ def parse_yaml(text: str, name: str) -> Any:
             f"{name}: nested more than {limits.NESTING} levels deep, or its aliases expand too "
             "far. Write the settings out flat."
         ) from None
+
+
+def parse_json(text: str, name: str, *, lines: bool = False, **hooks: Any) -> Any:
+    """A JSON document, or a list with the document of each line."""
+
+    def distinct(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+        record = dict(pairs)
+        if len(record) < len(pairs):
+            keys = [key for key, _ in pairs]
+            twice = next(key for key in keys if keys.count(key) > 1)
+            raise InputError(f"{name}: the key {twice!r} stands twice in one object. Keep one.")
+        return record
+
+    decode = json.JSONDecoder(object_pairs_hook=distinct, **hooks).decode
+    if not text.strip():
+        raise InputError(f"{name}: the file is empty. Check that it was saved whole.")
+    documents, offset = [], 0
+    try:
+        for offset, line in enumerate(text.split("\n") if lines else [text]):  # noqa: B007
+            if line.strip():
+                documents.append(decode(line))
+    except json.JSONDecodeError as error:
+        raise InputError(
+            f"{name}, line {offset + error.lineno}: not valid JSON ({error.msg}). Correct it; "
+            "a file with a record on each line must be named .jsonl."
+        ) from None
+    except RecursionError:
+        raise too_deep(name) from None
+    return documents if lines else documents[0]
+
+
+def too_deep(name: str) -> InputError:
+    return InputError(f"{name}: nested more than {limits.NESTING} levels deep. Save flat records.")

@@ -1,6 +1,6 @@
 """Sizes past which input is refused before memory is taken. docs/limits.md explains them."""
 
-from holdsup.errors import InputError
+from holdsup.errors import InputError, Part
 
 FILE_BYTES = 4 * 2**30
 TABLE_CELLS = 1_000_000_000
@@ -16,7 +16,7 @@ SPARSE_CELLS = 1_000_000
 CELLS_FOR_A_ROW = 100
 
 
-def check_size(what: str, size: int, limit: int, remedy: str) -> None:
+def check_size(what: str, size: int, limit: int, *remedy: Part) -> None:
     """Refuse a size above its limit."""
     if size > limit:
-        raise InputError(f"{what}: {size:,} is above the limit of {limit:,}. {remedy}")
+        raise InputError(f"{what}: {size:,} is above the limit of {limit:,}. ", *remedy)

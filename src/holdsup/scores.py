@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike
 
 from holdsup.arrays import Bools, Floats, observed_mean
 from holdsup.cards import LOWER, Card, get_card
-from holdsup.errors import InputError, Note, check_choice
+from holdsup.errors import InputError, Note, Setting, check_choice
 from holdsup.rankings.convert import snap_ties
 
 if TYPE_CHECKING:
@@ -95,6 +95,11 @@ class Scores:
 
     In a mean over datasets, each value's weight is its dataset's times its entry in `shares`
     (method × dataset × metric), if they are given.
+
+    Example:
+        >>> from holdsup import Scores
+        >>> Scores.from_array([[0.9, 0.8], [0.7, 0.6]], ["accuracy"]).values.shape
+        (2, 2, 1, 1)
     """
 
     methods: tuple[str, ...]
@@ -134,8 +139,14 @@ class Scores:
         datasets: Sequence[str] | None = None,
         failed: ArrayLike | None = None,
     ) -> "Scores":
-        """From methods × datasets [× metrics [× repeats]], with a card or its name for each
-        metric."""
+        """Scores from an array.
+
+        Args:
+            values: Method × dataset [× metric [× repeat]], with NaN for a run that is absent.
+            metrics: A Card, or a card's name, for each metric.
+            methods, datasets: Their names; by default they are numbered.
+            failed: True for each run that failed, in the shape of `values`.
+        """
         try:
             cube = np.asarray(values, dtype=float)
         except (ValueError, TypeError):
@@ -191,8 +202,10 @@ class Scores:
         if missing == "error" and (troubled | absent).any():
             i, d, m = np.argwhere(troubled | absent)[0]
             raise InputError(
-                f"{self.methods[i]} lacks a value of {self.metrics[m]} on {self.datasets[d]}. "
-                "Fill it in, or choose another --missing."
+                f"{self.methods[i]} lacks a value of {self.metrics[m]} on {self.datasets[d]}. Fill "
+                "it in, or choose another ",
+                Setting("missing"),
+                ".",
             )
         runs = self.values
         empty: Any = np.isnan(runs).all(axis=3)

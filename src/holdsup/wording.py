@@ -67,3 +67,7 @@ def number(value: float, digits: int = 4) -> str:
 def preposition(unit: str) -> str:
     """On a dataset, in a band, at a site."""
     return {"dataset": "on", "band": "in"}.get(unit, "at")
+
+
+def was(number: int) -> str:
+    return "was" if number == 1 else "were"

@@ -17,7 +17,7 @@ from dataclasses import dataclass
 from functools import cached_property, partial
 from pathlib import Path
 
-from holdsup.errors import InputError
+from holdsup.errors import InputError, Setting
 from holdsup.files import PathLike
 
 Content = str | bytes
@@ -121,8 +121,9 @@ def _check_replaceable(output: Path, unedited: set[Path]) -> None:
     else:
         return
     raise InputError(
-        f"{output} {problem}. Choose another name, move it, or replace it with --force "
-        "(force=True in Python)."
+        f"{output} {problem}. Choose another name, move it, or replace it with ",
+        Setting("force", True),
+        ".",
     )
 
 

@@ -21,7 +21,7 @@ def test_direction():
             ("C", 3),
         ]
     assert compare(accuracy, "x:target=0.78").verdict.leader == "B"
-    with pytest.raises(InputError, match="--metric score:higher"):
+    with pytest.raises(InputError, match="metrics='score:higher'"):
         compare(tidy("score", A=[1], B=[2]))
 
 
@@ -93,7 +93,7 @@ def test_no_claim_that_the_finished_datasets_reverse():
 def test_a_metric_that_does_not_apply():
     frame = tidy(A=[0.9, 0.8], B=[0.7, 0.6]).assign(auc=[nan, nan, 0.9, 0.9])
     assert [card.id for card in compare(frame).table.metrics] == ["accuracy"]
-    with pytest.raises(InputError, match="--missing"):
+    with pytest.raises(InputError, match="missing='worst'"):
         compare(frame, ["accuracy", "auc"])
     assert compare(frame, ["accuracy", "auc"], missing="available").verdict.leader == "A"
 

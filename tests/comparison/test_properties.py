@@ -201,7 +201,7 @@ def test_quantifiers_from_estimators_and_from_arrays():
 
 
 def test_a_forgotten_truth_is_not_an_accuracy():
-    with pytest.raises(holdsup.InputError, match=r"needs --truth.*accuracy:higher"):
+    with pytest.raises(holdsup.InputError, match=r"needs `truth`.*accuracy:higher"):
         compared("sites", truth=None, metrics=["accuracy"])
 
 

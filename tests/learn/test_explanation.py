@@ -21,7 +21,7 @@ from holdsup.learn import (
     explain_rankings,
     recommend,
 )
-from holdsup.learn.forecaster import Forecaster
+from holdsup.learn.rank_predictor import RankPredictor
 from holdsup.plots.tree import BradleyTerryTreeDisplay
 
 
@@ -125,7 +125,7 @@ def test_a_held_out_forecast_never_uses_the_datasets_own_votes():
     # Each dataset alone ranks its pair, so nothing can be known of it from the others.
     y = np.full((12, 24), np.nan)
     y[np.arange(24) // 2, np.arange(24)] = [1, 2] * 12
-    forecast, pooled, with_all = Forecaster(y, described(np.arange(12)), 0).held_out_taus()
+    forecast, pooled, with_all = RankPredictor(y, described(np.arange(12)), 0).held_out_taus()
     assert_array_equal(pooled, 0)
     assert_array_equal(forecast, 0)
     assert_array_equal(with_all, 1)

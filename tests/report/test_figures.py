@@ -7,9 +7,9 @@ import pytest
 import xarray as xr
 
 from holdsup import Scores, compare, example_path, plots
+from holdsup.content import Figure
 from holdsup.plots import CriticalDifferenceDisplay
 from holdsup.plots.base import detached
-from holdsup.report.content import Figure
 from holdsup.report.sections import sections
 from holdsup.summaries import summarize, summary_tables
 from tests.helpers import random_scores

@@ -94,10 +94,10 @@ def test_tables_of_the_other_representations():
     ("columns", "message"),
     [
         ({"draw": [1, 1], "value": [1, 2]}, "row 1 and the table, row 2 give the same entry"),
-        ({"x": [1, 2]}, "--representation"),
+        ({"x": [1, 2]}, "`representation`"),
         ({"draw": [1, 2], "shop": ["a", "b"], "y": [1, 2]}, "its 'shop' varies"),
-        ({"lower": [1], "upper": [2]}, "--alpha"),
-        ({"draw": [1, 1], "a": [1, 2], "b": [3, 4]}, "--value-col"),
+        ({"lower": [1], "upper": [2]}, "alpha=0.2"),
+        ({"draw": [1, 1], "a": [1, 2], "b": [3, 4]}, "`value_col`"),
         ({"draw": [1, 1, 2, 2], "shop": list("abaB"), "value": 1}, "differ only in case"),
         (
             {"draw": np.arange(4000) // 2, "id": [f"r{i}" for i in range(4000)], "value": 1},

@@ -10,7 +10,7 @@ from typer import Argument
 
 from holdsup.cli import options as o
 from holdsup.cli.comparisons import COMPARISONS
-from holdsup.cli.output import STDOUT, Outputs
+from holdsup.cli.output import STDOUT, Destinations
 from holdsup.errors import InputError, check_choice, validated
 from holdsup.files import read_yaml
 from holdsup.wording import fold, listing
@@ -35,11 +35,11 @@ def run(
         )
     kind = fold(document.pop("kind", None) or "rank")
     check_choice(f"{config}: kind", kind, COMPARISONS)
-    command: Callable[..., None] = COMPARISONS[kind]  # type: ignore[assignment]
+    command = COMPARISONS[kind]
     keywords = _keywords(document, command, config)
-    overrides = vars(Outputs(json, report, export, require, force))
+    overrides = vars(Destinations(json, report, export, require, force))
     keywords |= {name: value for name, value in overrides.items() if value}
-    files = Outputs(keywords.get("json"), keywords.get("report")).files
+    files = Destinations(keywords.get("json"), keywords.get("report")).files
     check_outputs(files, inputs=[config], force=keywords.get("force", False))
     command(**keywords)
 

@@ -1,11 +1,16 @@
-"""The options that several commands share."""
+"""Flags: those of the library's options, and those that say where a result goes."""
 
+import inspect
+from collections.abc import Callable
 from pathlib import Path
+from types import GenericAlias
 from typing import Annotated, Any
 
 from typer import Argument, Option
 
-from holdsup.errors import InputError
+from holdsup import declaring
+from holdsup.declaring import Declared, flag_of
+from holdsup.errors import Setting
 
 
 def option(name: str, metavar: str, text: str) -> Any:
@@ -20,48 +25,6 @@ Texts = list[str] | None
 Files = Annotated[
     list[Path], Argument(metavar="FILE...", help="CSV, TSV, Parquet, workbook, JSON or JSON Lines.")
 ]
-Where = Annotated[Texts, option("--where", "COL=VALUE", "Keep only these rows. Repeats.")]
-Exclude = Annotated[
-    Texts,
-    option(
-        "--exclude", "METHOD", "Leave out a method or a wide table's column; * matches. Repeats."
-    ),
-]
-Sheet = Annotated[
-    str | None, option("--sheet", "NAME", "The sheet of a workbook that has several.")
-]
-Cards = Annotated[Path | None, option("--cards", "FILE", "Your own metric cards, in YAML.")]
-Weights = Annotated[
-    Texts,
-    option(
-        "--weights",
-        "NAME=W",
-        "The weight of a metric, pattern or group (repeats); or entropy, std, critic or merec.",
-    ),
-]
-Aggregation = Annotated[
-    str,
-    option(
-        "--aggregation", "NAME", "Combine metrics by saw, topsis, vikor, promethee_ii or comet."
-    ),
-]
-Normalization = Annotated[
-    str | None,
-    option(
-        "--normalization",
-        "NAME",
-        "min_max, log_min_max, rank, zscore, baseline_relative or target_relative, in place of "
-        "each card's.",
-    ),
-]
-Baseline = Annotated[
-    str | None, option("--baseline", "METHOD", "Test only the pairs with this method.")
-]
-Draws = Annotated[int, option("--draws", "N", "How many resamples.")]
-Jobs = Annotated[int | None, option("--jobs", "N", "How many workers. It never changes a result.")]
-Quick = Annotated[bool, flag("--quick", "Skip the robustness analyses.")]
-Alpha = Annotated[float, option("--alpha", "A", "The chance of any false claim.")]
-Seed = Annotated[int, option("--seed", "N", "The seed of all random draws.")]
 Json = Annotated[
     Path | None, option("--json", "PATH|-", "Save the result; - prints it and nothing else.")
 ]
@@ -82,44 +45,44 @@ Require = Annotated[
 ]
 
 
-def conditions(where: Texts) -> dict[str, list[str]] | None:
-    """Values given for one column are alternatives."""
-    found: dict[str, list[str]] = {}
-    for condition in where or ():
-        column, equals, value = condition.partition("=")
-        if not equals:
-            raise InputError(f"--where takes COL=VALUE; got {condition!r}.")
-        found.setdefault(column.strip(), []).append(value)
-    return found or None
+def with_flags(options: type[Declared]) -> Callable[[Callable[..., None]], Callable[..., None]]:
+    """Give a command a flag for each option, in place of its parameter `keywords`.
+
+    That parameter then gets the options as the library takes them.
+    """
+    declared = {n: entry for n, entry in options.declared().items() if entry[0].metavar is not None}
+
+    def decorate(command: Callable[..., None]) -> Callable[..., None]:
+        parameters = []
+        for own in inspect.signature(command).parameters.values():
+            if own.name == "keywords":
+                parameters += [_parameter(name, *entry) for name, entry in declared.items()]
+            else:
+                parameters.append(own.replace(kind=own.KEYWORD_ONLY))
+
+        def run(**given: Any) -> None:
+            keywords = {}
+            for name, (about, _) in declared.items():
+                if (value := given.pop(name, None)) not in (None, []):
+                    keywords[name] = about.parse(value, Setting(name)) if about.parse else value
+            command(keywords=keywords, **given)
+
+        run.__name__, run.__doc__ = command.__name__, command.__doc__
+        run.__annotations__ = {parameter.name: parameter.annotation for parameter in parameters}
+        run.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
+        return run
+
+    return decorate
 
 
-def named_weights(texts: Texts, name: str) -> dict[str, float]:
-    """From 'a=2' and 'b=1', or 'a=2,b=1'."""
-    weights = {}
-    for text in texts or ():
-        for item in text.split(",") if all("=" in part for part in text.split(",")) else [text]:
-            key, _, value = item.rpartition("=")
-            if key.strip() in weights:
-                raise InputError(f"{name} names {key.strip()!r} twice. Give it once.")
-            try:
-                weights[key.strip()] = float(value)
-            except ValueError:
-                key = ""
-            if not key:
-                raise InputError(f"{name} takes NAME=NUMBER; got {item!r}.")
-    return weights
-
-
-def as_keywords(given: dict[str, Any]) -> dict[str, Any]:
-    """The options as the library takes them."""
-    keywords = given | {"where": conditions(given["where"])}
-    if "weights" in given:
-        texts = given["weights"] or ["equal"]
-        keywords["weights"] = (
-            texts[0]
-            if len(texts) == 1 and "=" not in texts[0]
-            else named_weights(texts, "--weights")
-        )
-    if "dataset_weights" in given:
-        keywords["dataset_weights"] = named_weights(given["dataset_weights"], "--dataset-weights")
-    return keywords
+def _parameter(name: str, about: declaring.Option, default: Any) -> inspect.Parameter:
+    typed: Any = GenericAlias(list, about.typed) if about.repeats else about.typed
+    if about.required_as_flag:
+        default = inspect.Parameter.empty
+    elif about.repeats or default is None:
+        typed, default = typed | None, None
+    text = about.help + " Repeats." * about.repeats
+    annotation = Annotated[typed, Option(flag_of(name), metavar=about.metavar or None, help=text)]  # type: ignore[valid-type]
+    return inspect.Parameter(
+        name, inspect.Parameter.KEYWORD_ONLY, default=default, annotation=annotation
+    )

@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from holdsup.cli.status import Unmet, say
+from holdsup.declaring import as_flag
 from holdsup.errors import InputError
 from holdsup.writing import Content, Export, check_outputs, sealed, write_files
 
@@ -26,7 +27,7 @@ def print_json(document: str) -> None:
 
 
 @dataclass(frozen=True)
-class Outputs:
+class Destinations:
     json: Path | None = None
     report: Path | None = None
     export: Path | None = None
@@ -69,7 +70,7 @@ class Outputs:
         if self.report or self.export:
             from holdsup.report import export_files, to_html
 
-            files |= {self.report: to_html(result)} if self.report else {}
+            files |= {self.report: to_html(result, as_flag)} if self.report else {}
             exported = export_files(result) if self.export else None
         write_files(files, self.export, exported, inputs=result.protected, force=self.force)
         if self.json == STDOUT:

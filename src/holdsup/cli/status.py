@@ -8,7 +8,8 @@ from collections.abc import Callable
 from functools import cache
 from typing import TextIO
 
-from holdsup.errors import InputError
+from holdsup.declaring import as_flag
+from holdsup.errors import InputError, worded
 from holdsup.wording import printable
 
 DONE, UNMET, BAD_INPUT, FAULT = 0, 1, 2, 3
@@ -52,7 +53,7 @@ def status_of(run: Callable[[], object]) -> int:
         say(f"Requirement not met: {objections}")
         return UNMET
     except InputError as error:
-        say(f"Error: {error}")
+        say(f"Error: {worded(error.args, as_flag)}")
         return BAD_INPUT
     except MemoryError:
         say("Error: There is not enough memory. Compare fewer methods, datasets or rows at a time.")

@@ -3,15 +3,16 @@
 import io
 import warnings
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Argument
 
-from holdsup.cli.options import Force, Sheet, Texts, Where, conditions, flag, option
+from holdsup.cli.options import Force, Texts, flag, option, with_flags
 from holdsup.cli.output import STDOUT, print_json
 from holdsup.cli.status import say
 from holdsup.errors import InputError, Note, check_choice
 from holdsup.files import read_yaml
+from holdsup.options import DrawReading
 from holdsup.wording import count
 from holdsup.writing import Content, check_outputs, write_files
 
@@ -21,6 +22,7 @@ if TYPE_CHECKING:
 _SHOWN_ROWS = 50
 
 
+@with_flags(DrawReading)
 def summarize(
     files: Annotated[
         list[Path],
@@ -29,6 +31,7 @@ def summarize(
             help="ArviZ netCDF, Stan CSV (one a chain), or a table of draws or quantiles.",
         ),
     ],
+    keywords: dict[str, Any],
     summary: Annotated[
         Texts, option("--summary", "NAME", "mean, sd, median, hdi_90, eti_80, q97_5, ... Repeats.")
     ] = None,
@@ -69,9 +72,6 @@ def summarize(
         float | None,
         option("--period", "T", "The values are angles with this period, such as 360."),
     ] = None,
-    group: Annotated[
-        str | None, option("--group", "NAME", "A netCDF group, such as prior.")
-    ] = None,
     value_col: Annotated[str | None, option("--value-col", "COL", "The column of values.")] = None,
     draw_col: Annotated[
         str | None, option("--draw-col", "COL", "The column that numbers draws.")
@@ -90,8 +90,6 @@ def summarize(
     alpha: Annotated[
         float | None, option("--alpha", "A", "How often a table's intervals miss: 0.2 for 80%.")
     ] = None,
-    where: Where = None,
-    sheet: Sheet = None,
     json: Annotated[
         Path | None, option("--json", "PATH|-", "Write summary.json; - prints it.")
     ] = None,
@@ -105,7 +103,8 @@ def summarize(
 ) -> None:
     """Summarize draws, quantiles, intervals or moments, as far as each allows."""
     from holdsup import summaries
-    from holdsup.io.draws import OutputColumns, read_outputs
+    from holdsup.io.draws import read_outputs
+    from holdsup.sources.draw_tables import OutputColumns
     from holdsup.summaries.selector import as_selector
 
     inputs = [*files, *([selector] if selector else [])]
@@ -137,7 +136,7 @@ def summarize(
         {name: value for name, value in fields.items() if value is not None},
     )
     columns = OutputColumns(value_col, draw_col, quantile_col, representation, alpha)
-    read = read_outputs(files, columns, group=group, where=conditions(where), sheet=sheet)
+    read = read_outputs(files, columns, **keywords)
     if request.aggregate:
         read = read.without_totals(request.aggregate.over)
     if period is not None:

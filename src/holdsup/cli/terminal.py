@@ -10,6 +10,8 @@ from rich.table import Table
 from rich.text import Text
 
 from holdsup.cli.status import CLOSED_PIPE, say, silence
+from holdsup.declaring import as_flag
+from holdsup.errors import worded
 from holdsup.wording import count, number, printable
 
 if TYPE_CHECKING:
@@ -111,7 +113,11 @@ def show_comparison(result: "Comparison") -> None:
             ),
             right=(2, 3, 4, 5),
         )
-    notes = [note.message for note in result.notes if note.message not in result.verdict.text]
+    told = result.verdict.text
+    texts = (
+        worded(n.advice, as_flag) if n.message in told else n.text(as_flag) for n in result.notes
+    )
+    notes = list(filter(None, texts))
     if len(notes) > _NOTES + 1:
         notes[_NOTES:] = [
             f"the report and the JSON have {count(len(notes) - _NOTES, 'more note')}."

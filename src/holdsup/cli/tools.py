@@ -4,15 +4,16 @@ import json as json_module
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 from typer import Argument
 
 import holdsup
 from holdsup.cli import options as o
-from holdsup.cli.output import STDOUT, Outputs, print_json
+from holdsup.cli.output import STDOUT, Destinations, print_json
 from holdsup.cli.status import Unmet, say
 from holdsup.errors import InputError
+from holdsup.options import DatasetReading, OwnCards
 from holdsup.wording import listing, number
 from holdsup.writing import check_outputs, is_sealed, write_files
 
@@ -38,7 +39,7 @@ def demo(
     json: o.Json = None, report: o.Report = None, export: o.Export = None, force: o.Force = False
 ) -> None:
     """Compare seven scikit-learn classifiers on 20 datasets, from the bundled results."""
-    outputs = Outputs(json, report, export, force=force)
+    outputs = Destinations(json, report, export, force=force)
     outputs.check("scores", [])
     outputs.deliver(holdsup.compare(holdsup.example_path()))
     if not (json or report or export):
@@ -54,7 +55,7 @@ def report(
     force: o.Force = False,
 ) -> None:
     """Rebuild the report from a saved result alone; by default as RESULT.html."""
-    outputs = Outputs(
+    outputs = Destinations(
         None,
         report or (None if export or require else result.with_suffix(".html")),
         export,
@@ -66,13 +67,11 @@ def report(
         outputs.deliver(loaded)
 
 
+@o.with_flags(DatasetReading)
 def recommend(
     result: Result,
     features: Annotated[Path, o.option("--features", "FILE", "The features of the new datasets.")],
-    dataset_col: Annotated[
-        str | None, o.option("--dataset-col", "COL", "The column that names them.")
-    ] = None,
-    sheet: o.Sheet = None,
+    keywords: dict[str, Any],
     json: o.Json = None,
     force: o.Force = False,
 ) -> None:
@@ -82,8 +81,8 @@ def recommend(
 
     with _opened(result) as loaded:
         inputs = [*map(Path, loaded.protected), features]
-        check_outputs(Outputs(json).files, inputs=inputs, force=force)
-        found = holdsup.recommend(loaded, features, dataset_col=dataset_col, sheet=sheet)
+        check_outputs(Destinations(json).files, inputs=inputs, force=force)
+        found = holdsup.recommend(loaded, features, **keywords)
     document = json_module.dumps(plain(found), allow_nan=False) + "\n"
     if json == STDOUT:
         print_json(document)
@@ -99,12 +98,13 @@ def recommend(
         show_text(f"Note: {note.message}", "dim")
 
 
+@o.with_flags(OwnCards)
 def metrics(
+    keywords: dict[str, Any],
     name: Annotated[str | None, Argument(help="A metric or an alias of one.")] = None,
-    cards: o.Cards = None,
 ) -> None:
-    """List the metric cards, or show one."""
-    from holdsup.cards import Card, all_cards, get_card, load_cards
+    """List the metric cards, or show one with its formula."""
+    from holdsup.cards import Card, all_cards, find_card, get_card, load_cards
     from holdsup.cli.terminal import show_table
 
     def better(card: Card) -> str:
@@ -116,13 +116,17 @@ def metrics(
             f"{'-inf' if low is None else f'{low:g}'} to {'inf' if high is None else f'{high:g}'}"
         )
 
-    own = load_cards(cards) if cards else ()
+    own = load_cards(keywords["cards"]) if keywords else ()
     if name is None:
         rows = ([c.id, c.group, better(c), span(c), c.description] for c in (*own, *all_cards()))
         show_table(["Metric", "Group", "Better", "Range", "Meaning"], rows)
         return
+    if find_card(name, own) is None and (formula := _formula(name)):
+        show_table([name, "Give it a direction, as NAME:higher."], [("formula", formula)])
+        return
     card = get_card(name, own)
     facts = {
+        "formula": _formula(card.id),
         "better": better(card),
         "range": span(card),
         "group": card.group,
@@ -131,3 +135,13 @@ def metrics(
         "also called": listing(card.aliases, 20),
     }
     show_table([card.id, card.description], [fact for fact in facts.items() if fact[1]])
+
+
+def _formula(name: str) -> str | None:
+    """How the metric is computed from predictions or from forecasts."""
+    from holdsup.metrics.of_forecasts import FORECAST_SCORES
+    from holdsup.metrics.registry import FORMULAS, formula_of
+
+    if name.partition("@")[0] in FORMULAS:
+        return formula_of(name).definition
+    return FORECAST_SCORES[name].definition if name in FORECAST_SCORES else None

@@ -1,1 +1,1 @@
-"""The pipelines from input to a Comparison, and the verdict."""
+"""The one pipeline from evidence to a Comparison, and the verdict."""

@@ -24,27 +24,6 @@ class Ranked:
 
 
 @dataclass(frozen=True)
-class Pair:
-    """Two methods, `a` the higher ranked. If `significant`, `better` beats the other.
-
-    `effect` is the lead of `a`: the rank-biserial correlation for Wilcoxon's test, the
-    difference on shared cases when resampled, and otherwise (wins - losses) / shared datasets.
-    """
-
-    a: str
-    b: str
-    wins: int
-    ties: int
-    losses: int
-    test: str
-    p: Number
-    p_adjusted: Number
-    significant: bool
-    better: str | None
-    effect: Number
-
-
-@dataclass(frozen=True)
 class Upset:
     """A dataset on which others are ahead of the leader, best first. `confirmed` are those whose
     lead there passes a test, which only resampled comparisons have."""

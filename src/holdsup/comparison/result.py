@@ -7,32 +7,28 @@ from itertools import product
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from holdsup.arrays import Number, imported_when_read, plain
-from holdsup.comparison.records import Pair, Profile, Ranked, ScoreTable, Upset, Verdict
-from holdsup.errors import InputError, Note, check_choice, validated
-from holdsup.files import PathLike, decode, read_bytes
+from holdsup.arrays import Number, plain
+from holdsup.comparison.records import Profile, Ranked, ScoreTable, Upset, Verdict
+from holdsup.details import DETAILS
+from holdsup.details.coverage import Coverage
+from holdsup.details.curves import Curves
+from holdsup.details.detail import Detail
+from holdsup.details.prevalence import PrevalenceSweep
+from holdsup.errors import InputError, Note, check_choice, validated, worded
+from holdsup.files import PathLike, decode, parse_json, read_bytes
 from holdsup.inference import Omnibus
-from holdsup.inference.evidence import Estimate, Evidence, Reversal
-from holdsup.io.documents import parse_json
+from holdsup.inference.claims import Pair
+from holdsup.inference.findings import Estimate, Findings, Reversal
+from holdsup.kinds import KINDS
+from holdsup.learn.explanation import Explanation
 from holdsup.mcda import DatasetConcordanceReport
 from holdsup.robustness import Robustness
+from holdsup.shift.curves import ShiftCurves
 from holdsup.wording import listing
 from holdsup.writing import Export, check_outputs, write_files
 
 if TYPE_CHECKING:
     import pandas as pd
-
-    from holdsup.learn.explanation import Explanation
-    from holdsup.metrics.curves import Curves
-    from holdsup.metrics.forecast_coverage import Coverage
-    from holdsup.metrics.prevalence import PrevalenceSweep
-    from holdsup.shift.curves import ShiftCurves
-else:
-    Explanation = imported_when_read("holdsup.learn.explanation", "Explanation")
-    Coverage = imported_when_read("holdsup.metrics.forecast_coverage", "Coverage")
-    Curves = imported_when_read("holdsup.metrics.curves", "Curves")
-    PrevalenceSweep = imported_when_read("holdsup.metrics.prevalence", "PrevalenceSweep")
-    ShiftCurves = imported_when_read("holdsup.shift.curves", "ShiftCurves")
 
 SCHEMA_VERSION = 1
 _FROM_EVIDENCE = ("estimates", "reversals")
@@ -43,6 +39,12 @@ class Comparison:
     """Which method is best, and where that does not hold.
 
     `kind` is scores, sites, forecasts or shift. A part that does not apply is None.
+
+    Example:
+        >>> import holdsup
+        >>> result = holdsup.compare(holdsup.example_path(), "accuracy", quick=True)
+        >>> result.to_frame("ranking").loc[0, "method"] == result.verdict.leader
+        True
     """
 
     kind: str
@@ -59,7 +61,7 @@ class Comparison:
     table: ScoreTable | None = None
     profile: Profile | None = None
     robustness: Robustness | None = None
-    evidence: Evidence | None = None
+    evidence: Findings | None = None
     curves: Curves | None = None
     prevalence: PrevalenceSweep | None = None
     coverage: Coverage | None = None
@@ -79,7 +81,12 @@ class Comparison:
     @property
     def unit(self) -> str:
         """What a dataset is called in this kind of comparison."""
-        return UNITS[self.kind]
+        return KINDS[self.kind].unit
+
+    @property
+    def details(self) -> list[tuple[Detail, Any]]:
+        """The parts that only its kind has, each with what it says of itself."""
+        return [(d, part) for d in DETAILS if (part := getattr(self, d.key)) is not None]
 
     def to_dict(self) -> dict[str, Any]:
         """The result as strict JSON would hold it."""
@@ -92,7 +99,9 @@ class Comparison:
         """The inverse of `to_dict`."""
         version = document.get("schema_version") if isinstance(document, dict) else None
         if not isinstance(version, int):
-            raise InputError(f"{source} is not a holdsup result. Make one with --json PATH.")
+            raise InputError(
+                f"{source} is not a holdsup result. Give a file that it saved as JSON."
+            )
         if version != SCHEMA_VERSION:
             raise InputError(
                 f"{source} has schema version {version}, and this holdsup reads {SCHEMA_VERSION}. "
@@ -104,7 +113,7 @@ class Comparison:
             }
         result = validated(cls, document, f"{source} is damaged")
         if problem := _inconsistency(result):
-            raise InputError(f"{source} is damaged: {problem}. Make it again with --json PATH.")
+            raise InputError(f"{source} is damaged: {problem}. Run the comparison again.")
         return result
 
     def to_json(self) -> str:
@@ -129,7 +138,10 @@ class Comparison:
         }
         check_choice("table", table, kinds)
         records = getattr(self.verdict if table == "exceptions" else self, table)
-        return pd.DataFrame(map(asdict, records), columns=[f.name for f in fields(kinds[table])])
+        frame = pd.DataFrame(map(asdict, records), columns=[f.name for f in fields(kinds[table])])
+        if table == "notes":
+            return frame.drop(columns="brief").assign(advice=[worded(n.advice) for n in records])
+        return frame
 
     def objections(self, method: str) -> list[str]:
         """Why a method fails `--require`: it cannot be best, or a rival beats it at some site."""
@@ -153,7 +165,7 @@ class Comparison:
         """Refuse to write out a result of so few cases that each of its figures gives one away."""
         for note in self.notes:
             if note.code == "too_few_to_save":
-                raise InputError(f"{note.message} To save it all the same, add --min-cell 1.")
+                raise InputError(f"{note.message} ", *note.advice)
 
     def save(self, path: PathLike, *, force: bool = False) -> None:
         """Write the JSON, which `holdsup.load` reads back.
@@ -198,14 +210,11 @@ class Comparison:
         return isinstance(other, Comparison) and self.to_dict() == other.to_dict()
 
 
-UNITS = {"scores": "dataset", "sites": "site", "forecasts": "location", "shift": "band"}
-
-
 def _inconsistency(result: Comparison) -> str | None:
     """How the parts of a result that was edited contradict each other, if they do."""
     methods, table = tuple(line.method for line in result.ranking), result.table
     named = {name for pair in result.pairs for name in (pair.a, pair.b)}
-    if result.kind not in UNITS:
+    if result.kind not in KINDS:
         return f"there is no kind {result.kind!r}"
     if methods[:1] != (result.verdict.leader,):
         return "the ranking does not start with the verdict's leader"
@@ -232,7 +241,17 @@ def _inconsistency(result: Comparison) -> str | None:
 
 
 def load(path: PathLike) -> Comparison:
-    """Read a result that `save` or `--json` wrote."""
+    """Read a result that `save` or `--json` wrote.
+
+    Args:
+        path: The JSON file, of this or any earlier release.
+
+    Example:
+        >>> import holdsup
+        >>> holdsup.compare(holdsup.example_path(), "accuracy", quick=True).save("result.json")
+        >>> holdsup.load("result.json").kind
+        'scores'
+    """
     name = os.fspath(path)
     text = decode(read_bytes(path), name)
     is_object = text.lstrip().startswith("{")

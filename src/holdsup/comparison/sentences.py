@@ -5,10 +5,12 @@ from collections.abc import Iterable, Sequence
 
 import numpy as np
 
-from holdsup.comparison.records import Pair, Ranked, Upset
+from holdsup.comparison.records import Ranked, ScoreTable, Upset
+from holdsup.inference.claims import Pair
+from holdsup.inference.pairs import PairTest
 from holdsup.mcda import DatasetConcordanceReport
 from holdsup.robustness import Robustness
-from holdsup.wording import count, listing, p_value, percent, preposition
+from holdsup.wording import count, listing, number, p_value, percent, preposition
 
 
 def lead(
@@ -178,3 +180,34 @@ def fragility(robustness: Robustness | None, lines: Sequence[Ranked], unit: str)
                 for firsts, names in list(causes.items())[:3]
             ]
     return sentences
+
+
+def figure(lines: Sequence[Ranked], table: ScoreTable, headline: str) -> str:
+    leader, datasets = lines[0], len(table.datasets)
+    if datasets == 1:
+        value = f"{table.metrics[0].id} {number(table.values[0, 0, 0])}, " * (
+            len(table.metrics) == 1
+        )
+        return f"{value}of {len(lines)} methods on one dataset"
+    value = (
+        f"{leader.score:.2f} of {len(lines)}" if headline == "mean rank" else number(leader.score)
+    )
+    if leader.n_datasets < datasets:
+        return f"{headline} {value}, on {leader.n_datasets:,} of {datasets:,} datasets"
+    return f"{headline} {value} over {datasets:,} datasets"
+
+
+def too_few(table: ScoreTable, pairs: Sequence[Pair], test: PairTest, alpha: float) -> str:
+    methods, datasets = table.ranks.shape
+    needed = test.needed(methods, sum(p.wins + p.ties + p.losses > 0 for p in pairs), alpha)
+    most = max(pair.wins + pair.ties + pair.losses for pair in pairs)
+    if most >= needed:
+        return ""
+    reason = (
+        "With one dataset nothing can be tested"
+        if datasets == 1
+        else f"No pair shares more than {count(most, 'dataset')}"
+        if most < datasets
+        else "There are too few datasets"
+    )
+    return f"{reason}: it takes {needed} datasets to separate any pair."

@@ -5,15 +5,17 @@ from collections.abc import Iterable, Sequence
 
 import numpy as np
 
-from holdsup.comparison.records import Pair, Upset
+from holdsup.comparison.records import Upset
 from holdsup.comparison.sentences import by_place
-from holdsup.inference.evidence import Difference, Evidence
+from holdsup.inference.claims import Pair
+from holdsup.inference.findings import Difference, Findings
+from holdsup.kinds import Kind
 from holdsup.wording import count, listing, number, preposition
 
 _PLACES = 4
 
 
-def over(evidence: Evidence, unit: str) -> str:
+def over(evidence: Findings, unit: str) -> str:
     """' over 4 sites, weighted by rows'; nothing for a single site."""
     sites = int((~np.isnan(evidence.values)).any(axis=(0, 2)).sum())
     if sites < 2:
@@ -23,7 +25,19 @@ def over(evidence: Evidence, unit: str) -> str:
     return f" over {count(sites, unit)}{weights * (not evidence.relative)}"
 
 
-def relative(evidence: Evidence, best_first: Sequence[str]) -> str:
+def only_method(evidence: Findings, unit: str) -> str:
+    figures = listing(
+        f"{card.measure} {number(e.value)} ({number(e.low, 3)} to {number(e.high, 3)})"
+        for card, e in zip(evidence.metrics, evidence.headline_estimates, strict=True)
+    )
+    where = over(evidence, unit)
+    return (
+        f"{evidence.methods[0]} is the only model. Its mean{where}{',' * bool(where)} is "
+        f"{figures}, with {100 * (1 - evidence.alpha):g}% confidence."
+    )
+
+
+def relative(evidence: Findings, best_first: Sequence[str]) -> str:
     """The leader's own score, and its ratio to a rival's: relative skill has no units."""
     if not evidence.relative or len(evidence.metrics) > 1:
         return ""
@@ -42,7 +56,7 @@ def relative(evidence: Evidence, best_first: Sequence[str]) -> str:
     return f"{text}."
 
 
-def adjusted(evidence: Evidence) -> str:
+def adjusted(evidence: Findings) -> str:
     """Say where a figure in the ranking is not the method's plain mean."""
     if evidence.relative:
         return (
@@ -58,7 +72,7 @@ def adjusted(evidence: Evidence) -> str:
     return f"For missing cases, the ranking adjusts the figure of {listing(own, 3)}." * bool(own)
 
 
-def _places(evidence: Evidence, method: str, records: Iterable[Difference], unit: str) -> str:
+def _places(evidence: Findings, method: str, records: Iterable[Difference], unit: str) -> str:
     """The method's rivals in these records, by site: 'a and b at x; c at y and z'."""
     rivals = defaultdict(list)
     for record in records:
@@ -68,7 +82,7 @@ def _places(evidence: Evidence, method: str, records: Iterable[Difference], unit
     return "; ".join(places[:_PLACES]) + "; and elsewhere" * (len(places) > _PLACES)
 
 
-def local_wins(evidence: Evidence, pairs: Sequence[Pair], leader: str, unit: str) -> str:
+def local_wins(evidence: Findings, pairs: Sequence[Pair], leader: str, unit: str) -> str:
     """Where the leader beats a rival that it is not shown to beat overall."""
     undecided = {pair.b for pair in pairs if pair.a == leader and not pair.significant}
     wins = [
@@ -80,7 +94,7 @@ def local_wins(evidence: Evidence, pairs: Sequence[Pair], leader: str, unit: str
     return f"{leader} does beat {_places(evidence, leader, wins, unit)}." * bool(wins)
 
 
-def losses(evidence: Evidence, leader: str, upsets: Sequence[Upset], unit: str) -> str:
+def losses(evidence: Findings, leader: str, upsets: Sequence[Upset], unit: str) -> str:
     """Which of the leader's losses are beyond noise, and which had no test."""
     if confirmed := evidence.losses(leader):
         places = _places(evidence, leader, confirmed, unit)
@@ -102,7 +116,7 @@ def losses(evidence: Evidence, leader: str, upsets: Sequence[Upset], unit: str) 
     return "None of these losses is beyond sampling noise."
 
 
-def reversals(evidence: Evidence, unit: str) -> str:
+def reversals(evidence: Findings, unit: str) -> str:
     if not evidence.reversals:
         if not evidence.reversals_tested:
             return f"Reversals between {unit}s could not be tested."
@@ -120,7 +134,7 @@ def reversals(evidence: Evidence, unit: str) -> str:
     )
 
 
-def ceiling(evidence: Evidence) -> str:
+def ceiling(evidence: Findings) -> str:
     """The clause on the tau that noise alone would give."""
     found = evidence.noise_ceiling
     if not found or np.isnan(found.tau):
@@ -129,18 +143,17 @@ def ceiling(evidence: Evidence) -> str:
     return f"; if only noise set them apart, expect {' to '.join(ends)}"
 
 
-def spread(evidence: Evidence, method: str, unit: str) -> list[str]:
+def spread(evidence: Findings, method: str, kind: Kind) -> list[str]:
     """From the method's best site to its worst, and the range for a new one."""
     found = next((s for s in evidence.spreads if s.method == method and s.gap > 0), None)
     if found is None:
         return []
-    at = preposition(unit)
+    unit, at = kind.unit, preposition(kind.unit)
     best = listing([found.best_site, *found.also_best], 2)
     worst = listing([found.worst_site, *found.also_worst], 2)
-    remark = "which also reflects their sizes" if unit == "location" else "its worst"
     sentences = [
         f"The {found.metric} of {method} runs from {number(found.best)} {at} {best} to "
-        f"{number(found.worst)} {at} {worst}, {remark}."
+        f"{number(found.worst)} {at} {worst}, {kind.worst}."
     ]
     if not np.isnan(found.new_site_low):
         sentences.append(

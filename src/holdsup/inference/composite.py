@@ -8,8 +8,8 @@ import numpy as np
 from holdsup import mcda
 from holdsup.arrays import TIE, Floats, ratio
 from holdsup.cards import HIGHER, Card
-from holdsup.inference.evidence import COMPOSITE
-from holdsup.mcda.weights import Weights
+from holdsup.inference.findings import COMPOSITE
+from holdsup.mcda.standings import Recipe
 from holdsup.scores import from_target
 
 
@@ -20,54 +20,52 @@ def directions(cards: Sequence[Card]) -> Floats:
 
 @dataclass(frozen=True)
 class Composite:
-    """How several metrics are combined: the options of `mcda.run`."""
+    """The score by which a recipe ranks values of these metrics."""
 
-    weights: Weights = "equal"
-    aggregation: str = "saw"
-    normalization: str | Sequence[str | None] | None = None
-    scale: str = "observed"
+    cards: Sequence[Card]
+    recipe: Recipe
 
-    def card(self, cards: Sequence[Card]) -> Card:
+    def __post_init__(self) -> None:
+        if len(self.cards) > 1:
+            # Options that do not suit the metrics should fail now, not after the draws.
+            self._run(np.full((1, len(self.cards)), np.nan))
+
+    @property
+    def card(self) -> Card:
         """What the scores are values of."""
-        return cards[0].as_compared if len(cards) == 1 else Card(COMPOSITE, HIGHER)
+        return self.cards[0].as_compared if len(self.cards) == 1 else Card(COMPOSITE, HIGHER)
 
-    def check(self, cards: Sequence[Card]) -> None:
-        """Refuse options that do not suit these metrics."""
-        if len(cards) > 1:
-            self._run(np.full((1, len(cards)), np.nan), cards)
-
-    def _run(self, values: Floats, cards: Sequence[Card]) -> mcda.McdaResult:
-        context = mcda.registry_context(cards, scale=self.scale)
-        if self.normalization is not None:
-            context["normalization"] = self.normalization
+    def _run(self, values: Floats) -> mcda.McdaResult:
+        cards, recipe = self.cards, self.recipe
+        context = mcda.registry_context(cards, scale=recipe.scale)
+        context["normalization"] = recipe.normalization or context["normalization"]
         return mcda.run(
-            values,
+            from_target(values, cards),
             [card.polarity for card in cards],
-            self.weights,
-            self.aggregation,
+            recipe.weights,
+            recipe.aggregation,
             metric_ids=[card.id for card in cards],
             missing="worst",
             **context,
         )
 
-    def scores(self, values: Floats, cards: Sequence[Card]) -> Floats:
+    def scores(self, values: Floats) -> Floats:
         """A score for each row of (..., method, metric) values `as_compared`.
 
         An undefined metric counts as worst.
         """
-        if len(cards) == 1:
+        if len(self.cards) == 1:
             return values[..., 0]
-        absent = np.isnan(values).all(axis=-1)
-        return np.where(absent, np.nan, self._run(from_target(values, cards), cards).composite)
+        return np.where(np.isnan(values).all(axis=-1), np.nan, self._run(values).composite)
 
-    def slopes(self, values: Floats, cards: Sequence[Card]) -> Floats:
+    def slopes(self, values: Floats) -> Floats:
         """What a unit of each metric, `as_compared`, adds to the score at these estimates."""
-        if len(cards) == 1:
-            return np.broadcast_to(directions(cards), (*values.shape[:-2], 1))
-        result = self._run(from_target(values, cards), cards)
+        if len(self.cards) == 1:
+            return np.broadcast_to(directions(self.cards), (*values.shape[:-2], 1))
+        result = self._run(values)
         normalized = np.where(np.isnan(values), np.nan, result.normalized)
         rise, run = (
             np.fmax.reduce(x, axis=-2) - np.fmin.reduce(x, axis=-2) for x in (normalized, values)
         )
         run = np.where(run > TIE * np.fmax.reduce(np.abs(values), axis=-2), run, 0.0)
-        return result.weights * directions(cards) * ratio(rise, run, 0.0)
+        return result.weights * directions(self.cards) * ratio(rise, run, 0.0)

@@ -1,9 +1,14 @@
-"""Correction for testing many hypotheses."""
+"""The family of pairs that is tested, and the correction for testing many."""
+
+from collections.abc import Sequence
+from itertools import combinations
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from holdsup.arrays import Floats
+from holdsup.errors import InputError, Setting
+from holdsup.wording import listing, matches
 
 
 def holm(p: ArrayLike) -> Floats:
@@ -15,3 +20,20 @@ def holm(p: ArrayLike) -> Floats:
     adjusted = np.empty(p.shape)
     np.put_along_axis(adjusted, order, np.minimum(stepped, 1), -1)
     return adjusted
+
+
+def find_baseline(name: str | None, methods: Sequence[str]) -> str | None:
+    """The method of this name, in any case."""
+    found = [] if name is None else matches(str(name), methods)
+    if name is not None and len(found) != 1:
+        choices = listing(map(repr, methods), 12)
+        raise InputError(
+            Setting("baseline"), f" must name one method; got {name!r}. Choose from {choices}."
+        )
+    return found[0] if found else None
+
+
+def family_of(methods: Sequence[str], baseline: str | None) -> list[tuple[int, int]]:
+    """The indices of all pairs, or of those with the baseline."""
+    pairs = combinations(range(len(methods)), 2)
+    return [(a, b) for a, b in pairs if baseline in (None, methods[a], methods[b])]

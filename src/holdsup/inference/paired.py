@@ -13,7 +13,16 @@ ALWAYS_EXACT_UP_TO = 13
 
 
 def sign_test(wins: ArrayLike, losses: ArrayLike) -> Floats:
-    """The exact binomial p. With no wins and no losses it is 1."""
+    """The exact binomial p. With no wins and no losses it is 1.
+
+    Args:
+        wins, losses: Counts of datasets, with ties left out.
+
+    Example:
+        >>> from holdsup.inference import sign_test
+        >>> round(float(sign_test(6, 0)), 5)
+        0.03125
+    """
     from scipy.special import betainc
 
     fewer, more = np.minimum(wins, losses), np.maximum(wins, losses)
@@ -37,7 +46,16 @@ def wilcoxon(differences: ArrayLike, *, scale: ArrayLike = 0.0) -> tuple[Floats,
 
     Exact for up to 50 differences, and normal above. With ties or zeros among more than 13, SciPy
     takes the normal p; the larger of the two is used there, so that a claim holds under both.
-    `scale` is the size of the values that were subtracted, so that rounding cannot part a tie.
+
+    Args:
+        differences: Along the last axis. NaN is a dataset that the pair does not share.
+        scale: The size of the values that were subtracted, so that rounding cannot part a tie.
+
+    Example:
+        >>> from holdsup.inference import wilcoxon
+        >>> p, effect = wilcoxon([1, 2, 3, 4, 5, 6])
+        >>> float(p), float(effect)
+        (0.03125, 1.0)
     """
     from scipy.special import ndtr
 
@@ -73,13 +91,33 @@ def _rank_error(methods: int, datasets: int) -> float:
 
 
 def nemenyi(gaps: ArrayLike, methods: int, datasets: int) -> Floats:
-    """Nemenyi's p for gaps between mean ranks. It already allows for all pairs."""
+    """Nemenyi's p for gaps between mean ranks. It already allows for all pairs.
+
+    Args:
+        gaps: Differences of mean ranks.
+        methods, datasets: How many were ranked, and on how many.
+
+    Example:
+        >>> from holdsup.inference import nemenyi
+        >>> nemenyi([0.5, 1.5], methods=4, datasets=14).round(3).tolist()
+        [0.735, 0.011]
+    """
     gaps = np.abs(np.asarray(gaps, dtype=float))
     return np.where(gaps == 0, 1.0, _range_tail(gaps / _rank_error(methods, datasets), methods))
 
 
 def critical_difference(methods: int, datasets: int, alpha: float = 0.05) -> float:
-    """The gap between mean ranks at which Nemenyi's p is `alpha`."""
+    """The gap between mean ranks at which Nemenyi's p is `alpha`.
+
+    Args:
+        methods, datasets: How many were ranked, and on how many.
+        alpha: The chance of any false claim.
+
+    Example:
+        >>> from holdsup.inference import critical_difference
+        >>> round(critical_difference(methods=4, datasets=14), 2)
+        1.25
+    """
     q = np.linspace(0, 14, 2801)
     log_tail = np.log(np.maximum(_range_tail(q, methods), 1e-300))
     return float(np.interp(-np.log(alpha), -log_tail, q)) * _rank_error(methods, datasets)

@@ -1,18 +1,18 @@
 """Who beats whom over datasets."""
 
 import math
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from holdsup.arrays import Bools, Floats, Ints, ratio
-from holdsup.errors import InputError, check_choice
+from holdsup.errors import InputError, Setting, check_choice
 from holdsup.inference.multiple import holm
-from holdsup.inference.paired import nemenyi, sign_test, wilcoxon
+from holdsup.inference.paired import critical_difference, nemenyi, sign_test, wilcoxon
 from holdsup.rankings import dense_ranks, to_mid
-
-TESTS = ("wilcoxon", "sign", "nemenyi")
+from holdsup.rankings.consensus import count_wins
 
 
 @dataclass(frozen=True)
@@ -34,15 +34,6 @@ class PairTests:
     withheld: Bools
 
 
-def count_wins(ranks: Floats, weights: Floats | None = None) -> tuple[Floats, Floats]:
-    """From (..., datasets, methods) ranks: how often each row method is ahead of each column
-    method, and on how many datasets both rank, with datasets weighted."""
-    weights = np.ones(ranks.shape[-2]) if weights is None else weights
-    present = ~np.isnan(ranks) * 1.0
-    wins = [weights @ (ranks[..., [i]] < ranks) for i in range(ranks.shape[-1])]
-    return np.stack(wins, axis=-2), (present.mT * weights) @ present
-
-
 def differences(merit: Floats, ranks: Floats, a: int, rivals: Ints) -> tuple[Floats, Floats]:
     """Rivals × datasets leads of method `a`, with the sign that the ranks give, and their scale."""
     own, other = merit[:, a], merit.T[rivals]
@@ -52,6 +43,86 @@ def differences(merit: Floats, ranks: Floats, a: int, rivals: Ints) -> tuple[Flo
     signs = np.sign(ranks.T[rivals] - ranks[:, a])
     lead = signs * np.where(signs == 0, 0, np.maximum(size, np.finfo(float).tiny))
     return lead, np.nan_to_num(np.maximum(np.abs(own), np.abs(other)), posinf=0.0)
+
+
+Outcome = tuple[Floats, Floats | None, Floats | None]
+"""Methods × methods: p; the effect and which way the test leans, if not by wins less losses."""
+
+
+@dataclass(frozen=True)
+class PairTest:
+    """A test of pairs over datasets.
+
+    `run` takes the merits, the ranks, the counts of wins and the pairs to test. `needed` gives the
+    fewest datasets that can part a pair, from the numbers of methods and of pairs and from alpha.
+    The texts are for the verdict, the methods paragraph and the table of pairs.
+    """
+
+    run: Callable[[Floats, Floats, Floats, Bools], Outcome]
+    label: str
+    described: str
+    effect: str = "wins less losses, as a share"
+    holm: bool = True
+    needed: Callable[[int, int, float], int] = lambda _, pairs, alpha: datasets_needed(pairs, alpha)
+
+
+def _by_wilcoxon(merit: Floats, ranks: Floats, wins: Floats, family: Bools) -> Outcome:
+    p, effect = np.full((2, *wins.shape), np.nan)
+    for a in np.flatnonzero(family.any(axis=1)).tolist():
+        rivals = np.flatnonzero(family[a])
+        lead, scale = differences(merit, ranks, a, rivals)
+        p[a, rivals], effect[a, rivals] = wilcoxon(lead, scale=scale)
+        effect[rivals, a] = -effect[a, rivals]
+    return p, effect, effect
+
+
+def _by_signs(merit: Floats, ranks: Floats, wins: Floats, family: Bools) -> Outcome:
+    p = np.full(wins.shape, np.nan)
+    p[family] = sign_test(wins[family], wins.T[family])
+    return p, None, None
+
+
+def _by_nemenyi(merit: Floats, ranks: Floats, wins: Floats, family: Bools) -> Outcome:
+    if np.isnan(ranks).any():
+        raise InputError(
+            "Nemenyi's test needs every method on every dataset. Choose ",
+            Setting("test", "wilcoxon"),
+            " or ",
+            Setting("test", "sign"),
+            ".",
+        )
+    mean_ranks, p = to_mid(ranks).mean(axis=0), np.full(wins.shape, np.nan)
+    gaps = mean_ranks - mean_ranks[:, None]
+    p[family] = nemenyi(gaps[family], len(wins), len(ranks))
+    return p, None, gaps
+
+
+def _needed_by_nemenyi(methods: int, pairs: int, alpha: float) -> int:
+    return math.ceil((critical_difference(methods, 1, alpha) / (methods - 1)) ** 2)
+
+
+TESTS = {
+    "wilcoxon": PairTest(
+        _by_wilcoxon,
+        "Wilcoxon-Holm",
+        "the two-sided Wilcoxon signed-rank test (Wilcoxon, 1945), dropping zero differences, with "
+        "Holm's correction (Holm, 1979)",
+        effect="the rank-biserial correlation",
+    ),
+    "sign": PairTest(
+        _by_signs,
+        "sign test with Holm's correction",
+        "the two-sided sign test (Demšar, 2006), dropping ties, with Holm's correction "
+        "(Holm, 1979)",
+    ),
+    "nemenyi": PairTest(
+        _by_nemenyi,
+        "Nemenyi's test",
+        "Nemenyi's test on mean ranks (Demšar, 2006)",
+        holm=False,
+        needed=_needed_by_nemenyi,
+    ),
+}
 
 
 def compare_pairs(
@@ -64,12 +135,27 @@ def compare_pairs(
     finished: Bools | None = None,
     weights: Floats | None = None,
 ) -> PairTests:
-    """Test all pairs, or those with `baseline`, on datasets × methods values, larger better.
+    """Test which method beats which over datasets.
 
-    NaN is absent and -inf a failure. A method beats another if Holm's adjusted p is at most
-    `alpha`, the test leans its way, and it has more wins than losses, also by `weights`.
+    A method beats another if the adjusted p is at most `alpha`, the test leans its way, and it has
+    more wins than losses.
+
+    Args:
+        merit: Datasets × methods values, larger better. NaN is absent and -inf a failure.
+        test: wilcoxon or sign, with Holm's correction; or nemenyi.
+        alpha: The chance of any false claim.
+        baseline: The index of a method, to test only the pairs with it.
+        ranks: The order within each dataset, where it breaks ties in `merit`.
+        finished: Where none of a method's runs failed. A claim that those datasets reverse is
+            withheld.
+        weights: Of the datasets. A claim needs more wins than losses by these too.
+
+    Example:
+        >>> from holdsup.inference import compare_pairs
+        >>> compare_pairs([[0.9, 0.5]] * 8, "sign").beats.tolist()
+        [[False, True], [False, False]]
     """
-    check_choice("test", test, TESTS)
+    check_choice(Setting("test"), test, TESTS)
     merit = np.asarray(merit, dtype=float)
     ranks = dense_ranks(merit) if ranks is None else ranks
     datasets, methods = ranks.shape
@@ -77,32 +163,16 @@ def compare_pairs(
     family = np.triu(shared > 0, 1) & (datasets > 1)
     if baseline is not None:
         family &= (np.arange(methods) == baseline) | (np.arange(methods) == baseline)[:, None]
-    effect = leaning = ratio(wins - wins.T, shared)
-    p = np.full(shared.shape, np.nan)
     # For two methods Nemenyi's test only approximates the sign test, and badly on few datasets.
     test = "sign" if test == "nemenyi" and methods == 2 else test
-    if test == "sign":
-        p[family] = sign_test(wins[family], wins.T[family])
-    elif test == "wilcoxon":
-        for a in np.flatnonzero(family.any(axis=1)).tolist():
-            rivals = np.flatnonzero(family[a])
-            lead, scale = differences(merit, ranks, a, rivals)
-            p[a, rivals], effect[a, rivals] = wilcoxon(lead, scale=scale)
-            effect[rivals, a] = -effect[a, rivals]
-    elif np.isnan(ranks).any():
-        raise InputError(
-            "Nemenyi's test needs every method on every dataset. Choose --test wilcoxon or "
-            "--test sign."
-        )
-    else:
-        mean_ranks = to_mid(ranks).mean(axis=0)
-        leaning = mean_ranks - mean_ranks[:, None]
-        p[family] = nemenyi(leaning[family], methods, datasets)
+    chosen, by_wins = TESTS[test], ratio(wins - wins.T, shared)
+    p, own_effect, leaning = chosen.run(merit, ranks, wins, family)
+    effect = by_wins if own_effect is None else np.where(family | family.T, own_effect, by_wins)
     adjusted = p.copy()
-    if test != "nemenyi":
+    if chosen.holm:
         adjusted[family] = holm(p[family])
     p, adjusted = np.fmin(p, p.T), np.fmin(adjusted, adjusted.T)
-    beats = (adjusted <= alpha) & (leaning > 0) & (wins > wins.T)
+    beats = (adjusted <= alpha) & (wins > wins.T) & (True if leaning is None else leaning > 0)
     if weights is not None:
         weighted = count_wins(ranks, weights)[0]
         beats &= weighted > weighted.T
@@ -111,10 +181,8 @@ def compare_pairs(
         clean_ranks = np.where(finished, ranks, np.nan)
         clean = count_wins(clean_ranks)[0]
         withheld = beats & (clean < clean.T)
-        for a in np.flatnonzero(beats.any(axis=1) & (test == "wilcoxon")).tolist():
-            rivals = np.flatnonzero(beats[a])
-            lead, scale = differences(merit, clean_ranks, a, rivals)
-            withheld[a, rivals] |= wilcoxon(lead, scale=scale)[1] < 0
+        if own_effect is not None:
+            withheld |= beats & (np.asarray(chosen.run(merit, clean_ranks, clean, beats)[1]) < 0)
     ties = shared - wins - wins.T
     return PairTests(
         test, wins.astype(int), ties.astype(int), p, adjusted, effect, beats & ~withheld, withheld
@@ -122,5 +190,15 @@ def compare_pairs(
 
 
 def datasets_needed(tests: int, alpha: float = 0.05) -> int:
-    """The fewest datasets on which a clean sweep survives Holm's correction for `tests` tests."""
+    """The fewest datasets on which a clean sweep survives Holm's correction.
+
+    Args:
+        tests: How many pairs are tested.
+        alpha: The chance of any false claim.
+
+    Example:
+        >>> from holdsup.inference import datasets_needed
+        >>> datasets_needed(1), datasets_needed(10)
+        (6, 9)
+    """
     return math.ceil(math.log2(2 * max(tests, 1) / alpha) - 1e-12)

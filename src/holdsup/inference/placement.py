@@ -1,13 +1,19 @@
 """Where a method stands that lacks some cases, so that skipping hard ones gains it nothing."""
 
 from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import cache
 from itertools import combinations
 
 import numpy as np
 
 from holdsup.arrays import TIE, Floats, observed_mean, ratio
 from holdsup.cards import Card
-from holdsup.inference.resample import Resample, card_ends
+from holdsup.inference.composite import Composite
+from holdsup.inference.contrasts import headlines_of
+from holdsup.inference.draws import JointDraws, Resample, distances, headline_of
+from holdsup.inference.intervals import card_ends
+from holdsup.scores import as_compared
 
 Shared = Callable[[int, int], Floats]
 """For methods a < b, their values on the cases that both have: 2 × ... × metric."""
@@ -37,12 +43,14 @@ def _bounded(values: Floats, cards: Sequence[Card]) -> Floats:
         )
 
 
-def cases_behind(sample: Resample) -> Floats:
+def _cases_behind(sample: Resample) -> Floats:
     """Method × site × metric: the cases on which each value was measured."""
     return np.where(np.isnan(sample.values), 0.0, sample.cases[..., None])
 
 
-def placed(own: Floats, cases: Floats, shared: Shared, cards: Sequence[Card]) -> Floats:
+def _beside_the_complete(
+    own: Floats, cases: Floats, shared: Shared, cards: Sequence[Card]
+) -> Floats:
     """Values (method × ... × metric) in which a method with fewer `cases` stands to the most
     complete ones as it does on the cases that they share.
 
@@ -81,3 +89,72 @@ def relative_skill(own: Floats, shared: Shared) -> Floats:
         logs[b, a] = -logs[a, b]
     met = (~np.isnan(logs)).sum(axis=1) > min(len(own) - 1, 1)
     return np.where(own == 0, 0.0, np.where(met, np.exp(observed_mean(logs, 1)), np.nan))
+
+
+@dataclass(frozen=True)
+class Placed:
+    """What ranks: values `by_site` with their `mass` in the mean, and `headlines` by metric.
+
+    `score` is the composite of those, and `pooled_score` that of all rows together. If `relative`,
+    they rest on the methods' `skill`. `mean` is each method's own mean over the sites, and `own`
+    its own headlines.
+    """
+
+    composite: Composite
+    by_site: Floats
+    mass: Floats
+    headlines: Floats
+    score: Floats
+    pooled_score: Floats
+    skill: Floats | None
+    relative: bool
+    mean: Resample
+    own: Floats
+
+
+def place_methods(draws: JointDraws, composite: Composite, by_skill: bool) -> Placed:
+    sample, cards = draws.by_site, draws.cards
+    mean = headline_of(distances(sample, cards), draws.independent_sites)
+    own, cases = sample.or_pooled(mean.values[:, 0]), _cases_behind(sample)
+
+    @cache
+    def shared(a: int, b: int) -> tuple[Floats, Floats, Floats]:
+        pair = draws.pair_values(a, b)
+        means = headlines_of(distances(pair, cards))
+        return pair.values, means, pair.pooled.values[:, 0] if pair.pooled else means
+
+    def on_shared_cases(part: int, values: Floats, counts: Floats, of: Sequence[Card]) -> Floats:
+        if draws.complete and ((counts == counts.max(axis=0)) | (counts == 0)).all():
+            return values
+        return _beside_the_complete(values, counts, lambda a, b: shared(a, b)[part], of)
+
+    totals, skill, relative = cases.sum(axis=1), None, by_skill and not draws.complete
+    if by_skill:
+        skill = relative_skill(own, lambda a, b: shared(a, b)[1] if relative else own[[a, b]])
+        # In the metrics' units, as the tests of a composite need them.
+        level = np.nan_to_num(observed_mean(ratio(own, skill), 0, totals), nan=1.0)
+        headlines = pooled = skill * level if relative else own
+        if draws.baseline is not None:
+            of_baseline = skill[draws.methods.index(draws.baseline)]
+            skill = skill / np.where(of_baseline > 0, of_baseline, 1.0)
+    else:
+        headlines = pooled = on_shared_cases(1, own, totals, [card.as_compared for card in cards])
+        if sample.pooled is not None:
+            values, rows = sample.pooled.values[:, 0], _cases_behind(sample.pooled)[:, 0]
+            pooled = as_compared(on_shared_cases(2, values, rows, cards), cards)[0]
+    score, pooled_score = composite.scores(headlines), composite.scores(pooled)
+    if relative and skill is not None and len(cards) == 1:
+        score = pooled_score = skill[:, 0]
+    return Placed(
+        composite,
+        on_shared_cases(0, sample.values, cases, cards),
+        # A value that was placed by the cases that it shares stands for the whole site.
+        np.where(sample.ratios, sample.site_mass, sample.site_mass.max(axis=0)),
+        headlines,
+        score,
+        pooled_score,
+        skill,
+        relative,
+        mean,
+        own,
+    )

@@ -1,19 +1,15 @@
 """How results vary from site to site, and how much of that sampling alone would cause."""
 
-from collections.abc import Callable, Mapping, Sequence
-
 import numpy as np
 
 from holdsup.arrays import Floats, observed_mean
 from holdsup.cards import Card
 from holdsup.inference.composite import Composite
-from holdsup.inference.evidence import NoiseCeiling, Spread
-from holdsup.inference.resample import Resample, card_ends, central_range, distances, shares
+from holdsup.inference.draws import JointDraws, distances, shares
+from holdsup.inference.findings import NoiseCeiling, Spread
+from holdsup.inference.intervals import card_ends, central_range
 from holdsup.rankings import dense_ranks, tau_matrix
 from holdsup.scores import as_compared, merit
-
-Alike = Callable[[Sequence[str], int], Mapping[str, Floats]]
-"""From sites and a number of draws, method × metric × draw for those whose noise is too coarse."""
 
 _CEILING_DRAWS = 500
 _CEILING_SITES = 100
@@ -23,20 +19,13 @@ def _grows_with_scale(card: Card) -> bool:
     return card.range == (0, None)
 
 
-def noise_ceiling(
-    sample: Resample,
-    values: Floats,
-    sites: Sequence[str],
-    cards: Sequence[Card],
-    composite: Composite,
-    alpha: float,
-    dealt: Alike | None,
-) -> NoiseCeiling | None:
+def noise_ceiling(joint: JointDraws, values: Floats, composite: Composite) -> NoiseCeiling | None:
     """Give every site the mean differences in `values` plus its own noise; measure agreement.
 
     A loss is taken relative to each site's level, or the site with the largest scale would set
     the differences and lend its noise to all the others.
     """
+    sample, sites, cards = joint.by_site, joint.sites, joint.cards
     n_methods, n_sites, _ = sample.values.shape
     if n_methods < 2 or n_sites < 2:
         return None
@@ -58,7 +47,7 @@ def noise_ceiling(
         return None
     kept = order[np.linspace(0, n_sites - 1, min(n_sites, _CEILING_SITES)).round().astype(int)]
     alike = np.where([[card.target is not None] for card in cards], np.abs(alike), alike)
-    coarse = dealt([sites[s] for s in kept], noise.shape[-1]) if dealt else {}
+    coarse = joint.alike([sites[s] for s in kept], noise.shape[-1])
     # A site whose noise is unknown stays as it was seen: without noise it would always agree.
     unknown = np.asarray(((sample.site_freedom < 1) & ~np.isnan(values)).any(axis=(0, 2)))
     if all(unknown[s] and sites[s] not in coarse for s in kept):
@@ -71,14 +60,14 @@ def noise_ceiling(
     if len(cards) == 1:
         scores = merit(alike[..., 0], compared[0])
     else:
-        slopes = composite.slopes(values[:, kept].swapaxes(0, 1), cards)
+        slopes = composite.slopes(values[:, kept].swapaxes(0, 1))
         terms = alike * slopes[:, None]
         scores = np.where(np.isnan(terms).all(axis=-1), np.nan, np.nansum(terms, axis=-1))
     first, second = np.triu_indices(len(kept), 1)
     taus = observed_mean(tau_matrix(dense_ranks(scores))[:, first, second], -1)
     if np.isnan(taus).all():
         return None
-    low, high = central_range(taus, alpha)
+    low, high = central_range(taus, joint.options.alpha)
     return NoiseCeiling(float(observed_mean(taus)), float(low), float(high))
 
 
@@ -99,15 +88,12 @@ def new_site_range(values: Floats, errors: Floats, card: Card, alpha: float) -> 
     return float(low), float(high)
 
 
-def spreads_of(
-    values: Floats,
-    errors: Floats,
-    methods: Sequence[str],
-    sites: Sequence[str],
-    cards: Sequence[Card],
-    alpha: float | None,
-) -> tuple[Spread, ...]:
-    """A record for each method and metric. Without `alpha` nothing is said of a new site."""
+def spreads_of(draws: JointDraws, widths: Floats) -> tuple[Spread, ...]:
+    """A record for each method and metric. `widths` are those of the values' own intervals."""
+    from scipy.special import ndtri
+
+    methods, sites, cards, alpha = draws.methods, draws.sites, draws.cards, draws.options.alpha
+    values, errors = draws.by_site.values, widths / (2 * ndtri(1 - alpha / 2))
     spreads = []
     for m, k in np.ndindex(len(methods), len(cards)):
         seen = np.flatnonzero(~np.isnan(values[m, :, k]))
@@ -120,9 +106,9 @@ def spreads_of(
             np.flatnonzero(ranks == end) for end in (ranks.max(), 1)
         )
         new_site = (
-            (np.nan, np.nan)
-            if alpha is None
-            else new_site_range(own, errors[m, seen, k], cards[k], alpha)
+            new_site_range(own, errors[m, seen, k], cards[k], alpha)
+            if draws.sampled_sites
+            else (np.nan, np.nan)
         )
         spreads.append(
             Spread(

@@ -10,20 +10,24 @@ import numpy as np
 import xarray as xr
 
 from holdsup import limits
-from holdsup.errors import InputError, Note
-from holdsup.io import cells, stan
-from holdsup.io.draw_tables import OutputColumns, outputs_of
-from holdsup.io.labels import totals_among, totals_note
-from holdsup.io.table import Where, read_table, read_tables, selected
+from holdsup.declaring import takes
+from holdsup.errors import InputError, Note, Setting
+from holdsup.options import DrawReading, Where
+from holdsup.sources import stan
+from holdsup.sources.draw_tables import OutputColumns, outputs_of
 from holdsup.summaries import fits
 from holdsup.summaries.bundle import GROUPS
+from holdsup.tables import cells
+from holdsup.tables.reading import read_one, read_rows
+from holdsup.tables.table import selected
+from holdsup.tables.totals import totals_among, totals_note
 from holdsup.wording import listing
 
 _NETCDF = (".nc", ".nc4", ".netcdf", ".cdf", ".h5", ".hdf5")
 
 
 @dataclass(frozen=True)
-class Outputs:
+class ReadOutputs:
     """A bundle for `summarize`, and what reading it left out."""
 
     bundle: xr.DataTree | xr.Dataset | dict[str, xr.DataArray]
@@ -40,7 +44,7 @@ class Outputs:
             for array in bundle.values():
                 array.attrs["period"] = period
 
-    def without_totals(self, dims: Sequence[str]) -> "Outputs":
+    def without_totals(self, dims: Sequence[str]) -> "ReadOutputs":
         """Less the labels such as 'Total' in a table, which a sum over `dims` would count twice."""
         if not isinstance(self.bundle, dict):
             return self
@@ -50,43 +54,46 @@ class Outputs:
                 totals = totals_among(array[dim].values.astype(str).tolist())
                 arrays[name] = arrays[name].drop_sel({dim: totals}) if totals else arrays[name]
                 dropped += totals
-        return Outputs(arrays, (*self.notes, totals_note(dropped))) if dropped else self
+        return ReadOutputs(arrays, (*self.notes, totals_note(dropped))) if dropped else self
 
 
-def read_outputs(
-    sources: Any,
-    columns: OutputColumns | None = None,
-    *,
-    group: str | None = None,
-    where: Where | None = None,
-    sheet: str | None = None,
-) -> Outputs:
-    """One netCDF file, a Stan file for each chain, or tables and frames to be stacked.
+@takes(DrawReading)
+def read_outputs(sources: Any, options: DrawReading) -> ReadOutputs:
+    """Model outputs, as a `bundle` for `summarize`.
 
-    `group` picks a netCDF group other than those that a selector's `kind` chooses between.
+    Args:
+        sources: One netCDF file, a Stan file for each chain, or tables and frames to be stacked.
+
+    Example:
+        >>> from holdsup.io.draws import read_outputs
+        >>> read_outputs({"draw": [0, 1, 2], "beta": [0.1, 0.4, 0.2]}).bundle["beta"].dims
+        ('draw',)
     """
     many = list(sources) if isinstance(sources, list | tuple) else [sources]
-    columns = columns or OutputColumns()
+    columns, where, group = options.columns or OutputColumns(), options.where, options.group
     if any(isinstance(s, str | os.PathLike) and Path(s).suffix.lower() in _NETCDF for s in many):
-        if len(many) > 1 or columns != OutputColumns() or sheet:
+        if len(many) > 1 or columns != OutputColumns() or options.sheet:
             raise InputError(
                 "A netCDF file describes itself. Give it alone, with no column options."
             )
-        return Outputs(_read_netcdf(os.fspath(many[0]), group, where or {}))
+        return ReadOutputs(_read_netcdf(os.fspath(many[0]), group, where or {}))
     if group is not None:
-        raise InputError("Only a netCDF file has groups. Leave out --group.")
-    tables = [read_table(source, sheet=sheet) for source in many]
+        raise InputError("Only a netCDF file has groups. Leave out ", Setting("group"), ".")
+    tables = [read_one(source, options) for source in many]
     settings = [stan.settings_of(table) for table in tables]
     if any(settings):
         if where or columns != OutputColumns():
             raise InputError(
-                "A Stan file describes itself. Leave out --where and the column options; "
-                "--output picks variables."
+                "A Stan file describes itself. Leave out ",
+                Setting("where"),
+                " and the column options; ",
+                Setting("output"),
+                " picks variables.",
             )
         arrays, notes = stan.read_chains(tables, settings)
     else:
-        arrays, notes = outputs_of(read_tables(tables, where=where), columns)
-    return Outputs(arrays, (*(note for table in tables for note in table.notes), *notes))
+        arrays, notes = outputs_of(read_rows(tables, options), columns)
+    return ReadOutputs(arrays, (*(note for table in tables for note in table.notes), *notes))
 
 
 def _read_netcdf(path: str, group: str | None, where: Where) -> xr.DataTree | xr.Dataset:
@@ -105,11 +112,17 @@ def _read_netcdf(path: str, group: str | None, where: Where) -> xr.DataTree | xr
         if not chosen:
             raise InputError(
                 f"{path}: there is no group {group or 'posterior'!r} with variables. "
-                f"Name one with --group; it has {listing(held, 12) or 'none'}."
+                "Name one with ",
+                Setting("group"),
+                f"; it has {listing(held, 12) or 'none'}.",
             )
         for dim in where:
             if not any(dim in dataset.dims for dataset in chosen.values()):
-                raise InputError(f"{path}: there is no dimension {dim!r} to filter. Check --where.")
+                raise InputError(
+                    f"{path}: there is no dimension {dim!r} to filter. Check ",
+                    Setting("where"),
+                    ".",
+                )
         reports = {fits.sampler_group(name) for name in chosen} & set(held)
         kept = {name: _filtered(held[name], where, path) for name in (*chosen, *reports)}
         chosen = {name: fits.with_divergences(name, kept) for name in chosen}
@@ -117,7 +130,11 @@ def _read_netcdf(path: str, group: str | None, where: Where) -> xr.DataTree | xr
             f"{path}: values",
             sum(array.size for dataset in chosen.values() for array in dataset.values()),
             limits.NETCDF_VALUES,
-            "Use --group or --where, or open it in Python with chunks, which summarize keeps lazy.",
+            "Use ",
+            Setting("group"),
+            " or ",
+            Setting("where"),
+            ", or open it in Python with chunks, which summarize keeps lazy.",
         )
         loaded = {name: dataset.load() for name, dataset in chosen.items()}
     return (

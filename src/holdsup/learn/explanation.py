@@ -94,9 +94,9 @@ def _predictability(
     ordering = int((rankings > 1).any(axis=1).sum())
     if ordering < FEWEST_DATASETS:
         return Predictability(False, math.nan, math.nan, math.nan, ordering, 0, 0)
-    from holdsup.learn.forecaster import Forecaster
+    from holdsup.learn.rank_predictor import RankPredictor
 
-    taus = Forecaster(rankings, features, seed).held_out_taus()
+    taus = RankPredictor(rankings, features, seed).held_out_taus()
     forecast, pooled, pooled_with_all = taus[:, ~np.isnan(taus[0])]
     # Leaving a dataset out tips a close pooled order against it, and noise would profit from that.
     # So the forecast must also beat the pooled order that has seen every dataset.

@@ -63,9 +63,9 @@ def recommend(
     matched = [_as_known(feature, given.get(feature.name)) for feature in known.columns]
     notes, prediction = new.notes, explanation.prediction
     if prediction.helps:
-        from holdsup.learn.forecaster import Forecaster
+        from holdsup.learn.rank_predictor import RankPredictor
 
-        mean_ranks = Forecaster(rankings, known, explanation.seed).mean_ranks(matched)
+        mean_ranks = RankPredictor(rankings, known, explanation.seed).mean_ranks(matched)
         mean_ranks[:, np.isnan(rankings).all(axis=0)] = np.nan
         for feature, values in zip(known.columns, matched, strict=True):
             notes += _unfamiliar(feature, values, new.datasets)

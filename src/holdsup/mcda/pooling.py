@@ -6,9 +6,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from holdsup.arrays import Floats, observed_mean, ratio
-from holdsup.inference.pairs import count_wins
 from holdsup.rankings import bradley_terry_from_wins, kemeny_from_wins, to_mid
-from holdsup.rankings.consensus import ROUNDING
+from holdsup.rankings.consensus import ROUNDING, count_wins
 
 
 def mean_rank_from_wins(wins: Floats, shared: Floats) -> Floats:

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from holdsup.arrays import Floats, Ints, observed_mean
-from holdsup.errors import InputError, check_choice
+from holdsup.errors import InputError, Setting, check_choice
 from holdsup.mcda.aggregate import AGGREGATIONS, aggregate
 from holdsup.mcda.context import SCALES, registry_context
 from holdsup.mcda.normalize import NORMALIZATIONS
@@ -21,7 +21,18 @@ from holdsup.scores import MISSING, Cells, Scores, as_compared, from_target, mer
 
 @dataclass(frozen=True)
 class Recipe:
-    """Every choice on the way from Scores to a ranking. `normalization` None follows the cards."""
+    """Every choice on the way from Scores to a ranking.
+
+    Args:
+        weights: A scheme's name, or a weight for each metric by its name.
+        aggregation, normalization, scale, missing, pool: As in `holdsup.compare`.
+        dataset_weights: Weights by a dataset's exact name; the others keep 1.
+
+    Example:
+        >>> from holdsup.mcda import Recipe
+        >>> Recipe(aggregation="topsis").pool
+        'mean_rank'
+    """
 
     weights: str | Mapping[str, float] = "equal"
     aggregation: str = "saw"
@@ -32,12 +43,12 @@ class Recipe:
     dataset_weights: Mapping[str, float] = field(default_factory=dict)
 
     def __post_init__(self) -> None:
-        check_choice("aggregation", self.aggregation, AGGREGATIONS)
-        check_choice("scale", self.scale, SCALES)
-        check_choice("missing", self.missing, MISSING)
-        check_choice("pool", self.pool, POOLS)
+        check_choice(Setting("aggregation"), self.aggregation, AGGREGATIONS)
+        check_choice(Setting("scale"), self.scale, SCALES)
+        check_choice(Setting("missing"), self.missing, MISSING)
+        check_choice(Setting("pool"), self.pool, POOLS)
         if self.normalization is not None:
-            check_choice("normalization", self.normalization, NORMALIZATIONS)
+            check_choice(Setting("normalization"), self.normalization, NORMALIZATIONS)
         if self.missing == "available":
             check_options(self.aggregation, self.missing)
 
@@ -45,7 +56,18 @@ class Recipe:
 class Standings:
     """The ranking that a recipe gives, computed when first asked for.
 
-    Arrays are datasets × methods [× metrics]; `score`, `merit` and `place` have one entry a method.
+    Arrays are method × dataset [× metric], as in Scores; `score` and `place` have one entry a
+    method.
+
+    Args:
+        scores: What is ranked.
+        recipe: How; by default as `holdsup.compare` does.
+
+    Example:
+        >>> from holdsup import Scores, mcda
+        >>> scores = Scores.from_array([[0.7, 0.6], [0.9, 0.8]], ["accuracy"], methods=["a", "b"])
+        >>> mcda.Standings(scores).best_first
+        ('b', 'a')
     """
 
     def __init__(self, scores: Scores, recipe: Recipe | None = None) -> None:
@@ -62,7 +84,7 @@ class Standings:
         changed = {name for name, value in changes.items() if value != getattr(self.recipe, name)}
         for name, reads in (
             ("cells", {"missing", "dataset_weights"}),
-            ("normalized", {"normalization", "scale"}),
+            ("_scaled", {"normalization", "scale"}),
             ("_within", {"weights", "aggregation"}),
         ):
             if changed & reads:
@@ -96,21 +118,26 @@ class Standings:
         return normalize_all(values, scalings_for(len(cards), polarity, self.metrics, **context))
 
     @cached_property
-    def normalized(self) -> Floats:
-        """On [0, 1], with 0 for a failure and NaN for what is not there."""
+    def _scaled(self) -> Floats:
+        # The private arrays have datasets first, since each is a batch for the array functions.
         z = self._normalize(self.cells.values.swapaxes(0, 1))
         if self.recipe.missing == "impute":
             z = fill_missing(z, "impute")
         return np.where(self.cells.failed.swapaxes(0, 1), 0.0, z)
 
+    @property
+    def normalized(self) -> Floats:
+        """On [0, 1], with 0 for a failure and NaN for what is not there."""
+        return self._scaled.swapaxes(0, 1)
+
     @cached_property
     def weights(self) -> Floats:
         """The weight of each metric on each dataset."""
-        return weigh(self.normalized, self.recipe.weights, self.metrics)
+        return weigh(self._scaled, self.recipe.weights, self.metrics)
 
     def _combined(self, weights: Floats) -> tuple[Floats, Floats]:
         """The composites and the dense ranks under (..., datasets, metrics) weights."""
-        composite = aggregate(self.normalized, weights, self.recipe.aggregation)
+        composite = aggregate(self._scaled, weights, self.recipe.aggregation)
         composite[~weights.any(axis=-1)] = np.nan
         ranks = dense_ranks(composite, scale=1.0)
         if self.cells.failed.any():
@@ -129,7 +156,7 @@ class Standings:
         else:
             # One metric is ranked as it is: scaling could only lose digits.
             composite, values = (
-                self.normalized[..., 0],
+                self._scaled[..., 0],
                 merit(cells.values[..., 0].T, cells.cards[0]),
             )
             values = np.where(
@@ -149,22 +176,22 @@ class Standings:
     @property
     def ranks(self) -> Floats:
         """Dense ranks within each dataset, NaN where a method is absent."""
-        return self._within["ranks"]
+        return self._within["ranks"].T
 
     @property
     def observed_ranks(self) -> Floats:
         """The ranks that are evidence: NaN also where all of a method's values are imputed."""
         imputed = np.isnan(self.cells.values).all(axis=2) & ~self.cells.failed.any(axis=2)
-        return np.where(imputed.T, np.nan, self.ranks)
+        return np.where(imputed, np.nan, self.ranks)
 
     @property
     def composite(self) -> Floats:
-        return self._within["composite"]
+        return self._within["composite"].T
 
     @property
     def values(self) -> Floats:
         """What paired tests subtract: larger is better, and a run that failed whole is -inf."""
-        return self._within["values"]
+        return self._within["values"].T
 
     def raw_means(self, dataset_weights: Floats) -> Floats:
         """Each metric's mean `as_compared`, over the datasets that all methods have.
@@ -176,8 +203,8 @@ class Standings:
         complete = ~(np.isnan(values) & (cells.shares > 0)).any(axis=0)
         if not complete.any(axis=0).all():
             raise InputError(
-                "The raw mean needs a dataset on which every method has the metric. Choose "
-                "another --pool."
+                "The raw mean needs a dataset on which every method has the metric. Pool the "
+                "datasets another way."
             )
         weights = complete * dataset_weights[:, None] * cells.shares
         return observed_mean(as_compared(values, cells.cards)[0], 1, weights)
@@ -196,7 +223,7 @@ class Standings:
             return aggregate(z, chosen, self.recipe.aggregation)
         within = self._within
         if weights is not None:
-            chosen = weigh(self.normalized, weights[..., None, :], self.metrics)
+            chosen = weigh(self._scaled, weights[..., None, :], self.metrics)
             within = dict(zip(("composite", "ranks"), self._combined(chosen), strict=True))
         pooling = POOLINGS[self.recipe.pool]
         return pooling.pool(within[pooling.of], shares)
@@ -224,7 +251,7 @@ class Standings:
 
     @cached_property
     def mean_rank(self) -> Floats:
-        return mean_rank(self.ranks, self.dataset_weights)
+        return mean_rank(self.ranks.T, self.dataset_weights)
 
     @cached_property
     def order(self) -> Ints:

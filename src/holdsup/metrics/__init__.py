@@ -1,6 +1,5 @@
-"""Metrics by site, and the paired bootstrap that compares models on them."""
+"""The formulas of the metrics that are computed from predictions."""
 
-import lazy_loader
+from holdsup.metrics.by_site import report_metrics_by_site
 
-# These load numba, which reading a file or a stored result does not need.
-__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)
+__all__ = ["report_metrics_by_site"]

@@ -11,12 +11,19 @@ from numpy.typing import ArrayLike
 from holdsup.arrays import Floats
 from holdsup.errors import InputError
 from holdsup.metrics.callables import Function
-from holdsup.metrics.catalog import RECIPES
-from holdsup.metrics.choice import meaning_of, recipe_for
-from holdsup.metrics.engine import Scorer
-from holdsup.metrics.passes import ONCE, Rows
+from holdsup.metrics.choice import meaning_of
+from holdsup.metrics.encoding import (
+    capitals_first,
+    cut_at,
+    encode_output,
+    encode_truth,
+    in_order,
+    unfit,
+)
+from holdsup.metrics.formula import Scorer
+from holdsup.metrics.registry import FORMULAS, formula_for, formula_of
+from holdsup.metrics.sums import ONCE, Rows
 from holdsup.metrics.support import why_undefined
-from holdsup.metrics.targets import capitals_first, encode_output, encode_truth, in_order, unfit
 from holdsup.wording import count, listing
 
 OVERALL = "overall"
@@ -122,22 +129,24 @@ class _Cases:
             raise InputError(f"Cannot compute {name}: {problem}.")
         return Rows(truth, output, self.weight, np.zeros(len(self.y_true), np.int32), self.bounds)
 
-    def by_kernel(self, name: str, kernel: str, keywords: Keywords) -> Found:
+    def by_name(self, name: str, key: str, keywords: Keywords) -> Found:
         keywords = dict(keywords)
-        if f"{kernel}_macro" in RECIPES and (average := keywords.pop("average", "binary")):
-            kernel += "" if average == "binary" else f"_{average}"
-        if (unknown := keywords.keys() - {"threshold", "pos_label"}) or kernel not in RECIPES:
+        if f"{key}_macro" in FORMULAS and (average := keywords.pop("average", "binary")):
+            key += "" if average == "binary" else f"_{average}"
+        if (unknown := keywords.keys() - {"threshold", "pos_label"}) or key.split("@")[
+            0
+        ] not in FORMULAS:
             raise InputError(
                 f"{name} takes no {listing(sorted(unknown)) or 'such average'}. "
                 "Pass the function itself to give it keywords."
             )
-        return self.scored(self.rows(name, RECIPES[kernel].takes, keywords), kernel)
+        return self.scored(self.rows(name, formula_of(key).takes, keywords), key)
 
-    def scored(self, rows: Rows, kernel: str) -> Found:
-        recipe = recipe_for(kernel, rows.truth)
-        values = Scorer(rows, [recipe])(ONCE)[: len(self.parts), 0, 0].tolist()
+    def scored(self, rows: Rows, key: str) -> Found:
+        formula = formula_for(key, rows.truth)
+        values = Scorer(rows, [formula])(ONCE)[: len(self.parts), 0, 0].tolist()
         return [
-            (value, why_undefined(recipe, rows, site) if np.isnan(value) else None)
+            (value, why_undefined(formula, rows, site) if np.isnan(value) else None)
             for site, value in enumerate(values)
         ]
 
@@ -147,13 +156,13 @@ class _Cases:
             y_true, y_pred, keywords = self.y_true, self.y_pred, function.own_keywords
             if function.takes == "labels":  # Several labels a row, each with its own score.
                 y_pred = _several_labels(name, y_pred, function.keywords.get("threshold"))
-            elif function.twin and y_true.ndim == y_pred.ndim == 1:
-                return self.by_kernel(name, function.twin, {})
+            elif function.equivalent and y_true.ndim == y_pred.ndim == 1:
+                return self.by_name(name, function.equivalent, {})
         else:
             rows = self.rows(name, function.takes, function.keywords)
             y_true, y_pred, keywords = function.arguments(rows.truth, rows.output)
-            if function.kin and "zero_division" not in function.keywords:
-                lacking = [reason for _, reason in self.scored(rows, function.kin)]
+            if function.relative and "zero_division" not in function.keywords:
+                lacking = [reason for _, reason in self.scored(rows, function.relative)]
             if function.takes == "labels" and rows.output.is_labels and not rows.truth.binary:
                 # Labels that the truth never has stay apart, as the caller gave them.
                 y_pred = (
@@ -174,7 +183,7 @@ class _Cases:
 def _several_labels(name: str, scores: np.ndarray, threshold: float | None) -> np.ndarray:
     if threshold is None and ((scores < 0) | (scores > 1)).any():
         raise InputError(f"Cannot compute {name}: the scores go outside [0, 1]. Give a threshold.")
-    return (scores >= (0.5 if threshold is None else threshold)).astype(int)
+    return (scores >= cut_at(threshold)).astype(int)
 
 
 def report_metrics_by_site(
@@ -189,16 +198,28 @@ def report_metrics_by_site(
 ) -> dict[str, dict[Any, float]]:
     """`{metric name: {site: value}}`, with "overall" first if `overall_performance`.
 
-    `metrics` holds functions of (truth, prediction) and names of cards, or maps names to them.
-    `metric_kwargs` is one dict of keywords for all, or one for each. Two keywords say how to read
-    `y_pred`: for a metric of labels, scores at or above `threshold` (0.5) become `pos_label` (the
-    greater class), and a matrix of probabilities becomes its likeliest class. Classes are in
-    scikit-learn's order, in which capitals come first. A function from outside scikit-learn gets
-    `y_pred` as it is, unless `threshold` asks for labels.
-
     A metric that is undefined at a site is NaN there, with an `UndefinedMetricWarning`. A second
     metric of one name gets the suffix `_2`, and a site named "overall" becomes "overall (site)"
     when the overall figure needs its name.
+
+    Args:
+        y_true: The truth of each row.
+        y_pred: Labels, scores, or a column of probabilities for each class, in scikit-learn's
+            order, in which capitals come first.
+        sites: Each row's site.
+        metrics: Functions of (truth, prediction) and names of metrics, or a mapping from names to
+            those.
+        metric_kwargs: One dict of keywords for all, or one for each. Two keywords say how to read
+            `y_pred`: for a metric of labels, scores at or above `threshold` (0.5) become
+            `pos_label` (the greater class), and a matrix becomes its likeliest class. A function
+            from outside scikit-learn gets `y_pred` as it is, unless `threshold` asks for labels.
+        overall_performance: Whether to add the value on all rows together.
+        sample_weight: Each row's weight.
+
+    Example:
+        >>> from holdsup.metrics import report_metrics_by_site
+        >>> report_metrics_by_site([1, 0, 1, 0], [1, 0, 0, 0], ["a", "a", "b", "b"], "accuracy")
+        {'accuracy': {'a': 1.0, 'b': 0.5}}
     """
     from sklearn.exceptions import UndefinedMetricWarning
 
@@ -222,7 +243,7 @@ def report_metrics_by_site(
     for name, item, keywords in _named(metrics, metric_kwargs):
         meaning = meaning_of(item) if isinstance(item, str) else Function.of(item)
         if isinstance(meaning, str):
-            found = cases.by_kernel(name, meaning, keywords)
+            found = cases.by_name(name, meaning, keywords)
         else:
             function = Function.of(meaning.call, {**meaning.keywords, **keywords})
             found = cases.by_function(name, function)

@@ -12,9 +12,11 @@ import numpy as np
 from holdsup.arrays import Floats, Ints
 from holdsup.cards import find_card
 from holdsup.errors import InputError
-from holdsup.metrics.catalog import AVERAGED, RECIPES, Base, Recipe
-from holdsup.metrics.passes import Pass, Repeated, Rows
-from holdsup.metrics.targets import Output, Truth
+from holdsup.items import ModelOutput, Truth
+from holdsup.metrics.formula import Denominator, Formula
+from holdsup.metrics.of_labels import AVERAGED
+from holdsup.metrics.registry import FORMULAS, formula_of
+from holdsup.metrics.sums import Repeated, Rows, Sum
 
 _TAKES = {
     "labels": "accuracy_score balanced_accuracy_score cohen_kappa_score f1_score fbeta_score "
@@ -74,21 +76,21 @@ class Function:
         return {key: value for key, value in self.keywords.items() if key not in consumed}
 
     @property
-    def kin(self) -> str | None:
-        """The kernel that is undefined where this function is."""
+    def relative(self) -> str | None:
+        """The built-in metric that is undefined where this function is."""
         card = find_card(self.name) if self.known else None
         name = _RELATIVES.get(self.name, card.id if card else None) if self.known else None
         if name in AVERAGED and self.keywords.get("average", "binary") != "binary":
             name = f"{name}_{self.keywords['average']}"
-        return name if name in RECIPES else None
+        return name if name in FORMULAS else None
 
     @property
-    def twin(self) -> str | None:
-        """The kernel that gives this function's values."""
+    def equivalent(self) -> str | None:
+        """The built-in metric that gives this function's values."""
         others = set(self.own_keywords) - ({"average"} if self.takes == "labels" else set())
-        return None if others or self.name in _RELATIVES else self.kin
+        return None if others or self.name in _RELATIVES else self.relative
 
-    def arguments(self, truth: Truth, output: Output) -> tuple[Any, Any, dict[str, Any]]:
+    def arguments(self, truth: Truth, output: ModelOutput) -> tuple[Any, Any, dict[str, Any]]:
         """The truth and the prediction as the function wants them, and its keywords."""
         keywords, classes = self.own_keywords, np.array(truth.classes)
         assert truth.codes is not None or self.takes == "as given"
@@ -151,24 +153,28 @@ class Function:
         weight = None if weight is None else weight[rows]
         return self.value(y_true[rows], y_pred[rows], weight, keywords)[0]
 
-    def _pass(self, rows: Rows) -> Pass:
+    def _sum(self, rows: Rows) -> Sum:
         score = partial(self._score, self.arguments(rows.truth, rows.output), rows.weight)
         return Repeated(score, rows.unit, rows.bounds)
 
-    def recipe(self, truth: Truth) -> Recipe:
-        """The function as a metric of the engine, undefined wherever its kin is."""
-        own = partial(Function._pass, self)
-        if self.kin is None:
+    def formula(self, truth: Truth) -> Formula:
+        """The function as a metric to resample, undefined wherever its relative is."""
+        own = partial(Function._sum, self)
+        if self.relative is None:
             classes = truth.binary or self.takes != "as given"
-            return Recipe(self.takes, (own,), np.asarray, "classes" if classes else "rows")
-        kin = RECIPES[self.kin]
-        return Recipe(
-            kin.takes,
-            (own, *kin.needs),
-            _own if "zero_division" in self.keywords else partial(_unless, kin.formula),
-            kin.rests_on,
-            base=kin.base and Base(kin.base.name, partial(_of_kin, kin.base.formula)),
-            undefined=kin.undefined,
+            return Formula(
+                self.name, self.takes, (own,), np.asarray, "classes" if classes else "rows"
+            )
+        relative = formula_of(self.relative)
+        below = relative.denominator
+        return Formula(
+            self.name,
+            relative.takes,
+            (own, *relative.needs),
+            _own if "zero_division" in self.keywords else partial(_unless, relative.compute),
+            relative.rests_on,
+            denominator=below and Denominator(below.name, partial(_of_relative, below.compute)),
+            undefined=relative.undefined,
         )
 
 
@@ -176,7 +182,7 @@ def _own(values: Floats, *_: Floats) -> Floats:
     return values
 
 
-def _of_kin(formula: Callable[..., Floats], _: Floats, *sums: Floats) -> Floats:
+def _of_relative(formula: Callable[..., Floats], _: Floats, *sums: Floats) -> Floats:
     return formula(*sums)
 
 

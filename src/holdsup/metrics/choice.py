@@ -1,7 +1,7 @@
-"""From what the user asked for to metrics that the engine can run."""
+"""From what the user asked for to metrics that can be resampled."""
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import partial
 from typing import Any
 
@@ -9,13 +9,15 @@ import numpy as np
 
 from holdsup.cards import LOWER, Card, find_card
 from holdsup.cards.registry import for_many_classes
-from holdsup.errors import InputError, Note
-from holdsup.io.metric_choice import Request, directed_card, parse_requests
+from holdsup.cards.requests import Request, directed_card, parse_requests
+from holdsup.errors import InputError, Note, Setting
+from holdsup.items import Items, Truth
 from holdsup.mcda.normalize import out_of_bounds
 from holdsup.metrics.callables import Function
-from holdsup.metrics.catalog import AVERAGED, RECIPES, ROW_SCORE, TWO_CLASSES_ONLY, Recipe
-from holdsup.metrics.predictions import Predictions
-from holdsup.metrics.targets import Truth, unfit
+from holdsup.metrics.encoding import unfit
+from holdsup.metrics.formula import Metric, mean_score
+from holdsup.metrics.of_labels import AVERAGED
+from holdsup.metrics.registry import FORMULAS, formula_for
 from holdsup.wording import fold, listing
 
 MetricRequests = str | Callable[..., Any] | Sequence[Any] | Mapping[str, Any] | None
@@ -27,63 +29,52 @@ _FROM_SKLEARN = {
     "max_error": "max_error",
     "explained_variance": "explained_variance_score",
 }
-_COMPUTED = {*RECIPES, *AVERAGED, *_FROM_SKLEARN}
-
-
-@dataclass(frozen=True)
-class Metric:
-    """`compiled` is False for a function that is called on each resample."""
-
-    card: Card
-    recipe: Recipe
-    compiled: bool = True
+_COMPUTED = {*FORMULAS, *_FROM_SKLEARN}
 
 
 def meaning_of(name: str) -> str | Function:
-    """The kernel that a card's name or alias stands for, or else scikit-learn's function."""
-    card = find_card(name)
-    if card and card.id in AVERAGED:
-        averages = [word for word in ("macro", "micro", "weighted") if word in fold(name)]
-        kernel = "_".join([card.id, *(["macro"] if fold(name) == "miou" else averages)])
-        if kernel in RECIPES:
-            return kernel
-    elif card and card.id in RECIPES and "ovo" not in fold(name):
-        return card.id
+    """The registry's name for a metric or an alias of one, or else scikit-learn's function."""
+    stem, at, parameters = name.partition("@")
+    card = find_card(stem)
+    key = card.id if card else next((key for key in FORMULAS if fold(key) == fold(stem)), "")
+    if key in AVERAGED:
+        averages = [word for word in ("macro", "micro", "weighted") if word in fold(stem)]
+        key = "_".join([key, *(["macro"] if fold(stem) == "miou" else averages)])
+    if key in FORMULAS and "ovo" not in fold(stem):
+        return f"{key}{at}{parameters}"
     from sklearn import metrics
 
-    if card and card.id == "auc":
+    if key == "auc" and not at:
         return Function.of(partial(metrics.roc_auc_score, multi_class="ovo"))
-    if card and card.id in _FROM_SKLEARN:
-        return Function.of(getattr(metrics, _FROM_SKLEARN[card.id]))
-    computed = [name for name in (*RECIPES, *_FROM_SKLEARN) if name.split("_")[0] not in AVERAGED]
+    if key in _FROM_SKLEARN and not at:
+        return Function.of(getattr(metrics, _FROM_SKLEARN[key]))
+    computed = [name for name in (*FORMULAS, *_FROM_SKLEARN) if name.split("_")[0] not in AVERAGED]
     raise InputError(
         f"{name!r} cannot be computed from predictions. Choose from "
         f"{listing(sorted([*computed, *AVERAGED]), 40)}, or in Python give a function."
     )
 
 
-def recipe_for(kernel: str, truth: Truth) -> Recipe:
-    """With more than two classes, the metrics of one class are their means over the classes."""
-    if len(truth.classes) > 2:
-        if kernel in TWO_CLASSES_ONLY:
-            raise InputError(f"{kernel} needs two classes; the truth has {len(truth.classes)}.")
-        kernel += "_macro" if kernel in AVERAGED else ""
-    return RECIPES[kernel]
-
-
-def _default(data: Predictions) -> str:
+def _default(data: Items) -> str:
     truth, outputs = data.truth, data.outputs
     if data.scored:
         raise InputError(
-            "With no truth, the columns are each row's score. Name it with its direction, as "
-            "in --metric score:higher. If they are predictions, add --truth."
+            "With no truth, the columns are each row's score. Name it with its direction, as in ",
+            Setting("metrics", "score:higher"),
+            ". If they are predictions, add ",
+            Setting("truth"),
+            ".",
         )
     if truth.binary:
         labelled = [m for m, out in zip(data.methods, outputs, strict=True) if out.is_labels]
         if 0 < len(labelled) < len(outputs):
             raise InputError(
                 f"There are only labels for {listing(labelled)}, and scores for the other models. "
-                "Give scores for all, or add --metric accuracy to cut the scores at --threshold."
+                "Give scores for all, or add ",
+                Setting("metrics", "accuracy"),
+                " to cut the scores at ",
+                Setting("threshold"),
+                ".",
             )
         return "accuracy" if labelled else "auc"
     if truth.values is not None and any(output.labels is None for output in outputs):
@@ -93,14 +84,21 @@ def _default(data: Predictions) -> str:
         if 0 < len(truth.classes) <= _FEW_CLASSES and shares:
             raise InputError(
                 f"One column of scores cannot stand for {len(truth.classes)} classes. Give each "
-                "model a column for each class, as in --pred 'forest_*', or add --metric rmse."
+                "model a column for each class, as in ",
+                Setting("predictions", "forest_*"),
+                ", or add ",
+                Setting("metrics", "rmse"),
+                ".",
             )
         return "rmse"
     numbers = all(output.values is not None for output in outputs)
     if truth.values is not None and numbers and len(truth.classes) > _FEW_CLASSES:
         raise InputError(
-            "Truth and predictions are whole numbers, which may be classes or amounts. "
-            "Add --metric accuracy for classes, or --metric rmse for amounts."
+            "Truth and predictions are whole numbers, which may be classes or amounts. Add ",
+            Setting("metrics", "accuracy"),
+            " for classes, or ",
+            Setting("metrics", "rmse"),
+            " for amounts.",
         )
     return "accuracy"
 
@@ -125,27 +123,30 @@ def _requests(metrics: MetricRequests) -> list[tuple[Request, Function | None]]:
     return found
 
 
-def _row_score(request: Request, data: Predictions, cards: Sequence[Card]) -> Metric:
+def _row_score(request: Request, data: Items, cards: Sequence[Card]) -> Metric:
     card = directed_card(request, cards)
     if request.direction is None and (known := find_card(card.id)) and known.id in _COMPUTED:
-        # A forgotten --truth must not pass the mean prediction off as an accuracy.
+        # A forgotten truth must not pass the mean prediction off as an accuracy.
         side = "lower" if card.polarity == LOWER else "higher"
         raise InputError(
-            f"Computing {card.id} needs --truth. If the columns already hold each row's "
-            f"{card.id}, say so with --metric {card.id}:{side}."
+            f"Computing {card.id} needs ",
+            Setting("truth"),
+            f". If the columns already hold each row's {card.id}, say so with ",
+            Setting("metrics", f"{card.id}:{side}"),
+            ".",
         )
     seen = [output.values for output in data.outputs if output.values is not None]
     ends = np.array([(np.nanmin(values), np.nanmax(values)) for values in seen])
     top = card.range[1] or 1
     if all(np.isin(values[~np.isnan(values)], (0, 1)).all() for values in seen) and top == 1:
-        return Metric(replace(card, range=(0, 1)), replace(ROW_SCORE, proportion=True))
+        return Metric(replace(card, range=(0, 1)), replace(mean_score(), proportion=True))
     if out_of_bounds(ends, card.range).any():
         percent = [replace(card.rescaled(100), target=card.target)] * card.bounded
         fitting = (
             c for c in (for_many_classes(card), *percent) if not out_of_bounds(ends, c.range).any()
         )
         card = next(fitting, replace(card, range=(None, None), normalization="min_max"))
-    return Metric(card, ROW_SCORE)
+    return Metric(card, mean_score())
 
 
 def _computed(
@@ -158,16 +159,20 @@ def _computed(
                 f"{request.name}: give threshold and pos_label for the whole comparison, "
                 "not in the function."
             )
-        if meaning.known and (own := find_card(meaning.name)):
-            cards = [replace(own, id=request.name), *cards]
+        own = find_card(meaning.name) if meaning.known else None
+    else:
+        own = find_card(request.name.partition("@")[0], cards)
+    if own:
+        cards = [replace(own, id=request.name), *cards]
     card = directed_card(request, cards)
-    kernel = meaning if isinstance(meaning, str) else meaning.twin
+    key = meaning if isinstance(meaning, str) else meaning.equivalent
     if len(truth.classes) > 2:
-        card = for_many_classes(card, kernel or getattr(meaning, "kin", None))
-    if kernel:
-        return Metric(card, recipe_for(kernel, truth))
+        card = for_many_classes(card, key or getattr(meaning, "relative", None))
+    if key:
+        formula = formula_for(key, truth)
+        return Metric(replace(card, range=(0, 1)) if formula.proportion else card, formula)
     assert isinstance(meaning, Function)
-    if meaning.own_keywords and meaning.kin in (
+    if meaning.own_keywords and meaning.relative in (
         None,
         "accuracy",
         "balanced_accuracy",
@@ -175,11 +180,11 @@ def _computed(
     ):
         # Keywords such as adjusted=True or normalize=False leave the card's range.
         card = replace(card, range=(None, None)) if meaning.known else card
-    return Metric(card, meaning.recipe(truth), compiled=False)
+    return Metric(card, meaning.formula(truth), compiled=False)
 
 
 def choose_metrics(
-    metrics: MetricRequests, data: Predictions, cards: Sequence[Card] = ()
+    metrics: MetricRequests, data: Items, cards: Sequence[Card] = ()
 ) -> tuple[list[Metric], list[Note]]:
     """The metrics asked for or, for None, the usual one for this kind of prediction."""
     requests = _requests(metrics) or _requests(_default(data))
@@ -192,11 +197,11 @@ def choose_metrics(
         return [_row_score(requests[0][0], data, cards)], []
     chosen = [_computed(request, function, data.truth, cards) for request, function in requests]
     for metric in chosen:
-        takes = metric.recipe.takes
+        takes = metric.formula.takes
         for method, output in zip(data.methods, data.outputs, strict=True):
             if takes != "as given" and (problem := unfit(takes, data.truth, output)):
                 raise InputError(f"Cannot compute {metric.card.id} for {method}: {problem}.")
-    averaged = [m.card.id for m in chosen if m.compiled and m.recipe.rests_on == "classes"]
+    averaged = [m.card.id for m in chosen if m.compiled and m.formula.rests_on == "classes"]
     if len(data.truth.classes) > 2 and averaged:
         message = (
             f"At each site, {listing(averaged)} leaves out the classes that play no part there."

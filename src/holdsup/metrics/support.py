@@ -6,8 +6,8 @@ from typing import Any
 import numpy as np
 
 from holdsup.arrays import Bools, Floats, ratio
-from holdsup.metrics.catalog import Recipe
-from holdsup.metrics.passes import Rows
+from holdsup.metrics.formula import Formula
+from holdsup.metrics.sums import Rows
 
 FEWEST_EVENTS = 10
 _SIDES = {"positives": 1, "negatives": 0}
@@ -33,7 +33,7 @@ def _by_class(rows: Rows, codes: np.ndarray | None, clustered: bool) -> Floats:
     return np.vstack([sites.reshape(n_sites, width), _effective(rows, codes, width, clustered)])
 
 
-def support(rows: Rows, recipes: Sequence[Recipe], clustered: bool) -> Floats:
+def support(rows: Rows, formulas: Sequence[Formula], clustered: bool) -> Floats:
     """(sites + 1) × metrics: the effective number of whatever each metric rests on."""
 
     def of(rests_on: str) -> Floats:
@@ -45,11 +45,11 @@ def support(rows: Rows, recipes: Sequence[Recipe], clustered: bool) -> Floats:
             return np.where(units > 0, units, units.max(axis=1, keepdims=True)).min(axis=1)
         return units[:, _SIDES[rests_on.split()[-1]]]
 
-    found = {rests_on: of(rests_on) for rests_on in {recipe.rests_on for recipe in recipes}}
-    return np.column_stack([found[recipe.rests_on] for recipe in recipes])
+    found = {rests_on: of(rests_on) for rests_on in {formula.rests_on for formula in formulas}}
+    return np.column_stack([found[formula.rests_on] for formula in formulas])
 
 
-def short_of_events(rows: Rows, recipes: Sequence[Recipe], clustered: bool) -> Bools:
+def short_of_events(rows: Rows, formulas: Sequence[Formula], clustered: bool) -> Bools:
     """(sites + 1) × metrics: where the few rare cases decide a metric, and no test is safe.
 
     If chance left out the cases that a model gets wrong, it wins on every row that is there, and
@@ -57,30 +57,30 @@ def short_of_events(rows: Rows, recipes: Sequence[Recipe], clustered: bool) -> B
     sound for ranked scores.
     """
 
-    def events(recipe: Recipe) -> Floats:
-        if recipe.rests_on.startswith("predicted"):
-            return support(rows, [recipe], clustered)[:, 0]
-        of_labels = recipe.takes == "labels" or rows.output.is_labels
-        mixes_classes = of_labels and recipe.rests_on != "rows" and not recipe.proportion
-        if not (mixes_classes or recipe.takes == "probabilities"):
+    def events(formula: Formula) -> Floats:
+        if formula.rests_on.startswith("predicted"):
+            return support(rows, [formula], clustered)[:, 0]
+        of_labels = formula.takes == "labels" or rows.output.is_labels
+        mixes_classes = of_labels and formula.rests_on != "rows" and not formula.proportion
+        if not (mixes_classes or formula.takes == "probabilities"):
             return np.full(len(rows.bounds), np.inf)
         units = _by_class(rows, rows.truth.codes, clustered)
         return units.sum(axis=1) - units.max(axis=1)
 
-    return np.column_stack([events(recipe) for recipe in recipes]) < FEWEST_EVENTS
+    return np.column_stack([events(formula) for formula in formulas]) < FEWEST_EVENTS
 
 
-def why_undefined(recipe: Recipe, rows: Rows, site: int) -> str:
+def why_undefined(formula: Formula, rows: Rows, site: int) -> str:
     """The reason for a NaN at a site or, one past the last site, for all rows together."""
     part = slice(*rows.bounds[site : site + 2]) if site < len(rows.bounds) - 1 else slice(None)
     if not len(rows.unit[part]):
         return "no cases"
-    if recipe.undefined:
-        return recipe.undefined
-    if recipe.rests_on not in ("rows", "classes"):
-        return f"no {recipe.rests_on}"
+    if formula.undefined:
+        return formula.undefined
+    if formula.rests_on not in ("rows", "classes"):
+        return f"no {formula.rests_on}"
     truth = rows.truth.take(part)
-    if recipe.rests_on == "classes" and truth.codes is not None and np.ptp(truth.codes) == 0:
+    if formula.rests_on == "classes" and truth.codes is not None and np.ptp(truth.codes) == 0:
         if truth.binary:
             return "no negatives" if truth.codes[0] else "no positives"
         return "only one class"

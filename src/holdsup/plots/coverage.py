@@ -8,8 +8,8 @@ from matplotlib.axes import Axes
 from matplotlib.ticker import PercentFormatter
 
 from holdsup.arrays import Floats
+from holdsup.details.coverage import Coverage
 from holdsup.errors import InputError, check_choice
-from holdsup.metrics.forecast_coverage import Coverage
 from holdsup.plots.base import GREY, Display, as_typed, label_inches, series_style
 
 _MOST_WITH_BARS = 6

@@ -7,9 +7,9 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.ticker import PercentFormatter
 
+from holdsup.details.curves import CalibrationCurve, Curves, RocCurve
+from holdsup.details.prevalence import PrevalenceSweep
 from holdsup.errors import InputError, check_choice
-from holdsup.metrics.curves import CalibrationCurve, Curves, RocCurve
-from holdsup.metrics.prevalence import PrevalenceSweep
 from holdsup.plots.base import GREY, INK, Display, as_typed, label_inches, series_style
 
 _LEGEND_ROWS = 18

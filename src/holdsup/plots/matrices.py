@@ -11,8 +11,8 @@ from matplotlib.ticker import MaxNLocator
 from matplotlib.transforms import ScaledTranslation, blended_transform_factory
 from numpy.typing import ArrayLike
 
-from holdsup.comparison.records import Pair
 from holdsup.comparison.result import Comparison
+from holdsup.inference.claims import Pair
 from holdsup.mcda import DatasetConcordanceReport
 from holdsup.plots.base import INK, as_typed, label_inches
 from holdsup.plots.result import ResultDisplay

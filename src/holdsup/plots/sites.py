@@ -8,7 +8,7 @@ from matplotlib.axes import Axes
 from matplotlib.lines import Line2D
 
 from holdsup.errors import InputError, check_choice
-from holdsup.inference.evidence import Difference, Estimate, Evidence
+from holdsup.inference.findings import Difference, Estimate, Findings
 from holdsup.plots.base import BLUE, GREY, INK, RED, Display, as_typed, label_inches, series_style
 from holdsup.scores import merit
 
@@ -16,12 +16,12 @@ MOST_METHODS, MOST_SITES, MOST_ROWS = 8, 24, 45
 HEADLINE, POOLED = "Weighted mean", "All rows pooled"
 
 
-def _best_first(evidence: Evidence) -> list[str]:
+def _best_first(evidence: Findings) -> list[str]:
     order = np.argsort(-merit(evidence.headline, evidence.headline_metric), kind="stable")
     return [evidence.methods[m] for m in order]
 
 
-def _shown_sites(evidence: Evidence, most: int) -> list[str]:
+def _shown_sites(evidence: Findings, most: int) -> list[str]:
     """The sites of confirmed reversals, then the largest, in their usual order."""
     reversed_at = {s for r in evidence.reversals for s in (*r.a_better_at, *r.b_better_at)}
     order = np.lexsort((-evidence.sizes, ~np.isin(evidence.sites, list(reversed_at))))
@@ -70,7 +70,7 @@ class SiteForestDisplay(Display):
     @classmethod
     def from_evidence(
         cls,
-        evidence: Evidence,
+        evidence: Findings,
         *,
         metric: str | None = None,
         methods: Sequence[str] | None = None,
@@ -171,7 +171,7 @@ class PairedDifferenceDisplay(Display):
     @classmethod
     def from_evidence(
         cls,
-        evidence: Evidence,
+        evidence: Findings,
         *,
         pair: tuple[str, str] | None = None,
         metric: str | None = None,

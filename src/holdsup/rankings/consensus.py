@@ -102,3 +102,12 @@ def evidence_classes(margins: Floats) -> Ints:
             break
         classes = np.array([number[profile] for profile in profiles])
     return classes
+
+
+def count_wins(ranks: Floats, weights: Floats | None = None) -> tuple[Floats, Floats]:
+    """From (..., datasets, methods) ranks: how often each row method is ahead of each column
+    method, and on how many datasets both rank, with datasets weighted."""
+    weights = np.ones(ranks.shape[-2]) if weights is None else weights
+    present = ~np.isnan(ranks) * 1.0
+    wins = [weights @ (ranks[..., [i]] < ranks) for i in range(ranks.shape[-1])]
+    return np.stack(wins, axis=-2), (present.mT * weights) @ present

@@ -8,9 +8,9 @@ from typing import Any
 
 import matplotlib.style
 
+from holdsup.content import Figure
 from holdsup.plots.base import detached
 from holdsup.plots.fonts import all_truetype, no_font_warning
-from holdsup.report.content import Figure
 
 _UNDATED = {"svg": {"Date": None, "Creator": None}, "pdf": {"CreationDate": None}, "png": {}}
 

@@ -7,7 +7,9 @@ from collections.abc import Callable
 from typing import Any
 
 from holdsup.comparison.result import Comparison
-from holdsup.report.content import Figure, Table, shown
+from holdsup.content import DRAWN_METRICS, Figure, ReportTable, numbered, shown
+from holdsup.details import DETAILS
+from holdsup.kinds import KINDS
 from holdsup.report.methods import methods_paragraph
 from holdsup.wording import printable
 
@@ -82,7 +84,7 @@ def spreadsheet_cell(cell: Any) -> Any:
     return "" if cell is None or cell != cell else cell
 
 
-def _cells(table: Table, escape: Callable[[str], str], bold: str) -> list[list[str]]:
+def _cells(table: ReportTable, escape: Callable[[str], str], bold: str) -> list[list[str]]:
     return [
         [
             (bold if (r, c) in table.best else "%s") % escape(shown(cell))
@@ -92,7 +94,7 @@ def _cells(table: Table, escape: Callable[[str], str], bold: str) -> list[list[s
     ]
 
 
-def to_csv(table: Table) -> str:
+def to_csv(table: ReportTable) -> str:
     """Numbers keep every digit. The byte-order mark tells spreadsheets that it is UTF-8."""
     buffer = io.StringIO()
     csv.writer(buffer, lineterminator="\n").writerows(
@@ -102,13 +104,13 @@ def to_csv(table: Table) -> str:
     return text if text.isascii() else f"\ufeff{text}"
 
 
-def to_markdown(table: Table) -> str:
+def to_markdown(table: ReportTable) -> str:
     rule = ["---:" if table.is_numeric(c) else "---" for c in range(len(table.columns))]
     rows = [list(map(markdown_text, table.columns)), rule, *_cells(table, markdown_text, "**%s**")]
     return "".join(f"| {' | '.join(row)} |\n" for row in rows)
 
 
-def to_latex(table: Table) -> str:
+def to_latex(table: ReportTable) -> str:
     align = "".join("r" if table.is_numeric(c) else "l" for c in range(len(table.columns)))
     header, *rows = (
         " & ".join(row) + r" \\"
@@ -127,37 +129,33 @@ def to_latex(table: Table) -> str:
     return "\n".join([*lines, *rows, r"\bottomrule", r"\end{tabular}", ""])
 
 
-def _numbered(name: str, most: int) -> str:
-    return "".join(f" {name}-{number}" for number in range(1, most + 1))
-
-
 def possible_files(kind: str) -> list[str]:
     """What an export of this kind may write, so that a clash is found before any computing."""
-    figures = (
+    usual_figures = (
         "ranking wins ranks profiles agreement deviations metrics specification choices smaa "
         "weight-change variance"
     )
-    tables = (
+    usual_tables = (
         "ranking exceptions pairs scores groups deviations means leave-one-out choices poolings "
-        "central-weights metric-influence not-run" + _numbered("scores", 100)
+        "central-weights metric-influence not-run"
     )
-    if kind != "scores":
-        figures += " differences" + _numbered("differences", 3) + _numbered("forest", 6)
-        tables += " estimates spread reversals differences"
-    own_figures, own_tables = {
-        "scores": ("critical-difference bayesian tree", "leaves"),
-        "sites": ("roc calibration" + _numbered("prevalence", 6), ""),
-        "forecasts": ("coverage", "coverage"),
-        "shift": ("error-by-shift diagonal bias", "leader-changes"),
-    }[kind]
+    figures, tables = usual_figures.split(), [*usual_tables.split(), *numbered("scores", 100)]
+    if KINDS[kind].resampled:
+        figures += ["differences", *numbered("differences", 3), *numbered("forest", DRAWN_METRICS)]
+        tables += ["estimates", "spread", "reversals", "differences"]
+    else:
+        figures += ["critical-difference", "bayesian"]
+    for detail in (detail for detail in DETAILS if detail.kind == kind):
+        figures += detail.figures
+        tables += detail.tables
     return [
         f"{part}{name}.{suffix}"
         for part, names, suffixes in (
-            ("", "methods verdict captions", ("md", "tex")),
-            ("figures/", f"{figures} {own_figures}", ("pdf", "svg", "png")),
-            ("tables/", f"{tables} {own_tables}", ("csv", "md", "tex")),
+            ("", ("methods", "verdict", "captions"), ("md", "tex")),
+            ("figures/", figures, ("pdf", "svg", "png")),
+            ("tables/", tables, ("csv", "md", "tex")),
         )
-        for name in names.split()
+        for name in names
         for suffix in suffixes
     ]
 
@@ -177,7 +175,7 @@ def export_files(result: Comparison) -> dict[str, str | bytes]:
                     f"figures/{item.name}.{suffix}": data for suffix, data in as_files(item).items()
                 }
                 captions.append(f"figures/{item.name}: {item.title}. {item.reading}")
-            elif isinstance(item, Table):
+            elif isinstance(item, ReportTable):
                 for suffix, write in ("csv", to_csv), ("md", to_markdown), ("tex", to_latex):
                     files[f"tables/{item.name}.{suffix}"] = write(item)
                 captions.append(f"tables/{item.name}: {item.title}. {item.reading}".strip())

@@ -5,7 +5,8 @@ from typing import Any
 
 from holdsup import plots
 from holdsup.comparison.result import Comparison
-from holdsup.report.content import Figure, Table, best_cells
+from holdsup.content import Figure, ReportTable
+from holdsup.report.tables import best_cells
 from holdsup.robustness import LeaveOneOut, Robustness, Transitivity
 from holdsup.wording import count, listing
 
@@ -43,7 +44,7 @@ def fragility_items(result: Comparison, figure: Callable[..., Figure | None]) ->
             )
             if share
         ]
-        yield Table(
+        yield ReportTable(
             "central-weights",
             "Typical weights with which each method is first",
             ["Method", "Share first", *smaa.metrics],
@@ -66,7 +67,7 @@ def fragility_items(result: Comparison, figure: Callable[..., Figure | None]) ->
             for ranks in influence.ranks.T
         ]
         rows = [list(row) for row in zip(influence.metrics, influence.tau, firsts, strict=True)]
-        yield Table(
+        yield ReportTable(
             "metric-influence",
             "Each metric on its own",
             ["Metric", "Tau with the ranking", "First"],
@@ -100,10 +101,10 @@ def fragility_items(result: Comparison, figure: Callable[..., Figure | None]) ->
         if part
         for setting, why in list(part.skipped.items())[:20]
     ]
-    yield Table("not-run", "What did not run, and why", ["Analysis", "Reason"], skipped)
+    yield ReportTable("not-run", "What did not run, and why", ["Analysis", "Reason"], skipped)
 
 
-def _leave_one_out(left: LeaveOneOut, unit: str) -> Iterator[str | Table]:
+def _leave_one_out(left: LeaveOneOut, unit: str) -> Iterator[str | ReportTable]:
     kinds = {unit: left.datasets, "metric": left.metrics, "rival": left.rivals}
     rows = [
         [name, kind, listing(first, 3)]
@@ -112,7 +113,7 @@ def _leave_one_out(left: LeaveOneOut, unit: str) -> Iterator[str | Table]:
     ]
     if not rows and not left.skipped:
         yield f"No single {unit}, metric or rival decides that {left.leader} is first."
-    yield Table(
+    yield ReportTable(
         "leave-one-out",
         f"What unseats {left.leader} when left out",
         ["Left out", "Kind", "Then first"],
@@ -127,13 +128,13 @@ def _leave_one_out(left: LeaveOneOut, unit: str) -> Iterator[str | Table]:
         )
 
 
-def _choices(found: Robustness) -> Iterator[Table]:
+def _choices(found: Robustness) -> Iterator[ReportTable]:
     rows = [
         [choice, setting, listing(leaders, 3), min(taus, default=None)]
         for choice, part in found.agreements.items()
         for setting, leaders, taus in zip(part.settings, part.leaders, part.tau, strict=True)
     ]
-    yield Table(
+    yield ReportTable(
         "choices",
         "Who leads under each choice",
         ["Choice", "Setting", "First", "Lowest tau with another"],
@@ -143,7 +144,7 @@ def _choices(found: Robustness) -> Iterator[Table]:
         rows = [
             [name, *scores] for name, scores in zip(pooling.methods, pooling.scores.T, strict=True)
         ]
-        yield Table(
+        yield ReportTable(
             "poolings",
             "The figures of other poolings",
             ["Method", *pooling.settings],

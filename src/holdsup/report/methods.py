@@ -7,6 +7,7 @@ from typing import Any
 from holdsup.cards import HIGHER
 from holdsup.comparison.result import Comparison
 from holdsup.files import read_yaml
+from holdsup.inference.pairs import TESTS
 from holdsup.mcda.pooling import RAW_MEAN
 from holdsup.report.resampling_methods import on_draws
 from holdsup.wording import count, listing
@@ -26,26 +27,21 @@ _SCALINGS = {
     "baseline_relative": "from its chance baseline",
     "target_relative": "by distance to its target",
 }
-_TESTS = {
-    "wilcoxon": "the two-sided Wilcoxon signed-rank test (Wilcoxon, 1945), dropping zero "
-    "differences, with Holm's correction (Holm, 1979)",
-    "sign": "the two-sided sign test (Demšar, 2006), dropping ties, with Holm's correction (Holm, "
-    "1979)",
-    "nemenyi": "Nemenyi's test on mean ranks (Demšar, 2006)",
-}
 _COUNTED = (
     "failed_runs",
     "absent_runs",
     "datasets_left_out",
     "method_left_out",
     "metric_unused",
+    "metric_left_out",
 )
 
 
 def methods_paragraph(result: Comparison) -> tuple[str, list[str]]:
     """The paragraph, and the references that it cites."""
     analysis = _on_scores(result) if result.evidence is None else on_draws(result, _family(result))
-    text = " ".join(filter(None, [*_opening(result), *analysis, *_further(result)]))
+    own = [detail.methods(part) for detail, part in result.details]
+    text = " ".join(filter(None, [*_opening(result), *own, *analysis, *_further(result)]))
     references = read_yaml(Path(__file__).with_name("references.yaml"))
     return text, [full for short, full in references.items() if short in text]
 
@@ -123,15 +119,7 @@ def _on_scores(result: Comparison) -> Iterator[str]:
     settings = result.settings
     if settings["repeats"] > 1:
         yield f"Up to {settings['repeats']} repeats of each run were averaged."
-    yield from (
-        f"{note.message.split(': ')[0].rstrip('.')}." if note.code in _COUNTED[:3] else note.message
-        for note in result.notes
-        if note.code in _COUNTED
-    )
-    if left := [
-        n.message.split(" is left")[0] for n in result.notes if n.code == "metric_left_out"
-    ]:
-        yield f"Metrics that some method never has were left out: {listing(left, 100)}."
+    yield from (note.brief or note.message for note in result.notes if note.code in _COUNTED)
     if result.omnibus is None:
         yield "With a single dataset, no test was made."
         return
@@ -154,8 +142,8 @@ def _on_scores(result: Comparison) -> Iterator[str]:
             "whether any methods differ."
         )
     yield (
-        f"{_family(result)} compared on their shared datasets by {_TESTS[result.pairs[0].test]}, "
-        f"at a family-wise level of {settings['alpha']:g}."
+        f"{_family(result)} compared on their shared datasets by "
+        f"{TESTS[result.pairs[0].test].described}, at a family-wise level of {settings['alpha']:g}."
     )
     yield "A method was said to beat another only if it also had more wins than losses."
 
@@ -185,8 +173,3 @@ def _further(result: Comparison) -> Iterator[str]:
                 "(Benavoli et al., 2017), with a region of practical equivalence of "
                 f"±{found.bayesian.rope:g}."
             )
-    if result.explanation:
-        yield (
-            "A Bradley-Terry tree (Strobl et al., 2011) related the rankings to the datasets' "
-            "features, whose predictive value was assessed by leaving out one dataset at a time."
-        )

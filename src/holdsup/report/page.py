@@ -10,9 +10,10 @@ from markupsafe import Markup
 
 from holdsup.arrays import observed_mean, plain
 from holdsup.comparison.result import Comparison
+from holdsup.content import Figure, ReportTable, shown
+from holdsup.errors import Spelling, as_keyword
 from holdsup.mcda.pooling import RAW_MEAN
 from holdsup.report import tables
-from holdsup.report.content import Figure, Table, shown
 from holdsup.report.methods import methods_paragraph
 from holdsup.wording import preposition, printable
 
@@ -33,7 +34,7 @@ def _templates() -> jinja2.Environment:
     environment.filters |= {"shown": shown, "printable": printable}
     environment.tests |= {
         "figure": lambda x: isinstance(x, Figure),
-        "table": lambda x: isinstance(x, Table),
+        "table": lambda x: isinstance(x, ReportTable),
     }
     environment.globals |= {"most_rows": _TABLE_ROWS}
     return environment
@@ -77,13 +78,13 @@ def _sliders(result: Comparison) -> dict[str, Any] | None:
     }
 
 
-def to_html(result: Comparison) -> str:
-    """The whole report."""
+def to_html(result: Comparison, spell: Spelling = as_keyword) -> str:
+    """The whole report. `spell` words the options that its notes advise."""
     from holdsup.report.sections import sections
 
     parts = sections(result)
     figures = [(part, item) for part in parts for item in part.items if isinstance(item, Figure)]
-    host, hero = min(figures, key=lambda found: found[1].name != "error-by-shift")
+    host, hero = min(figures, key=lambda found: not found[1].leads)
     host.items.remove(hero)
     methods, references = methods_paragraph(result)
     return (
@@ -92,6 +93,7 @@ def to_html(result: Comparison) -> str:
         .render(
             result=result,
             at=preposition(result.unit),
+            notes=[note.text(spell) for note in result.notes],
             sections=parts,
             hero=hero,
             rendered=_rendered,

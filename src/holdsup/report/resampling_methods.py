@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from holdsup.comparison.result import Comparison
-from holdsup.inference.evidence import Evidence
+from holdsup.inference.findings import Findings
 from holdsup.wording import count, listing
 
 _SMALL_CELLS = {
@@ -41,13 +41,6 @@ def on_draws(result: Comparison, family: str) -> Iterator[str]:
 
 def _inputs(result: Comparison) -> Iterator[str]:
     settings = result.settings
-    if curves := result.shift:
-        yield (
-            f"The quantifiers were fitted on {curves.n_fitting_rows:,} rows and tested on the "
-            f"same {curves.counts.sum():,} samples of {curves.batch_size}, "
-            f"drawn from {curves.n_test_rows:,} other rows under the {curves.protocol} protocol "
-            "and grouped by their mean absolute shift in prevalence."
-        )
     if levels := settings.get("levels"):
         yield f"All forecasts were scored on the same {count(len(levels), 'quantile level')}."
     if (positive := settings.get("positive_class")) is not None:
@@ -61,7 +54,7 @@ def _inputs(result: Comparison) -> Iterator[str]:
             yield sentence.format(settings["min_cell"])
 
 
-def _headline(result: Comparison, evidence: Evidence) -> Iterator[str]:
+def _headline(result: Comparison, evidence: Findings) -> Iterator[str]:
     unit, weights = result.unit, evidence.weighted_by
     if len(evidence.sites) > 1:
         weighted = (
@@ -91,14 +84,10 @@ def _headline(result: Comparison, evidence: Evidence) -> Iterator[str]:
         )
 
 
-def _draws(result: Comparison, evidence: Evidence) -> str:
-    draws = f"the same {evidence.n_draws:,}"
-    if result.shift:
-        return (
-            f"The whole procedure was repeated on {result.shift.n_resamples} random halves of "
-            f"{evidence.resampled}. Intervals and tests come from {draws} normal draws for all "
-            "methods, with the covariance of those repeats."
-        )
+def _draws(result: Comparison, evidence: Findings) -> str:
+    for detail, part in result.details:
+        if detail.draws:
+            return detail.draws(part, evidence)
     source = (
         "circular block bootstrap (Politis and Romano, 1992)"
         if (result.settings.get("block") or 1) > 1
@@ -106,5 +95,5 @@ def _draws(result: Comparison, evidence: Evidence) -> str:
     )
     return (
         f"Intervals and tests come from resampling {evidence.resampled}. All methods shared "
-        f"{draws} draws of this {source}."
+        f"the same {evidence.n_draws:,} draws of this {source}."
     )

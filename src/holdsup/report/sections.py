@@ -6,10 +6,10 @@ import numpy as np
 
 from holdsup import plots
 from holdsup.comparison.result import Comparison
+from holdsup.content import Figure, Section, section
 from holdsup.plots.result import ResultDisplay
 from holdsup.report import tables
-from holdsup.report.content import Figure, Section, Table, section
-from holdsup.report.evidence import evidence_sections
+from holdsup.report.findings import findings_sections
 from holdsup.report.fragility import fragility_items
 from holdsup.wording import p_value, preposition
 
@@ -83,7 +83,6 @@ def sections(result: Comparison) -> list[Section]:
             "linked group.",
         ),
         tables.groups(result),
-        *_explanation(result),
         figure(
             plots.RankDeviationDisplay,
             "deviations",
@@ -105,14 +104,17 @@ def sections(result: Comparison) -> list[Section]:
     ]
     found = [
         section("ranking", "Ranking", ranking),
-        *evidence_sections(result),
+        *findings_sections(result),
         section("pairs", "Who beats whom", pairs),
         section("datasets", f"By {unit}", by_dataset),
         section("agreement", f"Do the {unit}s agree?", agreement),
         section("metrics", "By metric", metrics),
         section("robustness", "How fragile is the ranking?", fragility_items(result, figure)),
     ]
-    return [part for part in found if part.items]
+    for detail, part in reversed(result.details):
+        after = [each.name for each in found].index(detail.after)
+        found.insert(after + 1, section(detail.key, detail.title, detail.items(part, plots)))
+    return [each for each in found if each.items]
 
 
 def _omnibus(result: Comparison) -> str:
@@ -126,23 +128,3 @@ def _omnibus(result: Comparison) -> str:
     if np.isfinite(test.iman_davenport):
         text += f" Iman-Davenport F {test.iman_davenport:.2f}, {p_value(test.iman_davenport_p)}."
     return text
-
-
-def _explanation(result: Comparison) -> list[str | Figure | Table]:
-    if not (explanation := result.explanation):
-        return []
-    reading = "Each leaf is a set of datasets with an order of its own; further right is better."
-    rows = [
-        [" and ".join(leaf.conditions) or "all", len(leaf.datasets), ", ".join(leaf.datasets)]
-        for leaf in explanation.tree.leaves
-    ]
-    return [
-        Figure(
-            "tree",
-            "Bradley-Terry tree",
-            reading,
-            plots.BradleyTerryTreeDisplay(explanation.tree).plot,
-        ),
-        explanation.prediction.text,
-        Table("leaves", "Datasets in each leaf", ["Leaf", "Size", "Datasets"], rows),
-    ]

@@ -5,14 +5,16 @@ import numpy as np
 from holdsup.arrays import observed_mean
 from holdsup.comparison.records import ScoreTable
 from holdsup.comparison.result import Comparison
-from holdsup.report.content import Table, best_cells
+from holdsup.content import ReportTable
+from holdsup.inference.pairs import TESTS
+from holdsup.rankings.convert import dense_ranks
 from holdsup.scores import as_compared, merit
 from holdsup.wording import listing
 
 _CELLS_ON_PAGE = 10_000
 
 
-def ranking(result: Comparison) -> Table:
+def ranking(result: Comparison) -> ReportTable:
     columns = [
         "Rank",
         "Method",
@@ -41,19 +43,18 @@ def ranking(result: Comparison) -> Table:
         (i, column) for i, line in enumerate(result.ranking) if line.rank == 1 for column in (1, 2)
     )
     reading = "Rank sets hold for all methods at once. One that starts at 1 could be best."
-    return Table("ranking", "All methods", columns, rows, best, reading, folded=False)
+    return ReportTable("ranking", "All methods", columns, rows, best, reading, folded=False)
 
 
-def pairs(result: Comparison) -> Table:
+def pairs(result: Comparison) -> ReportTable:
     columns = ["A", "B", "Wins", "Ties", "Losses", "Effect", "p", "Adjusted p", "Shown better"]
     rows = [
         [p.a, p.b, p.wins, p.ties, p.losses, p.effect, p.p, p.p_adjusted, p.better or ""]
         for p in result.pairs
     ]
-    effect = {"wilcoxon": "the rank-biserial correlation", None: "its lead on shared cases"}.get(
-        result.settings.get("test"), "wins less losses, as a share"
-    )
-    return Table(
+    test = TESTS.get(result.settings.get("test", ""))
+    effect = test.effect if test else "its lead on shared cases"
+    return ReportTable(
         "pairs",
         "Every pair",
         columns,
@@ -62,7 +63,7 @@ def pairs(result: Comparison) -> Table:
     )
 
 
-def exceptions(result: Comparison) -> Table:
+def exceptions(result: Comparison) -> ReportTable:
     upsets, tested = result.verdict.exceptions, result.evidence is not None
     columns = [result.unit.capitalize(), "Rank", "Of", "Ahead of it", "Beyond noise"][: 4 + tested]
     met = result.evidence.tested_against(result.verdict.leader) if result.evidence else set()
@@ -77,7 +78,7 @@ def exceptions(result: Comparison) -> Table:
         ][: 4 + tested]
         for u in upsets
     ]
-    return Table(
+    return ReportTable(
         "exceptions",
         f"Where {result.verdict.leader} is not first",
         columns,
@@ -86,7 +87,7 @@ def exceptions(result: Comparison) -> Table:
     )
 
 
-def means(table: ScoreTable) -> Table:
+def means(table: ScoreTable) -> ReportTable:
     distances = as_compared(table.values, table.metrics)[0]
     means = np.where(
         [card.target is None for card in table.metrics],
@@ -104,7 +105,7 @@ def means(table: ScoreTable) -> Table:
         "Each method's mean where it has a value. The best is in bold where all have the same "
         "datasets."
     )
-    return Table(
+    return ReportTable(
         "means",
         "Mean of each metric",
         ["Method", *(card.measure for card in table.metrics)],
@@ -114,7 +115,7 @@ def means(table: ScoreTable) -> Table:
     )
 
 
-def scores(table: ScoreTable, unit: str) -> list[Table]:
+def scores(table: ScoreTable, unit: str) -> list[ReportTable]:
     tables = []
     for index, card in enumerate(table.metrics):
         values = table.values[..., index].T
@@ -122,7 +123,7 @@ def scores(table: ScoreTable, unit: str) -> list[Table]:
             table.failed[..., index].T, np.array("failed", dtype=object), values
         ).tolist()
         tables.append(
-            Table(
+            ReportTable(
                 f"scores-{index + 1}" if len(table.metrics) > 1 else "scores",
                 f"{card.id} by {unit}",
                 [unit.capitalize(), *table.methods],
@@ -135,7 +136,7 @@ def scores(table: ScoreTable, unit: str) -> list[Table]:
     return tables
 
 
-def groups(result: Comparison) -> Table | None:
+def groups(result: Comparison) -> ReportTable | None:
     if not (report := result.concordance):
         return None
     rows = [
@@ -147,7 +148,7 @@ def groups(result: Comparison) -> Table | None:
         f"A group is a chain of links of tau {report.threshold:g} or more, so its weakest pair "
         "may disagree."
     )
-    return Table(
+    return ReportTable(
         "groups",
         f"Linked groups of {result.unit}s",
         ["Size", "Members", "Weakest pair", "Its tau"],
@@ -157,13 +158,21 @@ def groups(result: Comparison) -> Table | None:
     )
 
 
-def deviations(result: Comparison) -> Table | None:
+def deviations(result: Comparison) -> ReportTable | None:
     if not (report := result.concordance):
         return None
     rows = [[c.tool, c.dataset, c.rank, c.mean_rank, c.deviation] for c in report.notable_cells]
-    return Table(
+    return ReportTable(
         "deviations",
         "Largest departures from a method's usual rank",
         ["Method", result.unit.capitalize(), "Rank", "Usual rank", "Deviation"],
         rows,
+    )
+
+
+def best_cells(merits: np.ndarray, axis: int, first_column: int) -> frozenset[tuple[int, int]]:
+    """The cells with the largest merit along an axis, ties included."""
+    ranks = np.moveaxis(dense_ranks(np.moveaxis(merits, axis, -1)), -1, axis)
+    return frozenset(
+        (int(row), int(column) + first_column) for row, column in np.argwhere(ranks == 1)
     )

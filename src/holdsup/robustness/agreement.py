@@ -20,7 +20,7 @@ from holdsup.scores import Scores
 if TYPE_CHECKING:
     import pandas as pd
 
-Options = dict[str, dict[str, Any]]
+Variants = dict[str, dict[str, Any]]
 """Each setting's name, and the changes to the recipe that it stands for."""
 
 
@@ -66,21 +66,21 @@ class SpecificationCurve:
         return pd.DataFrame(self.ranks, index=index, columns=self.methods)
 
 
-def _named(choice: str, names: Iterable[str]) -> Options:
+def _named(choice: str, names: Iterable[str]) -> Variants:
     return {name: {choice: name} for name in names}
 
 
-def _weightings(standings: Standings) -> Options:
+def _weightings(standings: Standings) -> Variants:
     given = standings.recipe.weights
     return ({} if isinstance(given, str) else {"given": {"weights": given}}) | _named(
         "weights", WEIGHTINGS
     )
 
 
-def _normalizations(standings: Standings) -> Options:
+def _normalizations(standings: Standings) -> Variants:
     cards, recipe = standings.scores.cards, standings.recipe
     names = ["min_max", "rank", "zscore", *filter(None, [recipe.normalization])]
-    options: Options = {name: {"normalization": name, "scale": "observed"} for name in names}
+    options: Variants = {name: {"normalization": name, "scale": "observed"} for name in names}
     if any(card.normalization != "min_max" for card in cards):
         options["cards"] = {"normalization": None, "scale": "observed"}
     if any(card.bounded for card in cards):
@@ -88,7 +88,7 @@ def _normalizations(standings: Standings) -> Options:
     return options
 
 
-def _readings(standings: Standings) -> Options:
+def _readings(standings: Standings) -> Variants:
     """The ways to count gaps that differ on these scores."""
     failed, absent = (gaps.any() for gaps in standings.scores.gaps())
     names = ["absent"] * bool(failed) + ["worst"] * bool(absent)
@@ -101,7 +101,7 @@ def _is_twin(recipe: Mapping[str, Any]) -> bool:
     return recipe["aggregation"] == "comet" and recipe["weights"] == "equal"
 
 
-def _agreement(standings: Standings, options: Options, budget: int) -> Agreement:
+def _agreement(standings: Standings, options: Variants, budget: int) -> Agreement:
     check_budget(len(options) * ranking_cost(standings), budget)
     results, skipped = {}, {}
     for name, changes in options.items():

@@ -49,7 +49,7 @@ def bayesian_tests(
     observed range makes any gap look large.
     """
     standings = Standings.of(scores)
-    datasets, methods = standings.ranks.shape
+    methods, datasets = standings.ranks.shape
     if datasets < FEWEST_DATASETS:
         raise InputError(f"It needs at least {FEWEST_DATASETS} datasets.")
     cards, tested = standings.scores.cards, standings
@@ -62,7 +62,7 @@ def bayesian_tests(
     if rope is None:
         if low is None or high is None:
             raise InputError(
-                "A metric has no fixed range. Say what difference matters with --rope."
+                "A metric has a target or no fixed range, and no rope says what difference matters."
             )
         rope = ROPE_SHARE * (high - low)
     cost = 40 * datasets * methods
@@ -73,7 +73,7 @@ def bayesian_tests(
         bayesian_signed_rank(lead, rope, n_draws=n_draws, seed=seed)
         if (~np.isnan(lead)).sum() >= FEWEST_DATASETS
         else np.full(3, np.nan)
-        for lead in differences(tested.values, tested.observed_ranks, leader, rivals)[0]
+        for lead in differences(tested.values.T, tested.observed_ranks.T, leader, rivals)[0]
     ]
     names = standings.best_first
     return BayesianTests(names[0], names[1:], rope, np.array(probabilities), n_draws)

@@ -70,14 +70,14 @@ def _contributions(standings: Standings) -> Floats:
     """What each dataset adds to each method's standing."""
     pool = standings.recipe.pool
     if pool == RAW_MEAN and len(standings.metrics) == 1:
-        values = standings.values
+        values = standings.values.T
         adds = np.fmax(
             values, np.where(np.isfinite(values), values, np.inf).min(axis=1, keepdims=True)
         )
     elif pool != RAW_MEAN and POOLINGS[pool].of == "ranks":
-        adds = -to_mid(standings.ranks)
+        adds = -to_mid(standings.ranks.T)
     else:
-        adds = standings.composite
+        adds = standings.composite.T
     return adds * standings.dataset_weights[:, None]
 
 

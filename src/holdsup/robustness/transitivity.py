@@ -6,9 +6,8 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from holdsup.inference.pairs import count_wins
 from holdsup.mcda import Standings
-from holdsup.rankings.consensus import margins_of
+from holdsup.rankings.consensus import count_wins, margins_of
 from holdsup.scores import Scores
 
 if TYPE_CHECKING:
@@ -40,7 +39,7 @@ def transitivity(scores: Scores | Standings) -> Transitivity:
     """Look for a Condorcet winner and for cycles of three."""
     standings = Standings.of(scores)
     names = standings.best_first
-    ahead = margins_of(count_wins(standings.ranks[:, standings.order])[0]) > 0
+    ahead = margins_of(count_wins(standings.ranks[standings.order].T)[0]) > 0
     links = ahead * 1.0
     cycles = (
         (names[a], names[a + b], names[a + c])

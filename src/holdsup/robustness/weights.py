@@ -78,7 +78,7 @@ def _merits(standings: Standings, weights: Floats) -> Floats:
     """For each row of weights, values that put the methods in their pooled order."""
     cells = standings.cells
     if len(cells.datasets) == 1 and not np.isnan(cells.values).any():
-        return aggregate(standings.normalized[0], weights, standings.recipe.aggregation)
+        return aggregate(standings.normalized[:, 0], weights, standings.recipe.aggregation)
     step = max(1, 10 * _BLOCK_CELLS // cells.ranked.size)
     blocks = [standings.pooled(weights=weights[i : i + step]) for i in range(0, len(weights), step)]
     return standings.merit_of(np.concatenate(blocks))

@@ -26,9 +26,4 @@ from .protocols import (
     EvenShift as EvenShift,
     class_counts as class_counts,
 )
-from .study import (
-    ShiftOptions as ShiftOptions,
-    ShiftStudy as ShiftStudy,
-    study_estimators as study_estimators,
-    study_probabilities as study_probabilities,
-)
+from .trial import ShiftOptions as ShiftOptions

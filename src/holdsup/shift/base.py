@@ -17,7 +17,7 @@ from holdsup.wording import listing
 
 BLOCK_CELLS = 1_000_000
 
-Estimate = Callable[[Ints], Floats]
+SampleEstimator = Callable[[Ints], Floats]
 """From samples of row numbers (samples × size) to their prevalences (samples × classes)."""
 
 
@@ -68,7 +68,7 @@ class Quantifier(BaseEstimator, ABC):
         self.estimator = estimator
 
     @abstractmethod
-    def _estimator_for(self, probabilities: Floats) -> Estimate:
+    def _estimator_for(self, probabilities: Floats) -> SampleEstimator:
         """Do the work that is needed once for each row, and return what is left for each sample."""
 
     def fit(self, X: Any, y: Any) -> Self:

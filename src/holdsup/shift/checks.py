@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from holdsup.arrays import Floats, Ints
+from holdsup.arrays import Floats, Ints, rounding_slack
 from holdsup.errors import InputError
 from holdsup.wording import listing
 
@@ -68,11 +68,6 @@ def check_pair(true: Any, predicted: Any) -> tuple[Floats, Floats]:
             "Give one estimate for each sample and class."
         )
     return p, q
-
-
-def rounding_slack(n_classes: int) -> float:
-    """How far from 1 a row of probabilities may sum if it was stored with two decimals."""
-    return min(0.005 * n_classes, 0.05) + 1e-9
 
 
 def check_probabilities(values: Any, n_classes: int) -> Floats:

@@ -5,13 +5,13 @@ from scipy import sparse
 from scipy.optimize import nnls
 
 from holdsup.arrays import Floats, Ints
-from holdsup.shift.base import CrossValidated, Estimate, Quantifier, category_shares
+from holdsup.shift.base import CrossValidated, Quantifier, SampleEstimator, category_shares
 from holdsup.shift.checks import NotIdentifiableError
 
 SINGULAR = 1e-9
 
 
-def _counter(probabilities: Floats, labels: bool) -> Estimate:
+def _counter(probabilities: Floats, labels: bool) -> SampleEstimator:
     """Each sample's share of predicted labels, or its mean probabilities."""
     if labels:
         predicted = probabilities.argmax(1)
@@ -47,14 +47,14 @@ class CC(Quantifier):
 
     counts_labels = True
 
-    def _estimator_for(self, probabilities: Floats) -> Estimate:
+    def _estimator_for(self, probabilities: Floats) -> SampleEstimator:
         return _counter(probabilities, labels=True)
 
 
 class PCC(Quantifier):
     """Probabilistic classify and count: the mean of the predicted probabilities."""
 
-    def _estimator_for(self, probabilities: Floats) -> Estimate:
+    def _estimator_for(self, probabilities: Floats) -> SampleEstimator:
         return _counter(probabilities, labels=False)
 
 
@@ -75,7 +75,7 @@ class _Adjusted(CrossValidated):
             )
         self.rates_ = rates
 
-    def _estimator_for(self, probabilities: Floats) -> Estimate:
+    def _estimator_for(self, probabilities: Floats) -> SampleEstimator:
         count = _counter(probabilities, self.counts_labels)
         return lambda samples: solve_on_simplex(self.rates_, count(samples))
 

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from holdsup.arrays import TIE, Bools, Floats, Ints
-from holdsup.inference.evidence import Evidence
+from holdsup.inference.findings import Findings
 from holdsup.shift.bins import equal_bins
 
 PREVALENCE_BINS = 10
@@ -87,7 +87,7 @@ def _reigns(errors: Floats) -> list[tuple[Bools, range]]:
     return [*reigns, (leading, range(start, errors.shape[1]))]
 
 
-def leader_changes(evidence: Evidence, middles: Floats) -> Iterator[LeaderChange]:
+def leader_changes(evidence: Findings, middles: Floats) -> Iterator[LeaderChange]:
     """Where the lowest curve changes hands, by straight lines between the bands' middles."""
     errors, methods, sites = evidence.values[..., 0], evidence.methods, evidence.sites
     wins = {

@@ -5,7 +5,7 @@ from functools import partial
 import numpy as np
 
 from holdsup.arrays import Floats, Ints
-from holdsup.metrics.compiling import compiled
+from holdsup.compiling import compiled
 
 NEGLIGIBLE = 1e-10
 

@@ -17,7 +17,7 @@ from holdsup.shift.measures import measure_name, sample_errors
 from holdsup.shift.protocols import Protocol, make_protocol
 from holdsup.shift.rows import draw_samples, generator, rows_by_class, sizes, split, take
 
-Scorer = Callable[[Floats, Floats, float], Floats]
+ErrorFunction = Callable[[Floats, Floats, float], Floats]
 
 
 def _each_sample(metric: Callable[..., float], true: Floats, predicted: Floats, eps: float) -> Any:
@@ -26,8 +26,8 @@ def _each_sample(metric: Callable[..., float], true: Floats, predicted: Floats, 
     return np.array([metric(p, q) for p, q in zip(true, predicted, strict=True)], dtype=float)
 
 
-def _scorers(scoring: Any) -> dict[str, Scorer]:
-    scorers: dict[str, Scorer] = {}
+def _scorers(scoring: Any) -> dict[str, ErrorFunction]:
+    scorers: dict[str, ErrorFunction] = {}
     for metric in scoring if isinstance(scoring, list | tuple) else [scoring]:
         if callable(metric):
             name = getattr(metric, "__name__", "score")

@@ -8,7 +8,7 @@ import numpy as np
 from holdsup.arrays import Floats, Ints
 from holdsup.errors import check_choice
 from holdsup.limits import check_size
-from holdsup.shift.base import CrossValidated, Estimate, category_shares
+from holdsup.shift.base import CrossValidated, SampleEstimator, category_shares
 from holdsup.shift.checks import NotIdentifiableError, check_count
 
 HALVINGS = 20
@@ -61,7 +61,7 @@ class _HistogramMatching(CrossValidated):
                 "the same histogram. It needs a classifier that tells the classes apart."
             )
 
-    def _estimator_for(self, probabilities: Floats) -> Estimate:
+    def _estimator_for(self, probabilities: Floats) -> SampleEstimator:
         divergence = self._settings()[1]
         binned = [(pair, _bin_numbers(probabilities, pair.shape[1])) for pair in self.histograms_]
 

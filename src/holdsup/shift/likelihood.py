@@ -8,7 +8,7 @@ from sklearn.exceptions import ConvergenceWarning
 
 from holdsup.arrays import Floats, Ints
 from holdsup.limits import check_size
-from holdsup.shift.base import CrossValidated, Estimate, Quantifier
+from holdsup.shift.base import CrossValidated, Quantifier, SampleEstimator
 from holdsup.shift.checks import check_count, check_positive
 from holdsup.wording import count
 
@@ -18,7 +18,7 @@ KERNEL_BLOCK = 100_000
 STEPS_PER_BANDWIDTH = 100
 
 
-def _maximizer(likelihoods: Floats, start: Floats, tol: float, max_iter: int) -> Estimate:
+def _maximizer(likelihoods: Floats, start: Floats, tol: float, max_iter: int) -> SampleEstimator:
     from holdsup.shift.em import mixture_weights
 
     likelihoods = np.ascontiguousarray(likelihoods)
@@ -52,7 +52,7 @@ class EMQ(Quantifier):
         self.tol = tol
         self.max_iter = max_iter
 
-    def _estimator_for(self, probabilities: Floats) -> Estimate:
+    def _estimator_for(self, probabilities: Floats) -> SampleEstimator:
         check_positive("tol", self.tol)
         check_count("max_iter", self.max_iter)
         prior = self.train_prevalence_
@@ -115,7 +115,7 @@ class KDEy(CrossValidated):
             for rows in self.centres_
         ]
 
-    def _estimator_for(self, probabilities: Floats) -> Estimate:
+    def _estimator_for(self, probabilities: Floats) -> SampleEstimator:
         logs = np.column_stack(self._log_densities(probabilities))
         likelihoods = np.exp(logs - logs.max(1, keepdims=True))
         return _maximizer(likelihoods, self.train_prevalence_, TOLERANCE, MOST_ITERATIONS)

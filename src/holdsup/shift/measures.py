@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 
 from holdsup.arrays import Floats
-from holdsup.errors import InputError, check_choice
+from holdsup.errors import InputError, Part, Setting, check_choice
 from holdsup.shift.checks import check_pair, check_positive, check_prevalences
 
 DEFAULT_SMOOTHING = 1e-3
@@ -87,7 +87,10 @@ MEASURES = {
 }
 
 
-def measure_name(name: Any, parameter: str = "error_metric") -> str:
+_ERROR_METRIC = Setting("error_metric")
+
+
+def measure_name(name: Any, parameter: Part = _ERROR_METRIC) -> str:
     """The key in MEASURES of 'ae', 'AE' or 'mae': a measure goes by the name of its mean too."""
     if isinstance(name, str) and (key := name.lower().removeprefix("m")) in MEASURES:
         return key

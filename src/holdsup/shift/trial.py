@@ -7,16 +7,22 @@ from typing import Any
 import numpy as np
 from sklearn.base import clone
 
+from holdsup import limits
 from holdsup.arrays import Floats, Ints
+from holdsup.options import ShiftOptions
 from holdsup.shift.adapters import fit_copy, predict_samples
-from holdsup.shift.base import FittedClassifiers
+from holdsup.shift.base import FittedClassifiers, Quantifier
 from holdsup.shift.checks import NotIdentifiableError
-from holdsup.shift.rows import RowsByClass, draw_samples, sizes, subset, take
+from holdsup.shift.measures import sample_errors
+from holdsup.shift.protocols import protocol_of_size
+from holdsup.shift.rows import RowsByClass, draw_samples, rows_by_class, sizes, split, subset, take
 
 DECIMALS = 5
 """Estimates are compared to this many decimals, so that no solver's last digit wins a band."""
 
 FOLDS = 5
+SAMPLES_IN_A_BATCH, SAMPLES_ONE_BY_ONE = 2_000, 200
+LEAST_ROWS = 5
 
 
 @dataclass(frozen=True)
@@ -33,6 +39,28 @@ class Trial:
     fitting: RowsByClass
     pool: RowsByClass
     counts: Ints
+
+    @classmethod
+    def planned(
+        cls,
+        X: Any,
+        codes: Ints,
+        classes: np.ndarray,
+        stored: bool,
+        quantifiers: Mapping[str, Any],
+        options: ShiftOptions,
+        rng: np.random.Generator,
+    ) -> "Trial":
+        """Split the rows, and settle the class counts of each sample."""
+        rows = rows_by_class(X, codes, len(classes))
+        fitting, pool = split(rows, classes, options.test_size, rng, LEAST_ROWS)
+        counts = _plan_samples(quantifiers, sizes(rows), classes, options, rng)
+        return cls(X, codes, classes, stored, fitting, pool, counts)
+
+    def errors(self, predicted: Floats, metric: str) -> Floats:
+        """Of method × sample × class estimates."""
+        true = np.broadcast_to(self.true, predicted.shape)
+        return sample_errors(metric, true, predicted, eps=1 / (2 * self.counts[0].sum()))
 
     @property
     def true(self) -> Floats:
@@ -81,12 +109,12 @@ class Trial:
         return replace(
             self,
             fitting=subset(self.fitting, kept, rng),
-            pool=_with_strangers(subset(self.pool, sizes(self.pool) // 2, rng), rng),
+            pool=_with_a_mistake(subset(self.pool, sizes(self.pool) // 2, rng), rng),
             counts=self.counts[in_order[first + rng.integers(in_band[band_of_sample])]],
         )
 
 
-def _with_strangers(pool: RowsByClass, rng: np.random.Generator) -> RowsByClass:
+def _with_a_mistake(pool: RowsByClass, rng: np.random.Generator) -> RowsByClass:
     """Each class, half of the time, with one more row that looks like another class.
 
     Resampling shows only the mistakes that are in the pool. Without this, ten rows that happen to
@@ -97,3 +125,26 @@ def _with_strangers(pool: RowsByClass, rng: np.random.Generator) -> RowsByClass:
         np.append(members, rng.choice(pool[other], rng.integers(2)))
         for members, other in zip(pool, others, strict=True)
     ]
+
+
+def _plan_samples(
+    quantifiers: Mapping[str, Any],
+    class_sizes: Ints,
+    classes: np.ndarray,
+    options: ShiftOptions,
+    rng: np.random.Generator,
+) -> Ints:
+    n_samples = options.n_samples
+    if n_samples is None:
+        batched = all(isinstance(item, Quantifier) for item in quantifiers.values())
+        n_samples = SAMPLES_IN_A_BATCH if batched else SAMPLES_ONE_BY_ONE
+    protocol = protocol_of_size(
+        options.protocol, n_samples, len(classes), options.batch_size, options.prevalences
+    )
+    limits.check_size(
+        "Quantifiers × samples × classes",
+        len(quantifiers) * n_samples * len(classes),
+        limits.CELLS // 2,
+        "Draw fewer samples.",
+    )
+    return protocol.counts(class_sizes, classes, rng)

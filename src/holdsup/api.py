@@ -1,0 +1,141 @@
+"""The comparisons. Their keywords are the fields of a class in `holdsup.options`.
+
+Each imports its own kind of evidence, since the others may need numba or scikit-learn.
+"""
+
+import os
+from typing import Any
+
+from holdsup.comparison.pipeline import run
+from holdsup.comparison.result import Comparison, load
+from holdsup.declaring import takes
+from holdsup.errors import InputError, Setting
+from holdsup.files import PathLike
+from holdsup.learn.recommendation import Recommendation
+from holdsup.options import (
+    DatasetReading,
+    ForecastOptions,
+    PredictionOptions,
+    QuantifierOptions,
+    ScoreOptions,
+)
+from holdsup.rankings.convert import to_dense
+from holdsup.tables.reading import read_one
+
+
+@takes(ScoreOptions)
+def compare(source: Any, options: ScoreOptions) -> Comparison:
+    """Rank methods over datasets, test each pair, and say where the leader loses.
+
+    Args:
+        source: A path, a frame, a list of those, or Scores.
+
+    Example:
+        >>> import holdsup
+        >>> result = holdsup.compare(holdsup.example_path(), "accuracy", quick=True)
+        >>> result.verdict.leader in result.verdict.could_be_best
+        True
+    """
+    from holdsup.evidence.scores import ScoreEvidence
+
+    return run(ScoreEvidence(source, options), options)
+
+
+@takes(PredictionOptions)
+def compare_predictions(source: Any, options: PredictionOptions) -> Comparison:
+    """Which model is best, where does that reverse, and is the reversal more than noise?
+
+    Args:
+        source: A path, a frame, or a list of those, with a row for each case or for each model
+            and case.
+
+    Example:
+        >>> import holdsup
+        >>> table = {"y": [0, 1] * 50, "new": [0, 1] * 50, "old": [0, 1, 1, 0] * 25}
+        >>> holdsup.compare_predictions(table, truth="y", predictions=["new", "old"]).verdict.winner
+        'new'
+    """
+    from holdsup.evidence.predictions import PredictionEvidence
+
+    return run(PredictionEvidence(source, options), options)
+
+
+@takes(ForecastOptions)
+def compare_forecasts(source: Any, options: ForecastOptions) -> Comparison:
+    """Score quantile or sample forecasts, and compare the models on the cases they share.
+
+    Args:
+        source: A long table, or a list of tables of which some may hold only the truth.
+
+    Example:
+        >>> import holdsup
+        >>> rows = [
+        ...     {"model": model, "place": "north", "day": day, "q": 0.5, "y": 10, "value": value}
+        ...     for model, value in [("near", 11), ("far", 15)]
+        ...     for day in range(20)
+        ... ]
+        >>> columns = {"truth": "y", "site": "place", "model_col": "model", "predictions": "value"}
+        >>> result = holdsup.compare_forecasts(rows, **columns, time_col="day", quantile_col="q")
+        >>> result.ranking[0].score
+        1.0
+    """
+    from holdsup.evidence.forecasts import ForecastEvidence
+
+    return run(ForecastEvidence(source, options), options)
+
+
+@takes(QuantifierOptions)
+def compare_quantifiers(data: Any, options: QuantifierOptions) -> Comparison:
+    """Compare quantifiers on the same samples, in bands of shift.
+
+    Args:
+        data: Features, with `y` and either estimators as `quantifiers` or a `classifier`. Or one
+            classifier's held-out probabilities: an array, with `y`, or a table, with `truth` and
+            `predictions`.
+
+    Example:
+        >>> import holdsup
+        >>> y, p = [0, 1] * 500, [0.2, 0.8, 0.6, 0.7] * 250
+        >>> holdsup.compare_quantifiers(p, y, quantifiers=["CC", "PACC"]).verdict.leader
+        'PACC'
+    """
+    from holdsup.evidence.shift import ShiftEvidence
+
+    return run(ShiftEvidence(data, options), options)
+
+
+@takes(DatasetReading)
+def recommend(
+    result: Comparison | PathLike, features: Any, options: DatasetReading
+) -> Recommendation:
+    """Rank the methods for new datasets, from their features.
+
+    If the features did not predict better than the pooled order, that order is given, and `text`
+    says so.
+
+    Args:
+        result: A comparison that was made with features, or its saved JSON.
+        features: A path or a frame, with a row for each new dataset.
+
+    Example:
+        >>> import holdsup
+        >>> scores, features = holdsup.example_path(), holdsup.example_path("features.csv")
+        >>> result = holdsup.compare(scores, "accuracy", features=features, quick=True)
+        >>> holdsup.recommend(result, features).to_frame()["dataset"].nunique()
+        20
+    """
+    from holdsup import learn
+    from holdsup.evidence.scores.features import new_features_in
+
+    loaded = load(result) if isinstance(result, str | os.PathLike) else result
+    if loaded.explanation is None or loaded.table is None:
+        raise InputError(
+            "This result was made without features. Rank the methods again with ",
+            Setting("features", "FILE"),
+            ".",
+        )
+    table = read_one(features, options)
+    new = new_features_in(table, loaded.explanation.features, options.dataset_col)
+    by_mean_rank = loaded.settings["pool"] == "mean_rank"
+    pooled = [line.mean_rank if by_mean_rank else line.rank for line in loaded.ranking]
+    return learn.recommend(loaded.explanation, to_dense(loaded.table.ranks.T), new, pooled)

@@ -1,0 +1,208 @@
+"""From evidence of any kind to a Comparison."""
+
+import os
+from collections import defaultdict
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from holdsup import __version__
+from holdsup.arrays import TIE, Bools, observed_mean, plain
+from holdsup.comparison.records import Profile, Ranked, ScoreTable, Upset, Verdict
+from holdsup.comparison.result import Comparison
+from holdsup.comparison.verdict import paragraphs
+from holdsup.declaring import as_list
+from holdsup.errors import InputError
+from holdsup.evidence import Evidence
+from holdsup.inference.claims import Claims, claims_of
+from holdsup.inference.estimates import Estimates
+from holdsup.inference.multiple import find_baseline
+from holdsup.inference.separation import rank_sets
+from holdsup.mcda.concordance import DatasetConcordanceReport, concordance_of_ranks
+from holdsup.options import Options, OwnCards
+from holdsup.rankings.convert import to_competition
+from holdsup.robustness.suite import Robustness, check_robustness
+
+_NOT_ADDITIVE = "The sites' own values do not add up to this ranking, since some are missing."
+
+
+def run(evidence: Evidence, options: Options) -> Comparison:
+    estimates = evidence.estimate()
+    settings = _settings(evidence, options, estimates)
+    claims = claims_of(estimates, settings)
+    details = evidence.details(estimates, claims)
+    of_details = (note for part in details.values() for note in getattr(part, "notes", ()))
+    files = [origin.name for origin in evidence.origins if origin.is_file]
+    if isinstance(options, OwnCards) and isinstance(options.cards, str | os.PathLike):
+        files.append(os.fspath(options.cards))
+    result = Comparison(
+        kind=evidence.kind,
+        headline=estimates.headline,
+        pairs=claims.pairs,
+        notes=(*estimates.notes, *claims.notes, *of_details),
+        settings=settings,
+        omnibus=claims.omnibus,
+        groups=claims.groups,
+        critical_difference=claims.critical_difference,
+        evidence=claims.findings,
+        # Absolute, since the working folder may change.
+        protected=tuple(map(os.path.abspath, files)),
+        **(_ranked(estimates, claims, settings) if len(claims.beats) > 1 else _alone(estimates)),
+        **details,
+    )
+    told = paragraphs(result)
+    return replace(result, verdict=replace(result.verdict, text=" ".join(told), paragraphs=told))
+
+
+def _settings(evidence: Evidence, options: Options, estimates: Estimates) -> dict[str, Any]:
+    """The options, with each name as the data spell it."""
+    standings, chosen = estimates.standings, options.recorded()
+    chosen |= {
+        "metrics": standings.scores.cards,
+        "exclude": as_list(options.exclude),
+        "baseline": find_baseline(options.baseline, standings.methods),
+    }
+    if "weights" in chosen:
+        chosen["weights"] = standings.recipe.weights
+    inputs = [{"name": origin.label, "sha256": origin.sha256} for origin in evidence.origins]
+    return {"version": __version__, "inputs": inputs, **plain(chosen | evidence.settings)}
+
+
+def _alone(estimates: Estimates) -> dict[str, Any]:
+    """One method has nobody to beat."""
+    scores = estimates.standings.scores
+    (method,), sites = scores.methods, int((~np.isnan(scores.values[0])).any(axis=(1, 2)).sum())
+    return {
+        "verdict": Verdict(method, None, (method,), (), "", ()),
+        "ranking": (Ranked(method, 1, float(estimates.score[0]), 1.0, (1, 1), sites, sites),),
+    }
+
+
+def _ranked(estimates: Estimates, claims: Claims, settings: dict[str, Any]) -> dict[str, Any]:
+    table = _score_table(estimates)
+    lines = _ranking(estimates, table, claims.beats)
+    leader = lines[0].method
+    confirmed: dict[str, dict[str, None]] = defaultdict(dict)
+    for record in claims.findings.losses(leader) if claims.findings else ():
+        confirmed[str(record.site)][str(record.better)] = None
+    winner = leader if lines[1].rank > 1 and claims.beats[0, 1:].all() else None
+    best = tuple(line.method for line in lines if line.rank_set[0] == 1)
+    return {
+        "verdict": Verdict(leader, winner, best, _upsets(table, confirmed), "", ()),
+        "ranking": lines,
+        "table": table,
+        "concordance": _concordance(table, estimates.standings.scores.datasets),
+        "profile": _profile(estimates),
+        "robustness": None if settings["quick"] else _robustness(estimates, settings),
+    }
+
+
+def _score_table(estimates: Estimates) -> ScoreTable:
+    standings, order = estimates.standings, estimates.order
+    cells, weights, normalized = (
+        standings.cells,
+        standings.dataset_weights,
+        standings.normalized[order],
+    )
+    means = observed_mean(cells.values, 1, weights[:, None] * cells.shares)
+    if (own := estimates.own_means) is not None:
+        # A pooled ratio also counts the rows of sites at which it is undefined.
+        means = np.where([card.target is None for card in cells.cards], own, means)
+    return ScoreTable(
+        methods=estimates.best_first,
+        datasets=cells.datasets,
+        metrics=cells.cards,
+        values=cells.values[order],
+        failed=cells.failed[order],
+        ranks=to_competition(standings.ranks.T).T[order],
+        normalized=normalized,
+        weights=standings.weights,
+        dataset_weights=weights,
+        means=means[order],
+        mean_normalized=observed_mean(normalized, 1, weights[:, None]),
+    )
+
+
+def _ranking(estimates: Estimates, table: ScoreTable, beats: Bools) -> tuple[Ranked, ...]:
+    order, mean_ranks, skills = estimates.order, estimates.mean_rank, estimates.skill
+    sets = rank_sets(beats, estimates.place[order]).tolist()
+    return tuple(
+        Ranked(
+            method,
+            int(estimates.place[m]),
+            float(estimates.score[m]),
+            float(mean_ranks[m]),
+            tuple(rank_set),
+            int((~np.isnan(ranks)).sum()),
+            int((ranks == 1).sum()),
+            None if skills is None or np.isnan(skills[m]) else float(skills[m]),
+        )
+        for m, method, rank_set, ranks in zip(order, table.methods, sets, table.ranks, strict=True)
+    )
+
+
+def _profile(estimates: Estimates) -> Profile | None:
+    standings, order = estimates.standings, estimates.order
+    composite = standings.composite[order]
+    if composite.shape[1] < 2:
+        return None
+    behind = np.fmax.reduce(composite, axis=0) - composite
+    behind[np.isneginf(standings.values[order])] = np.inf
+    gaps = np.linspace(0, np.max(behind[np.isfinite(behind)], initial=0) or 1, 101)
+    within = (np.where(np.isnan(behind), np.nan, behind <= gap + TIE) for gap in gaps)
+    return Profile(
+        gaps, np.array([observed_mean(x, 1, standings.dataset_weights) for x in within]).T
+    )
+
+
+def _robustness(estimates: Estimates, settings: dict[str, Any]) -> Robustness:
+    """The analyses start from the table of values, so it must give the headline's order.
+
+    To say what leaving out a site would do, it must give the headlines themselves.
+    """
+    standings, seed = estimates.standings, settings["seed"]
+    if estimates.draws is None:
+        return check_robustness(standings, seed=seed, rope=settings["rope"])
+    try:
+        if not (standings.place == estimates.place).all():
+            return Robustness(skipped={"all": _NOT_ADDITIVE})
+        found = check_robustness(standings, seed=seed, sampled=False)
+        means, own = standings.raw_means(standings.dataset_weights), estimates.own_means
+    except InputError as error:
+        return Robustness(skipped={"all": str(error)})
+    if own is not None and np.allclose(means, own, rtol=1e-9, atol=0):
+        return found
+    skipped = found.skipped | {"leave_one_out": _NOT_ADDITIVE}
+    return replace(found, leave_one_out=None, skipped=skipped)
+
+
+def _concordance(table: ScoreTable, all_datasets: Sequence[str]) -> DatasetConcordanceReport | None:
+    if len(table.datasets) < 2:
+        return None
+    position = {name: index for index, name in enumerate(all_datasets)}
+    kept = [position.pop(name) for name in table.datasets]
+    return concordance_of_ranks(
+        table.ranks.T,
+        evaluated=kept,
+        dataset_names=all_datasets,
+        tool_names=table.methods,
+        dropped=dict.fromkeys(
+            position.values(), "fewer than two methods rank there, or its weight is 0"
+        ),
+    ).named()
+
+
+def _upsets(table: ScoreTable, confirmed: Mapping[str, Iterable[str]]) -> tuple[Upset, ...]:
+    """Where the first method is behind or is `confirmed` to lose, its worst places first."""
+    found = []
+    for dataset, ranks in zip(table.datasets, table.ranks.T, strict=True):
+        if ranks[0] > 1 or confirmed.get(dataset):
+            ahead = np.argsort(ranks, kind="stable")[: int(np.nan_to_num(ranks[0], nan=1)) - 1]
+            names = tuple(table.methods[index] for index in ahead)
+            size = int((~np.isnan(ranks)).sum())
+            found.append(
+                Upset(dataset, len(names) + 1, size, names, tuple(confirmed.get(dataset, ())))
+            )
+    return tuple(sorted(found, key=lambda upset: (not upset.confirmed, -upset.rank / upset.of)))

@@ -1,0 +1,73 @@
+"""What a report is made of. The page and the export draw on the same sections."""
+
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+
+from holdsup.wording import number, printable
+
+DRAWN_METRICS = 6
+"""A figure that shows one metric is drawn for at most so many."""
+
+
+@dataclass(frozen=True)
+class Figure:
+    """`draw` returns a Display that has been plotted. `reading` is the line on how to read it.
+
+    A figure that `leads` opens the page, in place of the ranking.
+    """
+
+    name: str
+    title: str
+    reading: str
+    draw: Callable[[], Any]
+    leads: bool = False
+
+
+@dataclass(frozen=True)
+class ReportTable:
+    """Cells are text, numbers or None. `best` holds the (row, column) of cells to set in bold."""
+
+    name: str
+    title: str
+    columns: Sequence[str]
+    rows: Sequence[Sequence[Any]]
+    best: frozenset[tuple[int, int]] = frozenset()
+    reading: str = ""
+    folded: bool = True
+    on_page: bool = True
+
+    def is_numeric(self, column: int) -> bool:
+        return not any(isinstance(row[column], str | bool) for row in self.rows)
+
+
+@dataclass(frozen=True)
+class Section:
+    name: str
+    title: str
+    items: list[str | Figure | ReportTable] = field(default_factory=list)
+
+
+def section(name: str, title: str, items: Iterable[Any]) -> Section:
+    """A section of those items that exist and are not empty."""
+    return Section(
+        name, title, [i for i in items if i and (not isinstance(i, ReportTable) or i.rows)]
+    )
+
+
+def shown(cell: Any) -> str:
+    """A cell as it is read."""
+    if cell is None:
+        return "–"
+    if isinstance(cell, bool | np.bool_):
+        return "yes" if cell else "no"
+    if isinstance(cell, float):
+        return number(cell)
+    return printable(str(cell))
+
+
+def numbered(name: str, most: int) -> tuple[str, ...]:
+    """The names of up to so many figures or tables of one sort."""
+    return tuple(f"{name}-{number}" for number in range(1, most + 1))

@@ -1,0 +1,5 @@
+"""The parts of a result that belong to one kind of comparison: one module for each."""
+
+from holdsup.details import coverage, curves, explanation, prevalence, shift
+
+DETAILS = tuple(module.DETAIL for module in (shift, curves, prevalence, coverage, explanation))

@@ -1,0 +1,36 @@
+"""What a part of a result that only one kind of comparison has must say of itself."""
+
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from holdsup.content import Figure, ReportTable
+from holdsup.inference.findings import Findings
+
+
+def _nothing(part: Any) -> str:
+    return ""
+
+
+@dataclass(frozen=True)
+class Detail:
+    """`key` is its attribute of a Comparison, its JSON key and the name of its section.
+
+    Each function takes the stored part.
+
+    - `sentence`, given also the ranked metrics, is for the verdict.
+    - `methods` is for the methods paragraph, and `draws` there for draws that are no bootstrap's.
+    - `items`, given also `holdsup.plots`, fill its section of the report. Their names are among
+      `figures` and `tables`. The section follows the one named `after`.
+    """
+
+    key: str
+    kind: str
+    title: str
+    items: Callable[[Any, Any], Iterable[str | Figure | ReportTable]]
+    figures: tuple[str, ...]
+    tables: tuple[str, ...] = ()
+    after: str = "differences"
+    sentence: Callable[[Any, Sequence[str]], str] | None = None
+    methods: Callable[[Any], str] = _nothing
+    draws: Callable[[Any, Findings], str] | None = None

@@ -1,0 +1,167 @@
+"""The observed values that forecasts are scored against."""
+
+import re
+from collections.abc import Sequence
+
+import numpy as np
+import pandas as pd
+
+from holdsup.arrays import Floats, Ints
+from holdsup.errors import InputError, Part, Setting
+from holdsup.evidence.forecasts.horizon import HORIZON, TARGET_DATES
+from holdsup.tables.grid import UNNAMED
+from holdsup.tables.keys import (
+    finite_numbers,
+    first_of,
+    first_rows,
+    holds_dates,
+    joint_codes,
+    ordered_codes,
+    refuse_duplicates,
+)
+from holdsup.tables.labels import spelling
+from holdsup.tables.table import Table
+from holdsup.wording import fold, listing
+
+_TARGET = re.compile(r"target(type|variable|name)?|variable|outcome")
+_AHEAD = re.compile(r"^-?\d+\W*[a-z]*\W*ahead\W*", re.IGNORECASE)
+
+
+def one_truth_each(table: Table, column: str, key: Ints, *remedy: Part) -> Floats:
+    """The truth of each key, NaN if no row states it. Rows that state it must agree."""
+    values = finite_numbers(table, column)
+    stated = np.flatnonzero(~np.isnan(values))
+    truth = np.full(key.max() + 1, np.nan)
+    np.fmax.at(truth, key[stated], values[stated])
+    # Files from different sources may round the same value differently.
+    differs = ~np.isclose(values[stated], truth[key[stated]], rtol=1e-6, atol=0)
+    if differs.any():
+        rows = stated[key[stated] == key[stated[differs.argmax()]]]
+        rows = rows[[values[rows].argmin(), values[rows].argmax()]]
+        what = "different truths for one case"
+        refuse_duplicates(table.take(np.sort(rows)), np.zeros(2, np.int64), [column], what, *remedy)
+    return truth
+
+
+def joined_truth(
+    forecasts: Table,
+    truths: Table,
+    column: str,
+    time: str | None,
+    own: Sequence[str],
+    case_columns: Sequence[str],
+) -> tuple[Floats, list[str]]:
+    """The truth for each row of `forecasts`, and the columns that matched them.
+
+    Rows are matched on every column that both tables have, but for the forecasts' `own`.
+    """
+    column = truths.column(column)
+    pairs = _matching_columns(forecasts, truths, column, time, own)
+    parts = [_matched(forecasts, ours, truths, theirs) for ours, theirs in pairs.items()]
+    ours, theirs = np.split(joint_codes(parts, len(forecasts) + len(truths)), [len(forecasts)])
+    if not (needed := np.isin(theirs, ours)).any():
+        left = listing(repr(forecasts.labels(name)[0]) for name in pairs)
+        right = listing(repr(truths.labels(name)[0]) for name in pairs.values())
+        raise InputError(
+            f"No row of {truths.name} matches a forecast on {listing(pairs)}: {truths.place(0)} "
+            f"has {right}, and {forecasts.place(0)} has {left}. Spell the values alike in both, "
+            "or rename a column that should not be matched."
+        )
+    unmatched = [name for name in forecasts.columns if name not in (*pairs, *own, time)]
+    for name in unmatched:
+        if targets := _targets(forecasts, name, ours, time if name in case_columns else None):
+            raise InputError(
+                f"{forecasts.name} forecasts {listing(map(repr, targets), 3)} in {name!r}, and "
+                f"{truths.name} does not say which of them it holds. Add a column {name!r} to it, "
+                "or keep the forecasts of its target with ",
+                Setting("where", {name: "VALUE"}),
+                ".",
+            )
+    key, held = pd.factorize(theirs[needed])
+    remedy = (
+        f"Rows are matched on {listing(pairs)}: name the other columns alike, or use ",
+        Setting("where"),
+        ".",
+    )
+    truth = np.full(ours.max() + 1, np.nan)
+    truth[held] = one_truth_each(truths.take(needed), column, key, *remedy)
+    return truth[ours], list(pairs)
+
+
+def _targets(forecasts: Table, column: str, truth_row: Ints, time: str | None) -> list[str]:
+    """The labels of a column, if they stand for several things to forecast.
+
+    Its name may say so. Or it tells apart forecasts that were made at one `time` for one truth.
+    """
+    named = _TARGET.fullmatch(fold(column))
+    if not named and (time is None or HORIZON.search(column) or holds_dates(forecasts, column)):
+        return []
+    codes, labels = forecasts.codes(column)
+    # Older hubs write the horizon into the target, as in "2 wk ahead inc death".
+    kinds, targets = pd.factorize(np.array([_AHEAD.sub("", label) for label in labels], object))
+    if not named:
+        assert time is not None
+        made = joint_codes([truth_row, forecasts.codes(time)[0]], len(forecasts))
+        if joint_codes([made, kinds[codes]], len(forecasts)).max() == made.max():
+            return []
+    return list(targets) if len(targets) > 1 else []
+
+
+def _matching_columns(
+    forecasts: Table, truths: Table, column: str, time: str | None, own: Sequence[str]
+) -> dict[str, str]:
+    """For each of the forecasts' columns that rows are matched on, the truth's."""
+    pairs = {
+        ours: name
+        for name in truths.columns
+        if name != column
+        and not UNNAMED.fullmatch(name)
+        and (ours := forecasts.find(name))
+        and ours not in own
+    }
+    target = first_of(forecasts, TARGET_DATES)
+    if target and target not in pairs:
+        if time in pairs:
+            raise InputError(
+                f"{truths.name} has {time!r}, the date of forecasting, and not {target!r}, the "
+                f"date forecast. If it holds the latter, rename it {target!r}."
+            )
+        if date := first_of(truths, ("date", *TARGET_DATES)):
+            pairs[target] = date
+    horizons = [
+        name for name in forecasts.columns if HORIZON.search(name) and fold(name) != "target"
+    ]
+    if not target and time in pairs and horizons and not set(horizons) & set(pairs):
+        raise InputError(
+            f"{forecasts.name} has {horizons[0]!r} and no target date, so the truth would be that "
+            f"of {time!r} at every horizon. Add the date forecast as 'target_end_date', and give "
+            f"the dates in {truths.name} that name."
+        )
+    if not pairs:
+        raise InputError(
+            f"{truths.name} and {forecasts.name} have no column in common to match rows on. Give "
+            "the location and the date the same names in both."
+        )
+    return pairs
+
+
+def _matched(left: Table, left_column: str, right: Table, right_column: str) -> Ints:
+    """Codes for the rows of both tables, equal where the labels are."""
+    sides = []
+    for table, column in ((left, left_column), (right, right_column)):
+        codes, labels = ordered_codes(table, column)
+        if holds_dates(table, column):
+            # Here dates must be read, not merely told apart.
+            labels = table.take(first_rows(codes)).dates(column).astype(str)
+        sides.append((codes, labels))
+    (left_codes, left_labels), (right_codes, right_labels) = sides
+    # A spreadsheet turns the location 06 into 6, whose forecasts would then lack a truth.
+    ours, alike = set(left_labels), {spelling(label).lstrip("0"): label for label in left_labels}
+    for code, label in enumerate(right_labels):
+        if label not in ours and (twin := alike.get(spelling(label).lstrip("0"))) and label:
+            raise InputError(
+                f"{right.place(int((right_codes == code).argmax()))}, column {right_column!r}: "
+                f"{label!r} is {twin!r} in {left.name}. Spell them alike."
+            )
+    merged = pd.factorize(np.concatenate([left_labels, right_labels], dtype=object))[0]
+    return np.concatenate([merged[left_codes], merged[len(left_labels) + right_codes]])

@@ -1,0 +1,70 @@
+"""Several models' predictions of the same cases, at one site or many."""
+
+from typing import Any
+
+import numpy as np
+
+from holdsup import limits
+from holdsup.details.curves import curves_of
+from holdsup.details.prevalence import sweep_prevalence
+from holdsup.errors import InputError
+from holdsup.evidence.choices import composite_of, user_cards
+from holdsup.evidence.predictions.reading import read_predictions
+from holdsup.evidence.predictions.small_sites import check_pooling, with_least_cases
+from holdsup.inference.claims import Claims
+from holdsup.inference.estimates import Estimates
+from holdsup.metrics.choice import choose_metrics
+from holdsup.metrics.encoding import cut_at
+from holdsup.options import PredictionOptions
+from holdsup.resampling.rows import RowBootstrap
+from holdsup.sources import tidied
+from holdsup.tables.cells import as_text
+from holdsup.tables.reading import read_each
+from holdsup.tables.table import stack
+from holdsup.wording import listing
+
+SITES_BY_CLASSES = 200_000
+
+
+class PredictionEvidence:
+    kind = "sites"
+
+    def __init__(self, source: Any, options: PredictionOptions) -> None:
+        table, options = tidied(self.kind, stack(read_each(source, options)), options)
+        self._options, self.origins = options, table.origins
+        self._given = given = read_predictions(table, options)
+        self._metrics, notes = choose_metrics(options.metrics, given, user_cards(options.cards))
+        self._composite = composite_of(options, [metric.card for metric in self._metrics])
+        self._items = items = with_least_cases(given, options.min_cell).noted(*notes)
+        takes = {metric.formula.takes for metric in self._metrics}
+        if takes & {"labels", "scores", "probabilities"}:
+            size = len(items.sites) * len(items.truth.classes)
+            limits.check_size("Sites × classes", size, SITES_BY_CLASSES, "Merge sites or classes.")
+        binary = items.truth.binary and not all("values" in each for each in takes)
+        cut = binary and "labels" in takes and not all(out.is_labels for out in items.outputs)
+        self.settings: dict[str, Any] = {
+            "scale": self._composite.recipe.scale,
+            "positive_class": as_text(items.truth.classes[1]) if binary else None,
+            "cut_at": cut_at(options.threshold) if cut else None,
+        }
+
+    def estimate(self) -> Estimates:
+        draws = RowBootstrap(self._items, self._metrics, self._options)
+        self._layout = draws.layout
+        if np.isnan(draws.by_site.values).all():
+            several = len(draws.sites) > 1
+            raise InputError(
+                f"{listing(card.id for card in draws.cards)} is undefined"
+                f"{' at every site' * several}: "
+                f"{listing(sorted(set(draws.by_site.reasons.values())))}. Choose another metric"
+                f"{', or larger sites' * several}."
+            )
+        return Estimates.of_draws(draws, self._composite)
+
+    def details(self, estimates: Estimates, claims: Claims) -> dict[str, Any]:
+        assert claims.findings is not None
+        check_pooling(self._given, self._metrics, claims.findings)
+        return {
+            "curves": curves_of(self._layout),
+            "prevalence": sweep_prevalence(self._layout, self._metrics, self._options.min_cell),
+        }

@@ -1,0 +1,118 @@
+"""The values that rank, from whatever evidence."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from itertools import compress
+
+import numpy as np
+
+from holdsup.arrays import TIE, Floats, Ints
+from holdsup.cards.registry import Card
+from holdsup.errors import Note
+from holdsup.inference.composite import Composite
+from holdsup.inference.draws import JointDraws
+from holdsup.inference.findings import COMPOSITE
+from holdsup.inference.placement import Placed, place_methods
+from holdsup.mcda.pooling import POOLINGS, RAW_MEAN
+from holdsup.mcda.standings import Standings
+from holdsup.rankings.convert import competition_ranks
+from holdsup.scores import Scores, merit
+from holdsup.wording import listing
+
+
+@dataclass(frozen=True)
+class Estimates:
+    """`standings` hold the values and the order within each dataset.
+
+    `score` is each method's figure, which `headline` names. Evidence that was resampled has
+    `draws`, and the values as they are `placed` for ranking.
+    """
+
+    standings: Standings
+    headline: str
+    score: Floats
+    place: Ints
+    notes: tuple[Note, ...]
+    draws: JointDraws | None = None
+    placed: Placed | None = None
+
+    @property
+    def order(self) -> Ints:
+        """The methods' indices, best first."""
+        return np.argsort(self.place, kind="stable")
+
+    @property
+    def best_first(self) -> tuple[str, ...]:
+        return tuple(self.standings.methods[index] for index in self.order)
+
+    @property
+    def mean_rank(self) -> Floats:
+        standings = self.standings
+        # Among sites it only describes, so each counts once.
+        return (standings.varied(dataset_weights={}) if self.draws else standings).mean_rank
+
+    @property
+    def own_means(self) -> Floats | None:
+        """Method × metric: the resampled headlines, if all methods have the same cases."""
+        return self.placed.own if self.placed and self.draws and self.draws.complete else None
+
+    @property
+    def skill(self) -> Floats | None:
+        """Each method's relative skill, if it was asked for and there is one metric."""
+        skill = self.placed.skill if self.placed else None
+        return skill[:, 0] if skill is not None and skill.shape[1] == 1 else None
+
+    @classmethod
+    def of_standings(cls, standings: Standings, notes: Sequence[Note]) -> "Estimates":
+        first, *others = standings.scores.cards
+        if standings.recipe.pool != RAW_MEAN:
+            headline = POOLINGS[standings.recipe.pool].label
+        else:
+            headline = "composite of means" if others else f"mean {first.measure}"
+        return cls(standings, headline, standings.score, standings.place, tuple(notes))
+
+    @classmethod
+    def of_draws(
+        cls, draws: JointDraws, composite: Composite, by_skill: bool = False
+    ) -> "Estimates":
+        """`by_skill` asks for relative skill, which ranks if some method lacks cases."""
+        (first, *others), placed = draws.cards, place_methods(draws, composite, by_skill)
+        scores = Scores.from_array(
+            placed.by_site, draws.cards, methods=draws.methods, datasets=draws.sites
+        )
+        # Where the metrics weigh the sites in different ways, rows are what they have in common.
+        alike = len(set(draws.weighted_by)) == 1
+        sizes = draws.by_site.cases.max(axis=0) * 1.0
+        weights = np.fmax.reduce(placed.mass, axis=(0, 2)) if alike else sizes
+        weights = np.where(weights > 0, weights, 1.0)
+        by_name = dict(zip(draws.sites, weights.tolist(), strict=True))
+        standings = Standings(
+            replace(scores, shares=np.nan_to_num(placed.mass / weights[:, None])),
+            replace(composite.recipe, pool=RAW_MEAN, dataset_weights=by_name),
+        )
+        figure = f"{'relative' if placed.relative else 'mean'} {first.measure}"
+        merits = np.nan_to_num(merit(placed.score, composite.card), nan=-np.inf)
+        place = competition_ranks(merits).astype(int)
+        notes = (*draws.notes, *_pooled_note(draws, composite.card, placed))
+        return cls(
+            standings, COMPOSITE if others else figure, placed.score, place, notes, draws, placed
+        )
+
+
+def _pooled_note(draws: JointDraws, card: Card, placed: Placed) -> Iterator[Note]:
+    def leaders(scores: Floats) -> list[str]:
+        turned = merit(scores, card)
+        best = np.fmax.reduce(turned)
+        return list(compress(draws.methods, turned >= best - TIE * abs(best)))
+
+    within, together, cards = leaders(placed.score), leaders(placed.pooled_score), draws.cards
+    if within and together and not set(within) & set(together):
+        name = cards[0].measure if len(cards) == 1 else card.id
+        targeted = any(each.target is not None for each in cards)
+        flaw = "lets opposite errors cancel" if targeted else "also rewards telling the sites apart"
+        yield Note(
+            "pooled_leader_differs",
+            f"With all rows pooled, {listing(together)} would lead on {name}, not "
+            f"{listing(within)}. A pooled figure {flaw}, so the ranking "
+            "uses the mean within sites.",
+        )

@@ -1,0 +1,105 @@
+"""The intervals of single estimates."""
+
+from collections.abc import Sequence
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from holdsup.arrays import TIE, Floats, ratio
+from holdsup.cards.registry import Card
+from holdsup.inference.draws import Resample
+from holdsup.inference.findings import Estimate
+from holdsup.summaries.draws import eti, sd
+
+
+def card_ends(cards: Sequence[Card]) -> tuple[Floats, Floats]:
+    """The least and the greatest value of each metric, infinite where it has none."""
+    ends = np.array([card.range for card in cards], dtype=float)
+    return np.fmax(ends[:, 0], -np.inf), np.fmin(ends[:, 1], np.inf)
+
+
+def wilson(share: Floats, trials: ArrayLike, z: ArrayLike) -> tuple[Floats, Floats]:
+    """Wilson's score interval for a proportion."""
+    pull = ratio(np.square(z), trials)
+    half = np.sqrt(pull * np.maximum(share * (1 - share), 0) + pull**2 / 4)
+    return (share + pull / 2 - half) / (1 + pull), (share + pull / 2 + half) / (1 + pull)
+
+
+def trials_like(sample: Resample, cards: Sequence[Card], alpha: float) -> Floats:
+    """How many trials have a proportion as doubtful as each value; NaN if its draws never vary."""
+    from scipy.special import ndtri, stdtrit
+
+    least, most = card_ends(cards)
+    span = np.where(np.isfinite(most - least), most - least, np.nan)
+    share = (sample.values - least) / span
+    error = sd(sample.draws, -1, skipna=True) * sample.stretch / span
+    error *= stdtrit(np.maximum(sample.site_freedom, 1), 1 - alpha / 2) / ndtri(1 - alpha / 2)
+    return ratio(share * (1 - share), np.where(error > TIE, error**2, 0.0))
+
+
+def central_range(draws: Floats, alpha: float) -> tuple[Floats, Floats]:
+    """The equal-tailed interval of the draws that are defined."""
+    low, high = eti(draws, 1 - alpha, axis=-1, skipna=True)
+    return low, high
+
+
+def intervals(sample: Resample, cards: Sequence[Card], alpha: float) -> tuple[Floats, Floats]:
+    """Each value's own interval: Wilson's, or percentiles widened for few units."""
+    from scipy.special import ndtri, stdtrit
+
+    values, freedom = sample.values, sample.site_freedom
+    least, most = card_ends(cards)
+    z = ndtri(1 - alpha / 2)
+    factor = sample.stretch * stdtrit(np.maximum(freedom, 1), 1 - alpha / 2) / z
+    low, high = (values + (end - values) * factor for end in central_range(sample.draws, alpha))
+    if np.any(skewed := np.asarray(sample.skewed)):
+        # The cube root of a skewed mean is near normal (Wilson and Hilferty).
+        roots, reach = np.cbrt(values), central_range(np.cbrt(sample.draws), alpha)
+        cubes = [(roots + (end - roots) * factor) ** 3 for end in reach]
+        low, high = np.where(skewed, cubes, [low, high])
+    low, high = np.where(freedom < 1, least, low), np.where(freedom < 1, most, high)
+    bounded = np.isfinite(most - least)
+    start, span = np.where(bounded, least, 0.0), np.where(bounded, most - least, 1.0)
+    score_low, score_high = wilson((values - start) / span, sample.trials, z)
+    counted = ~np.isnan(score_low)
+    low = np.where(counted, start + span * score_low, low) - np.asarray(sample.bias)
+    high = np.where(counted, start + span * score_high, high)
+    ends = np.minimum(np.maximum(low, least), values), np.maximum(np.minimum(high, most), values)
+    low, high = (np.where(np.isfinite(end), end, np.nan) for end in ends)
+    return low, high
+
+
+def estimates_of(
+    sample: Resample,
+    methods: Sequence[str],
+    sites: Sequence[str | None],
+    cards: Sequence[Card],
+    alpha: float,
+) -> tuple[Estimate, ...]:
+    """A record for each method, site and metric."""
+    low, high = intervals(sample, cards, alpha)
+    usable = np.isfinite(sample.draws).mean(axis=-1)
+    open_ended = np.isnan(high - low)
+    cases = sample.cases
+    events = None if sample.events is None else sample.by_method_and_site(sample.events)
+
+    def reason(m: int, s: int, k: int) -> str | None:
+        if np.isnan(sample.values[m, s, k]):
+            return sample.reasons.get((m, s, k), "undefined" if cases[m, s] else "no cases")
+        return "too few cases for an interval" if open_ended[m, s, k] else None
+
+    return tuple(
+        Estimate(
+            methods[m],
+            sites[s],
+            cards[k].id,
+            float(sample.values[m, s, k]),
+            float(low[m, s, k]),
+            float(high[m, s, k]),
+            int(cases[m, s]),
+            None if events is None else int(events[m, s]),
+            float(usable[m, s, k]),
+            reason(m, s, k),
+        )
+        for m, s, k in np.ndindex(sample.values.shape)
+    )

@@ -1,0 +1,118 @@
+"""Several methods' outputs for the same cases: predictions, or each case's scores."""
+
+from dataclasses import dataclass, replace
+from itertools import compress
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from holdsup.arrays import Bools, Floats, Ints
+from holdsup.errors import Note
+
+Codes = NDArray[np.int16]
+
+
+@dataclass(frozen=True)
+class Truth:
+    """`values` if it is numeric; `codes` into `classes` if it can be classes.
+
+    Of two classes, the second is the positive one, and a matrix has it in `positive_column`.
+    """
+
+    values: Floats | None = None
+    codes: Codes | None = None
+    classes: tuple[Any, ...] = ()
+    positive_column: int = 1
+
+    @property
+    def binary(self) -> bool:
+        return len(self.classes) == 2
+
+    def take(self, rows: Any) -> "Truth":
+        return replace(self, values=_take(self.values, rows), codes=_take(self.codes, rows))
+
+
+@dataclass(frozen=True)
+class ModelOutput:
+    """A model's predictions. A form that they cannot take is None.
+
+    `values` are the numbers as given. `scores` are for the positive class (Booleans if the
+    model gave only labels), or rows × classes.
+    `labels` are class codes, one past the last for a label that the truth never has. `present`
+    is None if every row has a prediction.
+    """
+
+    values: Floats | None = None
+    scores: Floats | None = None
+    labels: Codes | None = None
+    present: Bools | None = None
+
+    @property
+    def is_labels(self) -> bool:
+        """Whether the model gave nothing finer than a class."""
+        return self.scores is None or self.scores.dtype == bool
+
+    def take(self, rows: Any) -> "ModelOutput":
+        values = _take(self.values, rows)
+        scores = values if self.scores is self.values else _take(self.scores, rows)
+        return ModelOutput(values, scores, _take(self.labels, rows), _take(self.present, rows))
+
+
+def _take(array: Any, rows: Any) -> Any:
+    return None if array is None else array[rows]
+
+
+@dataclass(frozen=True)
+class Items:
+    """A row for each case, and an output for each method. `noun` is what the rows are called.
+
+    `site` indexes `sites`. `cluster` numbers, from 0, the groups of rows that are not independent.
+    `time` counts their dates in order, of which `block` in a row depend on each other. With an
+    empty `truth`, the outputs are each row's score, or a column for each of several scores.
+    """
+
+    methods: tuple[str, ...]
+    sites: tuple[str, ...]
+    site: Ints
+    truth: Truth
+    outputs: tuple[ModelOutput, ...]
+    weight: Floats | None = None
+    cluster: Ints | None = None
+    cluster_name: str = "cluster"
+    time: Ints | None = None
+    block: int = 1
+    noun: str = "rows"
+    notes: tuple[Note, ...] = ()
+
+    def __len__(self) -> int:
+        return len(self.site)
+
+    @property
+    def scored(self) -> bool:
+        """Whether the outputs are scores already."""
+        return self.truth.values is None and self.truth.codes is None
+
+    def at_sites(self, kept: Bools) -> "Items":
+        """The rows of these sites."""
+        rows = kept[self.site]
+        return replace(
+            self,
+            sites=tuple(compress(self.sites, kept)),
+            site=(np.cumsum(kept) - 1)[self.site[rows]],
+            truth=self.truth.take(rows),
+            outputs=tuple(output.take(rows) for output in self.outputs),
+            weight=_take(self.weight, rows),
+            cluster=None
+            if self.cluster is None
+            else np.unique(self.cluster[rows], return_inverse=True)[1],
+            time=_take(self.time, rows),
+        )
+
+    def cases_of(self, *methods: int) -> np.ndarray | None:
+        """The rows that all these methods predict, or None if that is every row."""
+        masks = [mask for m in methods if (mask := self.outputs[m].present) is not None]
+        return np.logical_and.reduce(masks) if masks else None
+
+    def noted(self, *notes: Note) -> "Items":
+        return replace(self, notes=(*self.notes, *notes))

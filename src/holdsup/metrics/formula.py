@@ -1,0 +1,99 @@
+"""What a metric is to the resampler: sums over rows, and a formula on them."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import partial
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from holdsup.arrays import Counts, Floats, ratio
+from holdsup.cards.registry import Card
+from holdsup.metrics.sums import ONCE, Rows, Sum, Tally
+
+
+class Denominator(NamedTuple):
+    """Of a metric that is a ratio of two sums, from the same sums."""
+
+    name: str
+    compute: Callable[..., Floats]
+
+
+@dataclass(frozen=True)
+class Formula:
+    """`compute` turns the sums in `needs` into the metric, which `definition` states for readers.
+
+    - `takes` is the form of output: labels, scores, probabilities, values, log values, or
+      `as given`.
+    - `rests_on` is what must be plentiful: rows, classes (the rarest), positives, negatives,
+      predicted positives or predicted negatives.
+    - A `proportion` of those has Wilson's interval, and a `skewed` mean one on its cube root.
+    - `bias` bounds, for each site and then all rows, how much too high the metric is on average.
+    - A `denominator` weights the sites in place of their rows, so that the headline is the pooled
+      ratio.
+    - `undefined` is why it may have no value, if not for want of what it rests on.
+    """
+
+    definition: str
+    takes: str
+    needs: tuple[Callable[[Rows], Sum], ...]
+    compute: Callable[..., Floats]
+    rests_on: str = "rows"
+    proportion: bool = False
+    skewed: bool = False
+    two_classes_only: bool = False
+    bias: Callable[[Rows], Floats] | None = None
+    denominator: Denominator | None = None
+    undefined: str | None = None
+
+
+@dataclass(frozen=True)
+class Metric:
+    """`compiled` is False for a function that is called on each resample."""
+
+    card: Card
+    formula: Formula
+    compiled: bool = True
+
+
+def mass(rows: Rows) -> Sum:
+    return Tally(rows)
+
+
+def mean(total: Floats, mass: Floats) -> Floats:
+    return ratio(total[0], mass[0])
+
+
+def _own_score(column: int | None, rows: Any) -> Sum:
+    return Tally(rows, rows.output.values if column is None else rows.output.values[:, column])
+
+
+def mean_score(column: int | None = None) -> Formula:
+    """For outputs that are each row's score already, or a column of several such scores."""
+    needs = partial(_own_score, column), mass
+    return Formula("the mean of the rows' scores", "as given", needs, mean)
+
+
+class Scorer:
+    """One model's metrics on any counts. Metrics that need the same sum share it."""
+
+    def __init__(self, rows: Rows, formulas: Sequence[Formula]) -> None:
+        needs = list(dict.fromkeys(need for formula in formulas for need in formula.needs))
+        self.sums = [need(rows) for need in needs]
+        self.steps = [(r.compute, [needs.index(need) for need in r.needs]) for r in formulas]
+        self.denominators = [formula.denominator for formula in formulas]
+
+    def masses(self, otherwise: Floats) -> Floats:
+        """(sites + 1) × metrics: each metric's denominator, or `otherwise` if it has none."""
+        return np.column_stack(
+            [
+                below.compute(*(self.sums[i](ONCE) for i in uses))[:, 0] if below else otherwise
+                for below, (_, uses) in zip(self.denominators, self.steps, strict=True)
+            ]
+        )
+
+    def __call__(self, counts: Counts) -> Floats:
+        """(sites + 1) × metrics × LANES."""
+        sums = [run(counts) for run in self.sums]
+        values = [compute(*(sums[i] for i in uses)) for compute, uses in self.steps]
+        return np.stack(values, axis=1)

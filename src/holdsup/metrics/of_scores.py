@@ -1,0 +1,122 @@
+"""Metrics of a classifier's scores and probabilities."""
+
+from collections.abc import Callable
+from functools import partial
+from typing import Any
+
+import numpy as np
+
+from holdsup.arrays import Floats, observed_mean, ratio
+from holdsup.errors import InputError
+from holdsup.metrics.formula import Formula, mass, mean
+from holdsup.metrics.sums import Areas, Rows, Sum, Tally
+
+CALIBRATION_BINS = 10
+_MOST_BINS = 100
+_EPSILON = np.finfo(float).eps
+
+
+def _roc(rows: Rows) -> Sum:
+    return Areas(rows, precision=False)
+
+
+def _precision_recall(rows: Rows) -> Sum:
+    return Areas(rows, precision=True)
+
+
+def _over_classes(areas: Floats) -> Floats:
+    return areas[0] if len(areas) == 1 else observed_mean(areas, 0)
+
+
+def _true_class_probability(rows: Any) -> Floats:
+    scores, codes = rows.output.scores, rows.truth.codes
+    if scores.ndim == 2:
+        return scores[np.arange(len(codes)), codes]
+    return np.where(codes == 1, scores, 1.0 - scores)
+
+
+def _brier(rows: Any) -> Sum:
+    scores, miss = rows.output.scores, 1 - _true_class_probability(rows)
+    if scores.ndim == 1:
+        return Tally(rows, miss**2)
+    return Tally(rows, np.einsum("ij,ij->i", scores, scores) - (1 - miss) ** 2 + miss**2)
+
+
+def _log_loss(rows: Rows) -> Sum:
+    return Tally(rows, -np.log(np.clip(_true_class_probability(rows), _EPSILON, 1 - _EPSILON)))
+
+
+def calibration_bins(
+    rows: Any, n_bins: int = CALIBRATION_BINS
+) -> tuple[np.ndarray, Floats, np.ndarray]:
+    """Each row's bin, stated probability and outcome: of the positive class, or of the top one."""
+    scores, codes = rows.output.scores, rows.truth.codes
+    if scores.ndim == 1:
+        stated, outcome = scores * 1.0, codes == 1
+    else:
+        stated, outcome = scores.max(axis=1), scores.argmax(axis=1) == codes
+    edges = np.arange(1, n_bins) / n_bins
+    return np.searchsorted(edges, stated), stated, outcome
+
+
+def _calibration_gaps(n_bins: int, rows: Rows) -> Sum:
+    bins, stated, outcome = calibration_bins(rows, n_bins)
+    return Tally(rows, outcome - stated, bins, n_bins)
+
+
+def _calibration_error(gaps: Floats, total: Floats) -> Floats:
+    return ratio(np.abs(gaps).sum(axis=0), total[0])
+
+
+def _bin_noise(n_bins: int, rows: Rows) -> Floats:
+    """The sum of the bins' standard errors: what chance adds, at most, to the calibration error."""
+    bins, stated, outcome = calibration_bins(rows, n_bins)
+    gaps = (outcome - stated) * (1.0 if rows.weight is None else rows.weight)
+
+    def within(group: np.ndarray, size: int) -> Floats:
+        width = size * n_bins
+        place = group.astype(np.int64) * n_bins + bins
+        cells, cell = np.unique(rows.unit * np.int64(width) + place, return_inverse=True)
+        variances = np.bincount(cells % width, np.bincount(cell, gaps) ** 2, width)
+        errors = np.sqrt(variances).reshape(size, -1).sum(axis=1)
+        return ratio(errors, np.bincount(group, rows.weight, size), 0.0)
+
+    return np.r_[within(rows.site, len(rows.bounds) - 1), within(np.zeros_like(bins), 1)]
+
+
+def _ece(bins: float = CALIBRATION_BINS) -> Formula:
+    if bins not in range(1, _MOST_BINS + 1):
+        raise InputError(f"ece takes a whole number of bins, 1 to {_MOST_BINS}; got {bins:g}.")
+    return Formula(
+        f"the sum over {bins:g} equal bins of |events − stated probabilities|, over the rows",
+        "probabilities",
+        (partial(_calibration_gaps, int(bins)), mass),
+        _calibration_error,
+        bias=partial(_bin_noise, int(bins)),
+    )
+
+
+OF_SCORES: dict[str, Formula | Callable[..., Formula]] = {
+    "auc": Formula(
+        "P(a positive scores above a negative) + P(they tie) / 2",
+        "scores",
+        (_roc,),
+        _over_classes,
+        "classes",
+    ),
+    "average_precision": Formula(
+        "the sum over thresholds of precision × the rise in recall",
+        "scores",
+        (_precision_recall,),
+        _over_classes,
+        "classes",
+    ),
+    "brier": Formula(
+        "mean (p − y)², summed over the classes if there are more than two",
+        "probabilities",
+        (_brier, mass),
+        mean,
+    ),
+    "log_loss": Formula("mean −log p of the true class", "probabilities", (_log_loss, mass), mean),
+    "ece": _ece,
+}

@@ -1,0 +1,158 @@
+"""The sections that resampled comparisons add: estimates and differences."""
+
+from collections.abc import Iterator
+from functools import partial
+
+from holdsup import plots
+from holdsup.comparison.result import Comparison
+from holdsup.content import DRAWN_METRICS, Figure, ReportTable, Section, section
+from holdsup.inference.findings import Findings
+from holdsup.wording import listing, preposition
+
+
+def findings_sections(result: Comparison) -> list[Section]:
+    found = result.evidence
+    return [
+        section("estimates", "Estimates", _estimates(found, result.unit) if found else ()),
+        section("differences", "Paired differences", _differences(result, found) if found else ()),
+    ]
+
+
+def _estimates(evidence: Findings, unit: str) -> Iterator[Figure | ReportTable]:
+    level = f"{100 * (1 - evidence.alpha):g}%"
+    for index, card in enumerate(evidence.metrics[:DRAWN_METRICS], start=1):
+        draw = partial(plots.SiteForestDisplay.from_evidence, evidence, metric=card.id)
+        reading = (
+            f"Each estimate with its own {level} interval. Overlap says little about a "
+            "difference: see the paired ones."
+        )
+        yield Figure(f"forest-{index}", f"{card.id} by {unit}", reading, draw)
+    measures = {card.id: evidence.headline_measure(card) for card in evidence.metrics}
+    labelled = [("(headline)", measures[e.metric], e) for e in evidence.headline_estimates]
+    labelled += [
+        ("(pooled)" if e.site is None else e.site, e.metric, e) for e in evidence.estimates
+    ]
+    rows = [
+        [e.method, site, metric, e.value, e.low, e.high, e.n, e.events, e.usable, e.reason or ""]
+        for site, metric, e in labelled
+    ]
+    columns = [
+        "Method",
+        unit.capitalize(),
+        "Metric",
+        "Value",
+        "Low",
+        "High",
+        "n",
+        "Events",
+        "Usable draws",
+        "Why undefined",
+    ]
+    yield ReportTable(
+        "estimates",
+        "Every estimate",
+        columns,
+        rows,
+        reading=f"The headline is the mean over {unit}s; pooled is all rows together.",
+    )
+    rows = [
+        [
+            s.method,
+            s.metric,
+            listing([s.worst_site, *s.also_worst], 3),
+            s.worst,
+            listing([s.best_site, *s.also_best], 3),
+            s.best,
+            s.gap,
+            s.new_site_low,
+            s.new_site_high,
+        ]
+        for s in evidence.spreads
+    ]
+    columns = [
+        "Method",
+        "Metric",
+        f"Worst {unit}",
+        "Worst value",
+        f"Best {unit}",
+        "Best value",
+        "Gap",
+        "New: low",
+        "New: high",
+    ]
+    reading = f"New is the {level} prediction interval for another {unit} like these."
+    if not any(s.new_site_low == s.new_site_low for s in evidence.spreads):
+        columns, rows, reading = columns[:-2], [row[:-2] for row in rows], ""
+    yield ReportTable(
+        "spread",
+        f"Worst {unit}, and the gap between {unit}s",
+        columns,
+        rows,
+        reading=reading,
+        folded=len(rows) > 10,
+    )
+
+
+def _differences(result: Comparison, evidence: Findings) -> Iterator[Figure | ReportTable]:
+    if not evidence.differences:
+        return
+    unit, draw = result.unit, partial(plots.PairedDifferenceDisplay.from_evidence, evidence)
+    reading = (
+        "The intervals hold all at once. A filled marker is a difference beyond sampling noise."
+    )
+    yield Figure("differences", "Differences in the headline", reading, draw)
+    top = result.pairs[0]
+    shown = {frozenset((top.a, top.b)): (top.a, top.b, evidence.metrics[0].id)}
+    shown |= {frozenset((r.a, r.b)): (r.a, r.b, r.metric) for r in evidence.reversals[:2]}
+    for index, (a, b, metric) in enumerate(
+        shown.values() if len(evidence.sites) > 1 else (), start=1
+    ):
+        reading = "Filled markers on both sides of zero are a confirmed reversal."
+        yield Figure(
+            f"differences-{index}",
+            f"{a} against {b}, by {unit}",
+            reading,
+            partial(draw, pair=(a, b), metric=metric),
+        )
+    at = preposition(unit)
+    rows: list[list] = [
+        [r.a, r.b, r.metric, listing(r.a_better_at, 12), listing(r.b_better_at, 12)]
+        for r in evidence.reversals
+    ]
+    yield ReportTable(
+        "reversals",
+        "Confirmed reversals",
+        ["A", "B", "Metric", f"A better {at}", f"B better {at}"],
+        rows,
+        folded=len(rows) > 10,
+    )
+    rows = [
+        [
+            d.a,
+            d.b,
+            d.metric,
+            "(headline)" if d.site is None else d.site,
+            d.difference,
+            d.low,
+            d.high,
+            d.p_adjusted,
+            d.n,
+            d.test,
+            d.better if d.significant else "",
+        ]
+        for d in evidence.differences
+    ]
+    columns = [
+        "A",
+        "B",
+        "Metric",
+        unit.capitalize(),
+        "A less B",
+        "Low",
+        "High",
+        "Adjusted p",
+        "n",
+        "Test",
+        "Shown better",
+    ]
+    yield ReportTable("differences", "Every paired difference", columns, rows)

@@ -1,0 +1,80 @@
+"""Quantifiers in bands of shift, with the doubt that reruns on random halves of the rows show."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+from joblib import Parallel, delayed
+
+from holdsup import limits
+from holdsup.arrays import Floats
+from holdsup.cards.registry import Card
+from holdsup.inference.draws import JointDraws, Resample
+from holdsup.options import ShiftOptions
+from holdsup.shift.bins import Bins
+from holdsup.shift.rows import sizes
+from holdsup.shift.trial import Trial
+
+MOST_RESAMPLES = 10_000
+
+
+class HalfSamples(JointDraws):
+    """`values` are the errors, method × band, on all rows."""
+
+    test = "paired half-samples"
+    weighted_by = ("samples",)
+    sampled_sites = False
+
+    def __init__(
+        self,
+        trial: Trial,
+        quantifiers: Mapping[str, Any],
+        bins: Bins,
+        values: Floats,
+        card: Card,
+        options: ShiftOptions,
+        rng: np.random.Generator,
+    ) -> None:
+        super().__init__(list(quantifiers), _band_names(bins), [card], options)
+        limits.check_size("Resamples", options.n_resamples, MOST_RESAMPLES, "A few dozen suffice.")
+        halves = Parallel(options.n_jobs)(
+            delayed(_on_half)(trial, quantifiers, bins, card.id, stream)
+            for stream in rng.spawn(options.n_resamples)
+        )
+        fewest_rows = int(min(sizes(trial.pool).min(), sizes(trial.fitting).min()))
+        self.by_site = Resample(
+            values[..., None],
+            _normal_draws(values, np.stack(halves, axis=-1), options.n_draws, rng)[:, :, None],
+            sizes=bins.counts,
+            freedom=min(options.n_resamples, fewest_rows) - 1,
+        )
+        self.resampled = "the rows that fit the quantifiers and the rows that test them" + (
+            ", with the classifier held fixed" if trial.stored else ", refitting the classifiers"
+        )
+
+
+def _on_half(
+    trial: Trial, quantifiers: Mapping[str, Any], bins: Bins, metric: str, rng: np.random.Generator
+) -> Floats:
+    half = trial.on_half(bins.index, rng)
+    estimates, _ = half.run(quantifiers, rng)
+    return bins.mean(half.errors(np.stack(list(estimates.values())), metric))
+
+
+def _normal_draws(values: Floats, halves: Floats, n_draws: int, rng: np.random.Generator) -> Floats:
+    """Normal draws about `values` with the second moments of `halves` (method × band × run).
+
+    The moments are about the values, not about the halves' mean. A finite pool adds to every
+    quantifier's error, not equally, and halving it shows by how much: that counts as doubt too.
+    """
+    deviations = halves - values[..., None]
+    n_runs = halves.shape[-1]
+    return values[..., None] + deviations @ rng.standard_normal((n_runs, n_draws)) / np.sqrt(n_runs)
+
+
+def _band_names(bins: Bins) -> tuple[str, ...]:
+    digits = max(2, 1 - int(np.floor(np.log10(bins.high[0] - bins.low[0]) + 0.5)))
+    return tuple(
+        f"shift {low:.{digits}f}–{high:.{digits}f}"
+        for low, high in zip(bins.low, bins.high, strict=True)
+    )

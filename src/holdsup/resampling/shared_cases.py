@@ -1,0 +1,78 @@
+"""What all resamplers of items do alike: compare each pair on the cases that it shares."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Iterator, Sequence
+from hashlib import blake2b
+from itertools import combinations
+
+import numpy as np
+
+from holdsup.arrays import Floats
+from holdsup.errors import Note
+from holdsup.inference.draws import JointDraws, Resample
+from holdsup.items import Items
+from holdsup.metrics.formula import Metric
+from holdsup.options import Drawing
+from holdsup.wording import count, listing
+
+
+class ItemDraws(JointDraws, ABC):
+    def __init__(self, items: Items, metrics: Sequence[Metric], options: Drawing) -> None:
+        super().__init__(items.methods, items.sites, [metric.card for metric in metrics], options)
+        self.items, self.formulas = items, [metric.formula for metric in metrics]
+        self.complete = all(output.present is None for output in items.outputs)
+        self.weighted_by = [
+            "the sample weights of " * (items.weight is not None)
+            + (formula.denominator.name if formula.denominator else items.noun)
+            for formula in self.formulas
+        ]
+        self.notes += [*items.notes, *_gap_notes(items)]
+        self._own_cases = [self.cases_key(m) for m in range(len(items.methods))]
+
+    def cases_key(self, *methods: int) -> bytes:
+        """Equal for two sets of methods if they have the same cases in common."""
+        keep = self.items.cases_of(*methods)
+        return b"" if keep is None or keep.all() else blake2b(np.packbits(keep).data).digest()
+
+    def same_cases(self, a: int, b: int) -> bool:
+        return self._own_cases[a] == self._own_cases[b]
+
+    def pair(self, a: int, b: int) -> Resample:
+        return super().pair(a, b) if self.same_cases(a, b) else self.on_shared_cases(a, b, True)
+
+    def pair_values(self, a: int, b: int) -> Resample:
+        return super().pair(a, b) if self.same_cases(a, b) else self.on_shared_cases(a, b, False)
+
+    def trials_behind(self, hits: Floats) -> tuple[Floats, float]:
+        """For shares of hits (share × case, NaN for no case): how many independent trials would
+        vary as much, and the degrees of freedom."""
+        site = self.items.site[~np.isnan(hits[0])]
+        return np.full(len(hits), len(site) * 1.0), len(site) - len(np.unique(site))
+
+    @abstractmethod
+    def on_shared_cases(self, a: int, b: int, drawn: bool) -> Resample:
+        """A pair whose cases differ. If not `drawn`, its one draw is its values."""
+
+
+def _gap_notes(items: Items) -> Iterator[Note]:
+    partial = {
+        method: output.present
+        for method, output in zip(items.methods, items.outputs, strict=True)
+        if output.present is not None
+    }
+    if not partial:
+        return
+    sizes = listing(f"{method} {int(present.sum()):,}" for method, present in partial.items())
+    yield Note(
+        "cases_differ",
+        f"Of {count(len(items), 'case')}, some models predict fewer: {sizes}. Each pair is "
+        "compared on the cases that it shares.",
+    )
+    packed = {method: np.packbits(present) for method, present in partial.items()}
+    apart = [
+        f"{a} with {b}" for a, b in combinations(packed, 2) if not (packed[a] & packed[b]).any()
+    ]
+    if apart:
+        yield Note(
+            "no_shared_cases", f"These share no case and were not compared: {listing(apart)}."
+        )

@@ -1,0 +1,21 @@
+"""What particular tools write: one module for each.
+
+A source of comparisons has `wrote(table, options)`, and `tidy(table, options)`, which gives a plain
+table and the options by which to read that.
+"""
+
+from typing import Any
+
+from holdsup.sources import cv_results, hubs
+from holdsup.tables.table import Table
+
+SOURCES: dict[str, tuple[Any, ...]] = {"scores": (cv_results,), "forecasts": (hubs,)}
+"""By kind of comparison."""
+
+
+def tidied(kind: str, table: Table, options: Any) -> tuple[Table, Any]:
+    """The rows that were asked for as a plain table, and the options by which to read it."""
+    for source in SOURCES.get(kind, ()):
+        if source.wrote(table, options):
+            return source.tidy(table, options)
+    return table.where(options.where), options

@@ -1,0 +1,201 @@
+"""Numbers, dates and labels as people type them."""
+
+import datetime
+import re
+import unicodedata
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+
+from holdsup.arrays import Bools, Floats, Ints
+from holdsup.errors import InputError
+
+_MISSING = frozenset(
+    ["", "na", "n/a", "n.a.", "nan", "-nan", "<na>", "null", "none", "#n/a", "-", "--", "–", "—"]
+)
+_TRUTH = {"true": 1.0, "false": 0.0}
+_NUMBER = re.compile(
+    r"""(?P<sign>[-+−–]?)\s?
+    (?:(?P<infinite>inf(?:inity)?|∞)
+      |(?P<digits>\d+(?:[.,'’\s]\d{3})*(?:[.,]\d*)?|[.,]\d+)(?P<exponent>e[-+]?\d+)?)
+    \s*(?P<percent>%?)\s*
+    # A spread after the value: 0.91 ± 0.02, 68.4(7.1).
+    (?:(?:±|\+/?-)\s*[\d.,]+(?:e[-+]?\d+)?\s*(?P<shared>%?)|\(\s*±?\s*[\d.,]+(?:e[-+]?\d+)?\s*%?\))?""",
+    re.VERBOSE | re.IGNORECASE,
+)
+_GROUPED = {
+    ".": re.compile(r"[1-9]\d{0,2}(,\d{3})+(\.\d*)?"),
+    ",": re.compile(r"[1-9]\d{0,2}(\.\d{3})+(,\d*)?"),
+}
+_DAY_AND_MONTH = re.compile(r"(\d{1,2})([./-])(\d{1,2})\2(\d{4}|\d{2})\b")
+_WEEK = re.compile(r"(\d{4})-?W(\d\d?)", re.IGNORECASE)
+
+
+class NotANumber(InputError):
+    """A cell of text where a number or a gap must be."""
+
+
+class BadCell(Exception):
+    """A cell that cannot be converted. The table adds where it is, and raises the `error`."""
+
+    def __init__(self, text: str, problem: str, error: type[InputError] = InputError) -> None:
+        self.text, self.problem, self.error = text, problem, error
+
+
+def as_text(value: Any) -> str:
+    """Any cell as a label."""
+    if isinstance(value, str):
+        return unicodedata.normalize("NFC", value.strip().strip("\u200b\ufeff"))
+    if pd.isna(value) is True:
+        return ""
+    if (
+        isinstance(value, float | np.floating)
+        and float(value).is_integer()
+        and abs(float(value)) < 1e16
+    ):
+        return str(int(value))
+    if isinstance(value, datetime.datetime):
+        return value.isoformat().removesuffix("T00:00:00")
+    return str(value)
+
+
+def sorted_labels(distinct: pd.Index) -> tuple[np.ndarray, Ints]:
+    """Distinct cells as sorted labels, and each cell's index among those."""
+    if not distinct.hasnans and (distinct.dtype.kind in "iu" or distinct.dtype == "string"):
+        texts = distinct.astype("string[pyarrow]")
+        # Millions of ids are usual, and plain ASCII needs no pass through Python.
+        if texts.str.fullmatch("([!-~]([ -~]*[!-~])?)?").all():
+            merged, labels = pd.factorize(texts, sort=True)
+            return labels.to_numpy(dtype=object), merged
+    return np.unique(np.array(list(map(as_text, distinct)), dtype=object), return_inverse=True)
+
+
+def is_missing(text: str) -> bool:
+    return text.casefold() in _MISSING
+
+
+def is_number(text: str) -> bool:
+    return _NUMBER.fullmatch(text.strip()) is not None
+
+
+def matching(labels: np.ndarray, wanted: str) -> Bools:
+    """The labels that equal `wanted` in any case or, if none does, as a number."""
+    same = np.array([label.casefold() == wanted.casefold() for label in labels], dtype=bool)
+    if same.any():
+        return same
+    numbers = pd.to_numeric([text.replace(",", ".") for text in (wanted, *labels)], errors="coerce")
+    return np.asarray(numbers[1:] == numbers[0])
+
+
+def _value(digits: str, mark: str) -> str | None:
+    """Digits in Python's spelling if `mark` is the decimal mark; None if it cannot be."""
+    digits = re.sub(r"['’\s]", "", digits)
+    other = "," if mark == "." else "."
+    if digits.count(mark) > 1 or (other in digits and not _GROUPED[mark].fullmatch(digits)):
+        return None
+    return digits.replace(other, "").replace(mark, ".")
+
+
+def decimal_mark(text: str) -> str | None:
+    """The decimal mark that a cell proves: '0,5' proves a comma, and '1,234' nothing."""
+    match = _NUMBER.fullmatch(text.strip())
+    possible = [
+        mark for mark in ".," if match and match["digits"] and _value(match["digits"], mark)
+    ]
+    return possible[0] if len(possible) == 1 else None
+
+
+def _number(text: str, mark: str | None, doubtful: bool) -> tuple[float, bool]:
+    """A cell's value, and whether it had a percent sign."""
+    if is_missing(text) or text.casefold() in _TRUTH:
+        return _TRUTH.get(text.casefold(), np.nan), False
+    match = _NUMBER.fullmatch(text)
+    if match is None:
+        raise BadCell(
+            text, "is not a number. Correct it, or write NA if there is no value.", NotANumber
+        )
+    sign = "-" if match["sign"] not in "+" else ""
+    if match["infinite"]:
+        return float(f"{sign}inf"), False
+    own = decimal_mark(text) or mark
+    if own is None and ("," in match["digits"] or (doubtful and "." in match["digits"])):
+        raise BadCell(
+            text,
+            f"is ambiguous: the {'comma' if ',' in match['digits'] else 'point'} may be a decimal "
+            "mark or separate thousands. Save the numbers with decimal points, no thousands "
+            "separators, and commas between the cells.",
+        )
+    digits = _value(match["digits"], own or ".")
+    if digits is None:
+        raise BadCell(text, "is not a number. Write it with one decimal point.")
+    percent = bool(match["percent"] or match["shared"])
+    # Moving the exponent makes 87.5% exactly the float that 0.875 is.
+    power = int((match["exponent"] or "e0")[1:]) - 2 * percent
+    return float(f"{sign}{digits}e{power}"), percent
+
+
+def to_numbers(values: pd.Series, table_mark: str | None, doubtful: bool = False) -> Floats:
+    """A column of text as floats. Percentages become fractions and a spread is dropped.
+
+    `table_mark` is the decimal mark that the table proves. If it proves none, 1.234 has a decimal
+    point unless that is `doubtful`.
+    """
+    if table_mark == "." or not (table_mark or doubtful):
+        try:
+            filled = pa.array(values.mask(values.isin(["", "NA"])), from_pandas=True)
+            return filled.cast(pa.float64()).to_numpy(zero_copy_only=False, writable=False).copy()
+        except pa.ArrowInvalid:
+            pass
+    codes, distinct = pd.factorize(values, use_na_sentinel=False)
+    texts = [as_text(value) for value in distinct]
+    marks = set(map(decimal_mark, texts)) - {None}
+    mark = marks.pop() if len(marks) == 1 else None if marks else table_mark
+    numbers, percent = np.array([_number(text, mark, doubtful) for text in texts]).reshape(-1, 2).T
+    bare = (percent == 0) & np.isfinite(numbers) & (np.abs(numbers) > 1)
+    if percent.any() and bare.any():
+        raise BadCell(
+            texts[bare.argmax()],
+            "has no % sign, and others in the column do. Write them all one way.",
+        )
+    return numbers[codes]
+
+
+def _day_comes_first(texts: list[str]) -> bool:
+    matches = [match for match in map(_DAY_AND_MONTH.match, texts) if match]
+    day_first = [m for m in matches if int(m[1]) > 12 or m[2] == "."]
+    month_first = [m for m in matches if int(m[3]) > 12]
+    doubtful = [m for m in matches if int(m[1]) != int(m[3])]
+    if doubtful and bool(day_first) == bool(month_first):
+        raise BadCell(
+            doubtful[0].string,
+            "is ambiguous: the day or the month may come first. Write dates as 2024-01-31.",
+        )
+    return bool(day_first)
+
+
+def _monday(text: str, year: int, week: int) -> np.datetime64:
+    try:
+        return np.datetime64(datetime.date.fromisocalendar(year, week, 1))
+    except ValueError:
+        raise BadCell(text, "is not an ISO week. Write dates as 2024-01-31.") from None
+
+
+def to_dates(labels: np.ndarray) -> np.ndarray:
+    """A column of text as datetime64. Whether the day comes first is decided for the column."""
+    codes, distinct = pd.factorize(labels)
+    day_first = _day_comes_first(list(distinct))
+    dates = np.full(len(distinct), np.datetime64("NaT", "s"))
+    for index, text in enumerate(distinct):
+        if is_missing(text):
+            continue
+        if week := _WEEK.fullmatch(text):
+            dates[index] = _monday(text, int(week[1]), int(week[2]))
+            continue
+        swap = day_first and _DAY_AND_MONTH.match(text) is not None
+        date = pd.to_datetime(text, format="mixed", dayfirst=swap, utc=True, errors="coerce")
+        if pd.isna(date) or date.year < 1000:
+            raise BadCell(text, "is not a date. Write dates as 2024-01-31.")
+        dates[index] = date.tz_localize(None).to_datetime64()
+    return dates[codes]

@@ -1,0 +1,140 @@
+"""What identifies a row of a long table."""
+
+import re
+from collections.abc import Collection, Iterable, Sequence
+from contextlib import suppress
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from holdsup.arrays import Bools, Floats, Ints
+from holdsup.errors import InputError, Note, Part, Setting
+from holdsup.tables import cells
+from holdsup.tables.table import Table
+from holdsup.wording import count, listing
+
+_WHOLE = re.compile(r"^(-?\d+)[.,]00?$")
+_DECIMAL = re.compile(r"-?[0-9]+([.,][0-9]+)?([eE][-+][0-9]+)?")
+_DATE = re.compile(
+    r"""\d{4}([-/.])\d{1,2}\1\d{1,2}\b | \d{4}-\d\d-\d\dT
+    | \d{1,2}([-/])\d{1,2}\2(\d{4}|\d\d)\b | \d{1,2}\.\d{1,2}\.\d{4}\b | \d\d\.\d\d\.\d\d$
+    | \d{1,2}[-\ ][a-z]{3,9}\.?[-\ ,]+(\d{4}|\d\d)\b | [a-z]{3,9}\.?\ \d{1,2},?\ \d{4}\b""",
+    re.VERBOSE | re.IGNORECASE,
+)
+
+
+def first_of(table: Table, names: Iterable[str]) -> str | None:
+    """The first of these columns that the table has."""
+    return next(filter(None, map(table.find, names)), None)
+
+
+def is_blank(table: Table, column: str) -> Bools:
+    """The rows whose cell is empty or NA."""
+    codes, labels = table.codes(column)
+    return np.array([cells.is_missing(label) for label in labels], dtype=bool)[codes]
+
+
+def finite_numbers(table: Table, column: str) -> Floats:
+    """A column's numbers, which may be missing but not infinite."""
+    numbers = table.numbers(column)
+    if (infinite := np.isinf(numbers)).any():
+        raise InputError(
+            f"{table.place(int(infinite.argmax()))}, column {column!r}: an infinite value cannot "
+            "be scored. Correct it, or write NA."
+        )
+    return numbers
+
+
+def holds_dates(table: Table, column: str) -> bool:
+    """Whether every filled cell is spelled like a date, with a day, a month and a year."""
+    filled = [label for label in table.codes(column)[1] if not cells.is_missing(label)]
+    return bool(filled) and all(map(_DATE.match, filled))
+
+
+def ordered_codes(table: Table, column: str) -> tuple[Ints, np.ndarray]:
+    """As `Table.codes`, with one spelling for each date and whole number, in natural order."""
+    codes, labels = table.codes(column)
+    spelled = [_WHOLE.sub(r"\1", label) for label in labels]
+    if holds_dates(table, column):
+        # If day and month cannot be told apart, the dates still serve as labels.
+        with suppress(InputError):
+            dates = table.take(first_rows(codes)).dates(column)
+            spelled = [cells.as_text(date) for date in pd.DatetimeIndex(dates)]
+    distinct = sorted(set(spelled), key=naturally)
+    return pd.Index(distinct).get_indexer(spelled)[codes], np.array(distinct, dtype=object)
+
+
+def naturally(label: str) -> tuple[Any, ...]:
+    """The key that sorts numbers by size, then text by the alphabet, with 'a2' before 'a10'."""
+    if _DECIMAL.fullmatch(label):
+        return 0, float(label.replace(",", ".")), label
+    parts = enumerate(re.split(r"([0-9]{1,18})", label.casefold()))
+    return 1, [int(part) if at % 2 else part for at, part in parts], label
+
+
+def joint_codes(parts: Sequence[np.ndarray], n_rows: int) -> Ints:
+    """Each row's index among the sorted distinct combinations of the parts."""
+    codes = np.zeros(n_rows, dtype=np.int64)
+    for part in parts:
+        own, distinct = pd.factorize(part, sort=True, use_na_sentinel=False)
+        codes = pd.factorize(codes * len(distinct) + own, sort=True)[0]
+    return codes
+
+
+def first_rows(codes: Ints) -> Ints:
+    """For codes that run from 0 without gaps, the first row that has each."""
+    rows = np.empty(codes.max(initial=-1) + 1, dtype=np.int64)
+    rows[codes[::-1]] = np.arange(len(codes))[::-1]
+    return rows
+
+
+def refuse_duplicates(
+    table: Table,
+    key: Ints,
+    values: Collection[str],
+    what: str,
+    *remedy: Part,
+    rows: Ints | None = None,
+) -> None:
+    """Refuse two entries with one key, naming the columns that could tell them apart.
+
+    An entry is a row, or comes from its one of `rows`. The columns of `values` tell nothing apart.
+    """
+    twin = first_rows(key)[key]
+    repeated = np.flatnonzero(twin != np.arange(len(key)))[:5000]
+    if not len(repeated):
+        return
+    first, second = (at if rows is None else rows[at] for at in (twin[repeated], repeated))
+    earlier, later = table.take(first), table.take(second)
+    differing = [c for c in table.columns if (later.labels(c) != earlier.labels(c)).any()]
+    places = f"{table.place(first[0])} and {table.place(second[0])} give {what}"
+    if others := [column for column in differing if column not in values]:
+        raise InputError(f"{places}. Such rows differ in {listing(map(repr, others))}. ", *remedy)
+    how = f"differ only in {listing(map(repr, differing))}" if differing else "are identical"
+    raise InputError(
+        f"{places}. Such rows {how}. Keep one of each, or add a column that tells them apart."
+    )
+
+
+def tell_apart(option: str) -> tuple[Part, ...]:
+    """The remedy for duplicates."""
+    return (
+        "Name such a column with ",
+        Setting(option),
+        ", or keep one of its values with ",
+        Setting("where"),
+        ".",
+    )
+
+
+def without(table: Table, rows: Bools, what: str, notes: list[Note]) -> Table:
+    """The table less the rows that have `what`, such as 'no truth', and a note that counts them."""
+    if not rows.any():
+        return table
+    if rows.all():
+        raise InputError(f"{table.name}: every row has {what}. Check the columns.")
+    first = table.place(int(rows.argmax()), saved=True)
+    message = f"Left out {count(int(rows.sum()), 'row')} with {what}, first at {first}."
+    notes.append(Note("rows_left_out", message))
+    return table.take(~rows)

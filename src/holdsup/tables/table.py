@@ -1,0 +1,234 @@
+"""A table as it was read: cells as typed, converted only when a column is asked for."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from holdsup.arrays import Bools, Floats, Ints
+from holdsup.errors import InputError, Note
+from holdsup.options import Where
+from holdsup.tables import cells
+from holdsup.wording import fold, listing
+
+
+@dataclass(frozen=True)
+class Origin:
+    """A file or frame that a table came from. `unit` is what its rows are called.
+
+    Delimited text also has a `delimiter`, and the `preamble` of lines above its header.
+    """
+
+    name: str
+    sha256: str
+    unit: str = "line"
+    is_file: bool = True
+    delimiter: str = ""
+    preamble: str = field(default="", repr=False)
+
+    @property
+    def label(self) -> str:
+        """The name for whatever is saved. An absolute path would tell who ran it, and where."""
+        return Path(self.name).name if Path(self.name).anchor else self.name
+
+    @property
+    def stem(self) -> str:
+        """The file's name without its folder and suffix, packed or not."""
+        return Path(self.name.removesuffix(".gz")).stem
+
+
+@dataclass(frozen=True, eq=False)
+class Table:
+    """Named columns, and for each row the source and line it came from.
+
+    `unlisted` marks the rows in which a column has no entry at all, as opposed to an empty one.
+    """
+
+    frame: pd.DataFrame
+    origins: tuple[Origin, ...]
+    origin_of_row: Ints
+    line_of_row: Ints
+    unlisted: Mapping[str, Bools] = field(default_factory=dict)
+    notes: tuple[Note, ...] = ()
+
+    def __len__(self) -> int:
+        return len(self.frame)
+
+    @property
+    def name(self) -> str:
+        return listing((source.name for source in self.origins), 2)
+
+    @property
+    def label(self) -> str:
+        return listing((source.label for source in self.origins), 2)
+
+    @property
+    def columns(self) -> list[str]:
+        return list(self.frame.columns)
+
+    def place(self, row: int, *, saved: bool = False) -> str:
+        """'results.csv, line 12'. Text that will be `saved` has the source's label."""
+        source = self.origins[self.origin_of_row[row]]
+        return f"{source.label if saved else source.name}, {source.unit} {self.line_of_row[row]}"
+
+    def find(self, name: str) -> str | None:
+        """The column of this name, in any case and spacing, if there is exactly one."""
+        if name in self.frame.columns:
+            return name
+        alike = [column for column in self.columns if fold(column) == fold(name)]
+        return alike[0] if len(alike) == 1 else None
+
+    def column(self, name: str) -> str:
+        """As `find`, with an error that lists the columns."""
+        if np.ndim(name):
+            raise InputError(f"Expected the name of a column; got a {type(name).__name__}.")
+        found = self.find(str(name))
+        if found is None:
+            raise InputError(
+                f"{self.name}: there is no column {name!r}. "
+                f"Choose from {listing(map(repr, self.columns), 25)}."
+            )
+        return found
+
+    def codes(self, name: str) -> tuple[Ints, np.ndarray]:
+        """A column's distinct labels in sorted order, and each row's index among them."""
+        codes, distinct = self._factorized(name)
+        labels, merged = cells.sorted_labels(distinct)
+        return merged[codes], labels
+
+    def count_distinct(self, name: str) -> int:
+        """At least the number of a column's labels, and quick even if it is a row id."""
+        return len(self._factorized(name)[1])
+
+    def labels(self, name: str) -> np.ndarray:
+        """A column as text, as typed but for stray spaces. An empty cell is ''."""
+        codes, labels = self.codes(name)
+        return labels[codes]
+
+    def numbers(self, name: str) -> Floats:
+        """A column as floats, NaN for an empty or NA cell."""
+        name = self.column(name)
+        values = self.frame[name]
+        if values.dtype.kind in "biuf":
+            return values.to_numpy(dtype=float, na_value=np.nan)
+        if not isinstance(values.dtype, pd.StringDtype):
+            values = pd.Series(self.labels(name))
+        if len(self.origins) > 1:
+            # Files may come from machines with different decimal marks.
+            numbers = np.empty(len(self))
+            for rows, part in self._parts:
+                numbers[rows] = part.numbers(name)
+            return numbers
+        # Semicolons come from the places where 1.234 is a thousand and more.
+        doubtful = self.origins[0].delimiter == ";"
+        return self._converted(name, lambda: cells.to_numbers(values, self._decimal_mark, doubtful))
+
+    def is_numeric(self, name: str) -> bool:
+        """Whether most of a column's first filled cells look like numbers."""
+        filled = [text for text in self.codes(name)[1][:2000] if not cells.is_missing(text)]
+        return 2 * sum(map(cells.is_number, filled)) > len(filled)
+
+    def dates(self, name: str) -> np.ndarray:
+        """A column as datetime64, NaT for an empty or NA cell."""
+        return self._converted(name, lambda: cells.to_dates(self.labels(name)))
+
+    def listed(self, name: str) -> Bools:
+        """The rows that have an entry in this column, even an empty one."""
+        return ~self.unlisted.get(self.column(name), np.zeros(len(self), dtype=bool))
+
+    def take(self, rows: Any) -> "Table":
+        """The rows picked by a mask or by indices."""
+        return replace(
+            self,
+            frame=self.frame.iloc[rows].reset_index(drop=True),
+            origin_of_row=self.origin_of_row[rows],
+            line_of_row=self.line_of_row[rows],
+            unlisted={name: mask[rows] for name, mask in self.unlisted.items()},
+        )
+
+    def where(self, conditions: Where | None) -> "Table":
+        """The rows in which each column has the value given for it, or one of several."""
+        table = self
+        for name, wanted in (conditions or {}).items():
+            codes, labels = table.codes(name)
+            table = table.take(selected(labels, name, wanted, self.name)[codes])
+        return table
+
+    def _factorized(self, name: str) -> tuple[Ints, pd.Index]:
+        values = self.frame[self.column(name)]
+        try:
+            return pd.factorize(values, use_na_sentinel=False)
+        except TypeError:  # Cells that hold dicts or lists.
+            return pd.factorize(values.map(str))
+
+    def _converted(self, name: str, convert: Any) -> Any:
+        try:
+            return convert()
+        except cells.BadCell as bad:
+            row = int(np.argmax(self.labels(name) == bad.text))
+            raise bad.error(
+                f"{self.place(row)}, column {name!r}: {bad.text[:60]!r} {bad.problem}"
+            ) from None
+
+    @cached_property
+    def _parts(self) -> list[tuple[Ints, "Table"]]:
+        parts = []
+        for index in np.unique(self.origin_of_row):
+            rows = np.flatnonzero(self.origin_of_row == index)
+            part = replace(self.take(rows), origins=(self.origins[index],), origin_of_row=rows * 0)
+            parts.append((rows, part))
+        return parts
+
+    @cached_property
+    def _decimal_mark(self) -> str | None:
+        sample = self.frame.head(2000).to_numpy().ravel()
+        marks = {cells.decimal_mark(cell) for cell in sample if isinstance(cell, str)} - {None}
+        return marks.pop() if len(marks) == 1 else None
+
+
+def selected(labels: np.ndarray, name: str, wanted: Any, source: str) -> Bools:
+    """The labels of `name` that equal the value wanted, or one of several."""
+    keep = np.zeros(len(labels), dtype=bool)
+    for value in wanted if isinstance(wanted, list | tuple | set) else [wanted]:
+        matches = cells.matching(labels, cells.as_text(value))
+        if not matches.any():
+            raise InputError(
+                f"{source}: no row has {name}={value}. "
+                f"Choose from {listing(map(repr, labels), 12)}."
+            )
+        keep |= matches
+    return keep
+
+
+def stack(tables: Sequence[Table]) -> Table:
+    """The rows of several tables. Headers that differ only in case or spacing are one column."""
+    if len(tables) == 1:
+        return tables[0]
+    spelling: dict[str, str] = {}
+    renamed = []
+    for table in tables:
+        names = {
+            c: spelling.setdefault(fold(c), c) if table.find(fold(c)) == c else c
+            for c in table.columns
+        }
+        unlisted = {names[c]: mask for c, mask in table.unlisted.items()}
+        renamed.append(replace(table, frame=table.frame.rename(columns=names), unlisted=unlisted))
+    frame = pd.concat([table.frame for table in renamed], ignore_index=True)
+    unlisted = {
+        name: np.concatenate(
+            [~t.listed(name) if name in t.frame else np.ones(len(t), bool) for t in renamed]
+        )
+        for name in frame.columns
+    }
+    return Table(
+        frame,
+        tuple(table.origins[0] for table in tables),
+        np.repeat(np.arange(len(tables)), [len(table) for table in tables]),
+        np.concatenate([table.line_of_row for table in tables]),
+        {name: mask for name, mask in unlisted.items() if mask.any()},
+        tuple(note for table in tables for note in table.notes),
+    )

@@ -1,0 +1,168 @@
+import warnings
+from functools import partial
+
+import numpy as np
+import pytest
+from hypothesis import given, strategies as st
+from sklearn import metrics as sk
+
+from holdsup.items import Truth
+from holdsup.metrics.callables import Function
+from holdsup.metrics.encoding import encode_output, encode_truth
+from holdsup.metrics.formula import Scorer, mean_score
+from holdsup.metrics.registry import FORMULAS, formula_for
+from holdsup.metrics.sums import Rows
+from holdsup.resampling.counts import block_counts
+
+NAN = np.nan
+
+
+def needs_two(function):
+    return lambda y, p, **kw: function(y, p, **kw) if len(set(y)) > 1 else NAN
+
+
+def ece(y, p, sample_weight, n_bins=10):
+    stated, right = (p, y == 1) if p.ndim == 1 else (p.max(1), p.argmax(1) == y)
+    bins = np.maximum(np.ceil(np.round(stated * n_bins, 9)), 1)
+    gaps = [abs(((right - stated) * sample_weight)[bins == b].sum()) for b in set(bins)]
+    return sum(gaps) / sample_weight.sum()
+
+
+def over_classes(function):
+    def mean(y, p, **kw):
+        return np.mean([function(y == k, p[:, k], **kw) for k in set(y)])
+
+    return needs_two(mean)
+
+
+def f1(y, p, **kw):
+    return sk.f1_score(y, p, **kw) if y.any() else NAN
+
+
+recall = partial(sk.recall_score, zero_division=NAN)
+precision = partial(sk.precision_score, zero_division=NAN)
+ANY_CLASSES = {
+    "accuracy": sk.accuracy_score,
+    "error_rate": sk.zero_one_loss,
+    "balanced_accuracy": needs_two(sk.balanced_accuracy_score),
+    "mcc": needs_two(sk.matthews_corrcoef),
+    "ece": ece,
+    "ece@4": partial(ece, n_bins=4),
+    "ece@bins=16": partial(ece, n_bins=16),
+}
+BINARY = ANY_CLASSES | {
+    "precision": precision,
+    "npv": partial(precision, pos_label=0),
+    "recall": recall,
+    "specificity": partial(recall, pos_label=0),
+    "fnr": lambda *a, **kw: 1 - recall(*a, **kw),
+    "fpr": lambda *a, **kw: 1 - recall(*a, pos_label=0, **kw),
+    "f1": f1,
+    "auc": needs_two(sk.roc_auc_score),
+    "average_precision": needs_two(sk.average_precision_score),
+    "brier": sk.brier_score_loss,
+    "log_loss": partial(sk.log_loss, labels=[0, 1]),
+}
+MULTICLASS = ANY_CLASSES | {
+    **{
+        f"{name}_{average}": partial(function, average=average, zero_division=0)
+        for name in ("precision", "recall", "jaccard")
+        for function in [getattr(sk, f"{name}_score")]
+        for average in ("macro", "weighted")
+    },
+    "f1": partial(sk.f1_score, average="macro"),
+    "f1_weighted": partial(sk.f1_score, average="weighted"),
+    "f1_micro": partial(sk.f1_score, average="micro"),
+    "auc": over_classes(sk.roc_auc_score),
+    "average_precision": over_classes(sk.average_precision_score),
+    "brier": lambda y, p, sample_weight: np.average(
+        ((np.eye(3)[y] - p) ** 2).sum(1), weights=sample_weight
+    ),
+    "log_loss": partial(sk.log_loss, labels=[0, 1, 2]),
+}
+REGRESSION = {
+    "mae": sk.mean_absolute_error,
+    "mse": sk.mean_squared_error,
+    "rmse": sk.root_mean_squared_error,
+    "r2": needs_two(sk.r2_score),
+    "bias": lambda y, p, sample_weight: np.average(p - y, weights=sample_weight),
+}
+
+
+@st.composite
+def designs(draw):
+    """Two sites, perhaps with weights, clusters and many ties, and a block of their counts."""
+    rng = np.random.default_rng(draw(st.integers(0, 2**32)))
+    sizes = [draw(st.sampled_from([1, 2, 5, 17, 140, 300])) for _ in range(2)]
+    n, per_unit = sum(sizes), draw(st.sampled_from([1, 3]))
+    units = [-(-size // per_unit) for size in sizes]
+    unit = np.r_[np.arange(sizes[0]) // per_unit, units[0] + np.arange(sizes[1]) // per_unit]
+    weight = rng.uniform(0.1, 5, n) if draw(st.booleans()) else None
+    counts = block_counts(np.cumsum([0, *units]), draw(st.integers(0, 99)), 0)
+    layout = weight, unit.astype(np.int32), np.cumsum([0, *sizes])
+    return rng, n, draw(st.sampled_from([2, 8, 2**30])), layout, counts, draw(st.integers(0, 63))
+
+
+def check(oracles, truth, y, given_output, layout, counts, lane):
+    output = encode_output("m", given_output, truth, None)
+    formulas = [formula_for(name, truth) for name in oracles]
+    values = Scorer(Rows(truth, output, *layout), formulas)(counts)[..., lane]
+    weight, unit, bounds = layout
+    drawn = np.repeat(np.arange(len(y)), counts[unit, lane])
+    for group, rows in enumerate([drawn[drawn < bounds[1]], drawn[drawn >= bounds[1]], drawn]):
+        weights = np.ones(len(rows)) if weight is None else weight[rows]
+        for (name, oracle), formula, value in zip(
+            oracles.items(), formulas, values[group], strict=True
+        ):
+            p = output.labels if formula.takes == "labels" else given_output
+            with warnings.catch_warnings():
+                warnings.simplefilter("ignore")
+                expected = oracle(y[rows], p[rows], sample_weight=weights)
+            assert value == pytest.approx(expected, rel=1e-8, abs=1e-10, nan_ok=True), name
+
+
+@given(designs(), st.sampled_from([0.1, 0.5]))
+def test_binary_kernels_equal_scikit_learn_on_repeated_rows(design, prevalence):
+    rng, n, levels, *rest = design
+    y = (rng.random(n) < prevalence) * 1
+    truth = Truth(y * 1.0, y.astype(np.int16), (0, 1))
+    check(BINARY, truth, y, rng.integers(0, levels + 1, n) / levels, *rest)
+
+
+@given(designs())
+def test_multiclass_kernels_equal_scikit_learn_on_repeated_rows(design):
+    rng, n, levels, *rest = design
+    y, votes = rng.integers(0, 3, n), rng.integers(1, levels + 1, (n, 3))
+    truth = Truth(y * 1.0, y.astype(np.int16), (0, 1, 2))
+    check(MULTICLASS, truth, y, votes / votes.sum(1, keepdims=True), *rest)
+
+
+@given(designs(), st.sampled_from([0, 1e6]))
+def test_regression_kernels_equal_scikit_learn_on_repeated_rows(design, offset):
+    rng, n, levels, *rest = design
+    y = offset + rng.integers(0, levels, n) / levels
+    check(REGRESSION, Truth(y), y, y + rng.normal(size=n), *rest)
+
+
+@given(designs())
+def test_row_scores_are_averaged(design):
+    rng, n, _, (weight, unit, bounds), counts, lane = design
+    scores = rng.normal(size=n)
+    rows = Rows(Truth(), encode_output("m", scores, Truth(), None), weight, unit, bounds)
+    weights = counts[unit, lane] * (1 if weight is None else weight)
+    mean = Scorer(rows, [mean_score()])(counts)[-1, 0, lane]
+    assert mean == pytest.approx(np.average(scores, weights=weights))
+
+
+def test_a_callable_sees_the_same_resamples_as_a_kernel():
+    rng = np.random.default_rng(0)
+    truth = encode_truth(rng.integers(0, 2, 50))
+    output = encode_output("m", rng.random(50), truth, None)
+    rows = Rows(truth, output, rng.random(50), np.arange(50, dtype=np.int32), np.array([0, 9, 50]))
+
+    def squared(y, p, sample_weight):
+        return np.average((y - p) ** 2, weights=sample_weight)
+
+    scorer = Scorer(rows, [FORMULAS["brier"], Function.of(squared).formula(truth)])
+    values = scorer(block_counts(rows.bounds, 1, 0))
+    np.testing.assert_allclose(values[:, 0], values[:, 1])
