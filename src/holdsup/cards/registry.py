@@ -21,7 +21,26 @@ TARGET: Polarity = "target_value"
 
 @dataclass(frozen=True)
 class Card:
-    """What a metric means. An end of `range` is None where the metric has no bound."""
+    """What a metric means.
+
+    Args:
+        id: The metric's name.
+        polarity: "higher_is_better", "lower_is_better" or "target_value".
+        aliases: Other names that find this card.
+        range: The lowest and highest possible value. An end is None where there is no bound.
+        normalization: How values are put on [0, 1]: "min_max", "log_min_max", "rank", "zscore"
+            or "baseline_relative". A card with a target always gets "target_relative".
+        baseline: The value at chance, which "baseline_relative" needs and maps to 0.
+        target: The best value. Give it if, and only if, `polarity` is "target_value".
+        group: A name under which several metrics can be given one weight to divide.
+        description: A line for `holdsup metrics`.
+
+    Example:
+        >>> from holdsup.cards import Card
+        >>> card = Card("slope", "target_value", target=1)
+        >>> card.measure, card.normalization
+        ('|slope − 1|', 'target_relative')
+    """
 
     __pydantic_config__ = {"extra": "forbid", "allow_inf_nan": False}  # noqa: RUF012
 
@@ -85,7 +104,18 @@ class Card:
 
 
 def load_cards(path: PathLike) -> tuple[Card, ...]:
-    """The cards in a YAML file: a list of cards, or a single one."""
+    """The cards in a YAML file: a list of cards, or a single one.
+
+    Args:
+        path: The file. A card's keys are the fields of `Card`, and any other key is an error.
+
+    Example:
+        >>> from pathlib import Path
+        >>> from holdsup.cards import load_cards
+        >>> _ = Path("cards.yaml").write_text("- {id: joules, polarity: lower_is_better}")
+        >>> [(card.id, card.range) for card in load_cards("cards.yaml")]
+        [('joules', (None, None))]
+    """
     document = read_yaml(path)
     cards = document if isinstance(document, list) else [document]
     if not all(isinstance(card, dict) for card in cards):
@@ -96,7 +126,13 @@ def load_cards(path: PathLike) -> tuple[Card, ...]:
 
 @cache
 def all_cards() -> tuple[Card, ...]:
-    """The cards that ship with holdsup."""
+    """The cards that ship with holdsup.
+
+    Example:
+        >>> from holdsup.cards import all_cards
+        >>> {card.id: card.range for card in all_cards()}["mcc"]
+        (-1.0, 1.0)
+    """
     return load_cards(Path(__file__).with_name("cards.yaml"))
 
 
@@ -110,10 +146,17 @@ def _shipped() -> dict[str, Card]:
 
 
 def find_card(name: str, cards: Sequence[Card] = ()) -> Card | None:
-    """The card for a name or alias in any case, looking in `cards` first; None if there is none.
+    """The card for a name or alias in any case; None if there is none.
 
-    `test_auc`, `eval/auc`, `metrics.auc` and `auc (%)` find the card of `auc`. As in
-    scikit-learn, `neg_log_loss` is the negative of `log_loss`.
+    Args:
+        name: The metric. `test_auc`, `eval/auc`, `metrics.auc` and `auc (%)` find the card of
+            `auc`. As in scikit-learn, `neg_log_loss` is the negative of `log_loss`.
+        cards: Your own cards, which come before those that ship.
+
+    Example:
+        >>> from holdsup.cards import find_card
+        >>> find_card("test_AUROC").id, find_card("neg_log_loss").polarity, find_card("charm")
+        ('auc', 'higher_is_better', None)
     """
     known = _shipped() | _by_name(cards)
     last = name.replace("/", ".").rsplit(".", 1)[-1].replace("(%)", "")
@@ -130,7 +173,18 @@ def find_card(name: str, cards: Sequence[Card] = ()) -> Card | None:
 
 
 def get_card(name: str, cards: Sequence[Card] = ()) -> Card:
-    """The card for a name, or an error."""
+    """The card for a name, or an error.
+
+    Args:
+        name: The metric, in any spelling that `find_card` takes.
+        cards: Your own cards, which come before those that ship.
+
+    Example:
+        >>> from holdsup.cards import get_card
+        >>> card = get_card("mean_squared_error")
+        >>> card.id, card.polarity, card.range
+        ('mse', 'lower_is_better', (0.0, None))
+    """
     card = find_card(name, cards)
     if card is None:
         raise InputError(
@@ -152,5 +206,15 @@ def for_many_classes(card: Card, metric: str | None = None) -> Card:
 
 
 def polarities_for(ids: Iterable[str], cards: Sequence[Card] = ()) -> list[str]:
-    """Each metric's polarity, in order."""
+    """Each metric's polarity, in order.
+
+    Args:
+        ids: The metrics' names or aliases. One without a card is an error.
+        cards: Your own cards, which come before those that ship.
+
+    Example:
+        >>> from holdsup.cards import polarities_for
+        >>> polarities_for(["accuracy", "runtime", "bias"])
+        ['higher_is_better', 'lower_is_better', 'target_value']
+    """
     return [get_card(name, cards).polarity for name in ids]

@@ -183,10 +183,25 @@ def dataset_concordance(
     missing: str = "error",
     threshold: float = 0.5,
 ) -> DatasetConcordanceReport:
-    """Rank the methods of a methods × datasets × metrics tensor in each dataset with `run`, and
-    compare every two orders by Kendall's tau-b.
+    """Rank the methods in each dataset with `run`, and compare every two orders by Kendall's tau-b.
 
     A dataset that cannot be ranked is dropped, and `dropped_datasets` says why.
+
+    Args:
+        tensor: (methods, datasets, metrics), with at least two datasets that can be ranked.
+        polarity, weights, method: The metrics' directions, weights and aggregation, as in `run`.
+        dataset_names, tool_names: The names of the datasets and of the methods. The report holds
+            indices, and its `named()` puts these in their place.
+        metric_ids, normalization, bounds, baselines, targets: As in `run`.
+        missing: As in `run`, except that "error" drops a dataset that has a NaN.
+        threshold: The tau, from -1 to 1, at or above which two datasets are linked into a group.
+
+    Example:
+        >>> from holdsup.mcda import dataset_concordance
+        >>> tensor = [[[0.9], [0.8], [0.1]], [[0.7], [0.6], [0.2]], [[0.5], [0.4], [0.3]]]
+        >>> report = dataset_concordance(tensor, ["higher_is_better"])
+        >>> report.concordant_groups, round(report.mean_pairwise_tau, 2)
+        (((0, 1), (2,)), -0.33)
     """
     cube = np.asarray(tensor, dtype=float)
     if cube.ndim != 3 or cube.shape[1] < 2:

@@ -14,8 +14,17 @@ def registry_context(
 ) -> dict[str, Any]:
     """`normalization`, `bounds`, `baselines` and `targets`, as in `run(..., **context)`.
 
-    Observed scaling gives equal weights equal say. `scale="declared"` uses the cards' ranges: a
-    score then does not depend on the rivals, but an unbounded metric can outvote the bounded.
+    Args:
+        ids: A name or a card for each metric.
+        scale: "observed" gives equal weights equal say. "declared" uses the cards' ranges: a score
+            then does not depend on the rivals, but an unbounded metric can outvote the bounded.
+        cards: Your own cards, which come before those that ship.
+
+    Example:
+        >>> from holdsup.mcda import registry_context
+        >>> context = registry_context(["accuracy", "runtime"], scale="declared")
+        >>> context["normalization"], context["bounds"]
+        (['min_max', 'log_min_max'], [(0.0, 1.0), (0.0, None)])
     """
     check_choice("scale", scale, SCALES)
     found = [name if isinstance(name, Card) else get_card(name, cards) for name in ids]

@@ -55,7 +55,24 @@ def _interval(tau: Floats, alpha: float) -> tuple[float, float]:
 def concordance_test(
     report: DatasetConcordanceReport, *, seed: int, n_draws: int = 999, alpha: float = 0.05
 ) -> ConcordanceTest:
-    """A permutation test against unrelated orderings, and an interval for the mean tau."""
+    """A permutation test against unrelated orderings, and an interval for the mean tau.
+
+    p is (1 + the shuffles with a mean tau at least as large)/(1 + `n_draws`). The interval is a
+    jackknife over datasets, and runs from -1 to 1 if there are fewer than four.
+
+    Args:
+        report: The result of `dataset_concordance`.
+        seed: Seeds the shuffles.
+        n_draws: How many times each dataset's ranks are shuffled among the methods that it ranks.
+        alpha: The interval's level is 1 - `alpha`.
+
+    Example:
+        >>> from holdsup.mcda import concordance_test, dataset_concordance
+        >>> tensor = [[[score]] * 6 for score in (0.9, 0.8, 0.7, 0.6)]  # Six datasets agree.
+        >>> test = concordance_test(dataset_concordance(tensor, ["higher_is_better"]), seed=0)
+        >>> test.mean_tau, round(test.low, 2), test.p
+        (1.0, 0.57, 0.001)
+    """
     if n_draws < 1 or not 0 < alpha < 1:
         raise InputError(f"Need n_draws ≥ 1 and 0 < alpha < 1; got {n_draws} and {alpha}.")
     observed, ranks = report.mean_pairwise_tau, report.ranks_by_dataset

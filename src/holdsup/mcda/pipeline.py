@@ -131,7 +131,34 @@ def run(
 ) -> McdaResult:
     """Rank the rows of a methods × metrics matrix, or of each matrix in a stack.
 
-    Leading axes of `scores` and of an array of `weights` broadcast. `method` is the aggregation.
+    Each metric is put on [0, 1], larger better, and the metrics are combined into a composite.
+    The largest composite has rank 1, and ties rank as 1, 1, 3.
+
+    Args:
+        scores: (..., methods, metrics), with NaN for a missing value.
+        polarity: For each metric, "higher_is_better", "lower_is_better" or "target_value".
+        weights: "equal"; "entropy", "std", "critic" or "merec", which derive them from the scores;
+            a mapping from each of `metric_ids` to its weight; or a (..., metrics) array, whose
+            leading axes broadcast with those of `scores`. They are scaled to sum to 1.
+        method: The aggregation: "saw" (the weighted mean), "topsis", "vikor", "promethee_ii" or
+            "comet".
+        normalization: One for all metrics, or one for each: "min_max", "log_min_max", "rank",
+            "zscore", "baseline_relative" or "target_relative". None is "min_max", or
+            "target_relative" for a metric with a target.
+        bounds: For each metric, (low, high) or None; an end may be None too. "min_max" and
+            "baseline_relative" use them in place of the observed ends. A score outside is an error.
+        baselines: For each metric, the value that "baseline_relative" maps to 0, or None.
+        targets: For each metric, its best value if the polarity is "target_value", or None.
+        metric_ids: The metrics' names, for messages and for a mapping of `weights`.
+        missing: What NaN is: an "error"; the "worst", 0 once normalized; or, with "impute", the
+            other methods' normalized mean. "available" ("saw" only) uses the metrics a method has.
+
+    Example:
+        >>> from holdsup.mcda import run
+        >>> scores = [[0.9, 100], [0.8, 20], [0.7, 0]]
+        >>> result = run(scores, ["higher_is_better", "lower_is_better"])
+        >>> result.composite.round(2).tolist(), result.ranks.tolist()
+        ([0.5, 0.65, 0.5], [2.0, 1.0, 2.0])
     """
     x = np.asarray(scores, dtype=float)
     if x.ndim < 2 or 0 in x.shape[-2:]:

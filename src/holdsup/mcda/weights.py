@@ -107,7 +107,21 @@ class AhpWeights:
 
 
 def ahp_weights(matrix: ArrayLike) -> AhpWeights:
-    """The principal eigenvector of a matrix whose entry i, j is how many times i outweighs j."""
+    """The principal eigenvector of a matrix whose entry i, j is how many times i outweighs j.
+
+    The weights sum to 1. For n rows and the largest eigenvalue λ, the consistency ratio is
+    (λ - n)/(n - 1), divided by Saaty's mean of that for random matrices. `run` takes the result
+    as its `weights`.
+
+    Args:
+        matrix: Square and positive, with 1 to 15 rows. Entry j, i is 1 / entry i, j, within 2%.
+
+    Example:
+        >>> from holdsup.mcda import ahp_weights
+        >>> result = ahp_weights([[1, 2, 6], [1 / 2, 1, 3], [1 / 6, 1 / 3, 1]])
+        >>> result.weights.round(2).tolist(), round(result.consistency_ratio, 2)
+        ([0.6, 0.3, 0.1], 0.0)
+    """
     judged = np.asarray(matrix, dtype=float)
     size = len(judged) if judged.ndim == 2 else 0
     if judged.shape != (size, size) or not 1 <= size <= len(_RANDOM_INDEX):
