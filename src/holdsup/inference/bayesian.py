@@ -15,7 +15,22 @@ def bayesian_signed_rank(
 ) -> Floats:
     """The probabilities that better, practically equal and worse is the likeliest outcome.
 
-    Differences within ±`rope` are practically equal. NaN is dropped; ±inf is the largest there is.
+    Each draw puts Dirichlet weights on the differences and on the prior's one difference of 0.
+    An outcome's chance is then the weight of the pairs whose mean is above, within or below
+    ±`rope`.
+
+    Args:
+        differences: One for each dataset, positive for better. NaN is dropped; ±inf is the
+            largest there is.
+        rope: Differences within ±`rope` are practically equal.
+        n_draws: The number of draws from the posterior.
+        seed: Seeds the draws.
+
+    Example:
+        >>> from holdsup.inference import bayesian_signed_rank
+        >>> gains = [0.02, 0.03, 0.02, 0.04, 0.03, 0.02, 0.03, 0.04]
+        >>> [bayesian_signed_rank(gains, rope).round(2).tolist() for rope in (0.005, 0.05)]
+        [[1.0, 0.0, 0.0], [0.0, 1.0, 0.0]]
     """
     if not 0 <= rope < np.inf or n_draws < 1:
         raise InputError(f"Need a finite rope ≥ 0 and n_draws ≥ 1; got {rope} and {n_draws}.")

@@ -12,7 +12,19 @@ from holdsup.wording import listing, matches
 
 
 def holm(p: ArrayLike) -> Floats:
-    """Holm's adjusted p-values along the last axis. A NaN is no test, and stays NaN."""
+    """Holm's adjusted p-values along the last axis. A NaN is no test, and stays NaN.
+
+    The i-th smallest of m is multiplied by m - i + 1, raised to the largest such product before
+    it, and capped at 1.
+
+    Args:
+        p: (..., tests), each row one family of p-values.
+
+    Example:
+        >>> from holdsup.inference import holm
+        >>> holm([0.01, 0.04, 0.03, float("nan")]).round(2).tolist()
+        [0.03, 0.06, 0.06, nan]
+    """
     p = np.asarray(p, dtype=float)
     order = np.argsort(p, axis=-1)
     remaining = (~np.isnan(p)).sum(axis=-1, keepdims=True) - np.arange(p.shape[-1])

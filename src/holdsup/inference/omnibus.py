@@ -23,7 +23,21 @@ class Omnibus:
 
 
 def friedman(ranks: ArrayLike) -> Omnibus:
-    """Friedman's test, corrected for ties."""
+    """Friedman's test, corrected for ties.
+
+    With n datasets, k methods and d = mid-rank - (k + 1)/2, the statistic is
+    χ² = (k - 1) Σ (a method's sum of d)² / Σ d², on k - 1 degrees of freedom. Iman and
+    Davenport's F is (n - 1)χ² / (n(k - 1) - χ²).
+
+    Args:
+        ranks: (datasets, methods) ranks of any kind, at least 2 × 2 and without NaN.
+
+    Example:
+        >>> from holdsup.inference import friedman
+        >>> test = friedman([[1, 2, 3], [1, 2, 3], [1, 3, 2], [1, 2, 3]])
+        >>> test.statistic, test.df, round(test.p, 3)
+        (6.5, 2, 0.039)
+    """
     from scipy.special import chdtrc, fdtrc
 
     mid = to_mid(ranks)
@@ -42,7 +56,21 @@ def friedman(ranks: ArrayLike) -> Omnibus:
 
 
 def skillings_mack(ranks: ArrayLike) -> Omnibus:
-    """Skillings and Mack's (1981) test, which allows NaN for a method that a dataset lacks."""
+    """Skillings and Mack's (1981) test, which allows a dataset to lack some methods.
+
+    A dataset with k methods adds √(12/(k + 1)) × (mid-rank - (k + 1)/2) to each one's sum A. The
+    statistic is A'C⁻A, for the covariance C of those sums if the methods are alike, and is not
+    corrected for ties. On a complete table without ties it is Friedman's.
+
+    Args:
+        ranks: (datasets, methods) ranks of any kind, with NaN for a method that a dataset lacks.
+
+    Example:
+        >>> from holdsup.inference import skillings_mack
+        >>> test = skillings_mack([[1, 2, 3], [1, 2, 3], [1, 2, float("nan")], [1, 2, 3]])
+        >>> round(test.statistic, 2), test.df, round(test.p, 3)
+        (6.85, 2, 0.032)
+    """
     from scipy.special import chdtrc
 
     mid = to_mid(ranks)

@@ -15,7 +15,18 @@ from holdsup.rankings.worths import Worths, fit_worths, pair_slopes, rows_behind
 def bradley_terry(y: Any, *, sample_weight: ArrayLike | None = None) -> Worths:
     """Worths from all the pairs in each ranking, a tie being half a win for each side.
 
-    The standard errors take a row as the unit of evidence, not a pair.
+    Label i comes before j with chance worth i / (worth i + worth j). The standard errors take a
+    row as the unit of evidence, not a pair. If no finite worths exist, each label gets one extra
+    tie and `regularized` is true.
+
+    Args:
+        y: (rows, labels) dense positions from 1, the best. Ties and NaN (unranked) are allowed.
+        sample_weight: For each row, the number of copies that it counts as.
+
+    Example:
+        >>> from holdsup.rankings import bradley_terry
+        >>> bradley_terry([[1, 2], [1, 2], [1, 2], [2, 1]]).worths.round(2).tolist()
+        [0.75, 0.25]
     """
     rankings, weights = weighted_rankings(y, sample_weight)
     wins = pairwise_wins(rankings, sample_weight=sample_weight)

@@ -30,6 +30,15 @@ def bucket_order(y: Any, *, sample_weight: ArrayLike | None = None) -> BucketOrd
     """The ranking whose matrix of 1, ½ (tied) and 0 is nearest to the pairwise preference shares.
 
     Exact up to 12 labels, local search above.
+
+    Args:
+        y: (rows, labels) dense positions from 1, the best. Ties and NaN (unranked) are allowed.
+        sample_weight: For each row, the number of copies that it counts as.
+
+    Example:
+        >>> from holdsup.rankings import bucket_order
+        >>> bucket_order([[1, 2, 3], [2, 1, 3]], sample_weight=[6, 4]).ranking.tolist()
+        [1.0, 1.0, 2.0]
     """
     return bucket_order_from_wins(pairwise_wins(y, sample_weight=sample_weight))
 

@@ -42,21 +42,54 @@ def _unsort(ranks: ArrayLike, order: Ints, scores: Floats) -> Floats:
 
 
 def dense_ranks(scores: ArrayLike, *, scale: ArrayLike = 0.0) -> Floats:
-    """Positions without gaps: 1, 1, 2."""
+    """Positions without gaps: 1, 1, 2.
+
+    Args:
+        scores: (..., labels). The largest gets rank 1, and NaN stays NaN.
+        scale: Scores tie if they differ by at most 1e-12 of their own size, or of this if it is
+            larger. For sums or differences that may cancel, pass the size of their terms.
+
+    Example:
+        >>> from holdsup.rankings import dense_ranks
+        >>> dense_ranks([0.9, 0.7, 0.9, float("nan")]).tolist()
+        [1.0, 2.0, 1.0, nan]
+    """
     scores = np.asarray(scores, dtype=float)
     order, starts = _sorted_runs(scores, scale)
     return _unsort(np.cumsum(starts, axis=-1), order, scores)
 
 
 def competition_ranks(scores: ArrayLike, *, scale: ArrayLike = 0.0) -> Floats:
-    """1 + the number of better scores: 1, 1, 3."""
+    """1 + the number of better scores: 1, 1, 3.
+
+    Args:
+        scores: (..., labels). The largest gets rank 1, and NaN stays NaN.
+        scale: Scores tie if they differ by at most 1e-12 of their own size, or of this if it is
+            larger. For sums or differences that may cancel, pass the size of their terms.
+
+    Example:
+        >>> from holdsup.rankings import competition_ranks
+        >>> competition_ranks([0.9, 0.7, 0.9]).tolist()
+        [1.0, 3.0, 1.0]
+    """
     scores = np.asarray(scores, dtype=float)
     order, starts = _sorted_runs(scores, scale)
     return _unsort(_first_of_run(starts) + 1, order, scores)
 
 
 def mid_ranks(scores: ArrayLike, *, scale: ArrayLike = 0.0) -> Floats:
-    """Tied scores share the mean of their places: 1.5, 1.5, 3."""
+    """Tied scores share the mean of their places: 1.5, 1.5, 3.
+
+    Args:
+        scores: (..., labels). The largest gets rank 1, and NaN stays NaN.
+        scale: Scores tie if they differ by at most 1e-12 of their own size, or of this if it is
+            larger. For sums or differences that may cancel, pass the size of their terms.
+
+    Example:
+        >>> from holdsup.rankings import mid_ranks
+        >>> mid_ranks([0.9, 0.7, 0.9]).tolist()
+        [1.5, 3.0, 1.5]
+    """
     scores = np.asarray(scores, dtype=float)
     order, starts = _sorted_runs(scores, scale)
     ends = np.roll(starts, -1, axis=-1)
@@ -72,24 +105,59 @@ def snap_ties(scores: Floats) -> Floats:
 
 
 def to_dense(ranks: ArrayLike) -> Floats:
-    """Ranks of any kind, or scores for which lower is better, as dense positions."""
+    """Ranks of any kind, or scores for which lower is better, as dense positions.
+
+    Args:
+        ranks: (..., labels), the smallest best. NaN stays NaN.
+
+    Example:
+        >>> from holdsup.rankings import to_dense
+        >>> to_dense([1.5, 3, 1.5]).tolist()
+        [1.0, 2.0, 1.0]
+    """
     return dense_ranks(-np.asarray(ranks, dtype=float))
 
 
 def to_competition(ranks: ArrayLike) -> Floats:
-    """Ranks of any kind as competition ranks."""
+    """Ranks of any kind as competition ranks.
+
+    Args:
+        ranks: (..., labels), the smallest best. NaN stays NaN.
+
+    Example:
+        >>> from holdsup.rankings import to_competition
+        >>> to_competition([1, 2, 1]).tolist()
+        [1.0, 3.0, 1.0]
+    """
     return competition_ranks(-np.asarray(ranks, dtype=float))
 
 
 def to_mid(ranks: ArrayLike) -> Floats:
-    """Ranks of any kind as mid-ranks."""
+    """Ranks of any kind as mid-ranks.
+
+    Args:
+        ranks: (..., labels), the smallest best. NaN stays NaN.
+
+    Example:
+        >>> from holdsup.rankings import to_mid
+        >>> to_mid([1, 2, 1]).tolist()
+        [1.5, 3.0, 1.5]
+    """
     return mid_ranks(-np.asarray(ranks, dtype=float))
 
 
 def ranking_from_order(orders: Iterable[Iterable[object]], labels: Sequence[Hashable]) -> Floats:
     """Dense positions from lists of labels, best first.
 
-    A nested list, tuple or set is a tie, and a label that is left out is unranked.
+    Args:
+        orders: A list for each row. A nested list, tuple or set is a tie, and a label that is left
+            out is unranked (NaN).
+        labels: All the labels, in the order of the result's columns.
+
+    Example:
+        >>> from holdsup.rankings import ranking_from_order
+        >>> ranking_from_order([["c", ("a", "b")], ["b", "a"]], ["a", "b", "c"]).tolist()
+        [[2.0, 2.0, 1.0], [2.0, 1.0, nan]]
     """
     column = {label: index for index, label in enumerate(labels)}
     rows: list[Floats] = []

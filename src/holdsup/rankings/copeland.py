@@ -10,7 +10,18 @@ from holdsup.rankings.convert import dense_ranks
 
 
 def copeland(y: Any, *, sample_weight: ArrayLike | None = None) -> Consensus:
-    """Rank by majorities won, with a half for each rival that is level or was never met."""
+    """Rank by majorities won, with a half for each rival that is level or was never met.
+
+    Args:
+        y: (rows, labels) dense positions from 1, the best. Ties and NaN (unranked) are allowed.
+        sample_weight: For each row, the number of copies that it counts as.
+
+    Example:
+        >>> from holdsup.rankings import copeland
+        >>> result = copeland([[1, 2, 3], [3, 1, 2]], sample_weight=[3, 2])
+        >>> result.ranking.tolist(), result.scores.tolist()
+        ([1.0, 2.0, 3.0], [2.0, 1.0, 0.0])
+    """
     return copeland_from_wins(pairwise_wins(y, sample_weight=sample_weight))
 
 

@@ -40,6 +40,16 @@ def kemeny(y: Any, *, sample_weight: ArrayLike | None = None) -> Kemeny:
     """The order with the least summed Kendall distance to the rankings.
 
     Exact unless cycles or level pairs join more than 20 labels; local search orders those.
+
+    Args:
+        y: (rows, labels) dense positions from 1, the best. Ties and NaN (unranked) are allowed.
+        sample_weight: For each row, the number of copies that it counts as.
+
+    Example:
+        >>> from holdsup.rankings import kemeny
+        >>> result = kemeny([[1, 2, 3], [1, 2, 3], [3, 1, 2]])
+        >>> result.ranking.tolist(), result.distance, result.exact
+        ([1.0, 2.0, 3.0], 2.0, True)
     """
     return kemeny_from_wins(pairwise_wins(y, sample_weight=sample_weight))
 

@@ -14,7 +14,18 @@ from holdsup.rankings.worths import Worths, fit_worths, laplacian, rows_behind
 def plackett_luce(y: Any, *, sample_weight: ArrayLike | None = None) -> Worths:
     """Worths by maximum likelihood. An incomplete row is a ranking of its own labels alone.
 
-    Tied labels are each chosen from the same labels left (Breslow's approximation).
+    Each place goes to a label with chance its worth / the summed worth of the labels left. Tied
+    labels are each chosen from the same labels left (Breslow's approximation). If no finite worths
+    exist, each label gets one extra tie and `regularized` is true.
+
+    Args:
+        y: (rows, labels) dense positions from 1, the best. Ties and NaN (unranked) are allowed.
+        sample_weight: For each row, the number of copies that it counts as.
+
+    Example:
+        >>> from holdsup.rankings import plackett_luce
+        >>> plackett_luce([[1, 2, 3], [1, 3, 2], [2, 1, 3]]).worths.round(2).tolist()
+        [0.7, 0.2, 0.09]
     """
     rankings, weights = weighted_rankings(y, sample_weight)
     wins = pairwise_wins(rankings, sample_weight=sample_weight)

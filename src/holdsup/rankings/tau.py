@@ -27,9 +27,18 @@ def pair_signs(ranks: Floats) -> Iterator[NDArray[np.float32]]:
 
 
 def tau_matrix(ranks: ArrayLike) -> Floats:
-    """Tau-b between all rows of (..., rankings, labels), each pair on the labels both rank.
+    """Tau-b between all rows, each pair on the labels both rank, as (..., rankings, rankings).
 
-    Any kind of rank will do. An entry is NaN where one of the two orders is constant.
+    Tau-b is (C - D)/√(U₁U₂), for C concordant and D discordant pairs of labels, and U pairs that
+    a row does not tie. An entry is NaN where one of the two orders is constant.
+
+    Args:
+        ranks: (..., rankings, labels) ranks of any kind, with NaN for an unranked label.
+
+    Example:
+        >>> from holdsup.rankings import tau_matrix
+        >>> tau_matrix([[1, 2, 3], [1, 1, 2], [3, 2, 1]]).round(2).tolist()
+        [[1.0, 0.82, -1.0], [0.82, 1.0, -0.82], [-1.0, -0.82, 1.0]]
     """
     ranks = np.asarray(ranks, dtype=float)
     if ranks.ndim < 2:
@@ -49,6 +58,17 @@ def tau_matrix(ranks: ArrayLike) -> Floats:
 
 
 def tau_between(a: ArrayLike, b: ArrayLike) -> Floats:
-    """Tau-b between corresponding rankings of two arrays that broadcast together."""
+    """Tau-b between corresponding rankings of two arrays that broadcast together.
+
+    The formula, and the NaN for a constant order, are those of `tau_matrix`.
+
+    Args:
+        a, b: (..., labels) ranks of any kind. A label that is NaN in either is left out.
+
+    Example:
+        >>> from holdsup.rankings import tau_between
+        >>> tau_between([1, 2, 3], [[1, 3, 2], [3, 2, 1], [1, 1, 1]]).round(2).tolist()
+        [0.33, -1.0, nan]
+    """
     both = np.broadcast_arrays(np.asarray(a, dtype=float), np.asarray(b, dtype=float))
     return tau_matrix(np.stack(both, axis=-2))[..., 0, 1]

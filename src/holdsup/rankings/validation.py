@@ -44,7 +44,20 @@ def _steps(positions: Floats) -> Floats:
 def check_ranking(
     y: Any, *, allow_ties: bool = False, allow_incomplete: bool = False, input_name: str = "y"
 ) -> Floats:
-    """`y` as a float64 array of rankings, or an error that shows the first invalid one."""
+    """`y` as a float64 array of rankings, or an error that shows the first invalid one.
+
+    Args:
+        y: (rows, labels), with at least one row and two labels. Each row holds positions from 1,
+            the best, without gaps: 1, 1, 2 and not 1, 1, 3.
+        allow_ties: Whether labels may share a position.
+        allow_incomplete: Whether a label may be unranked: NaN, `pandas.NA` or masked.
+        input_name: What an error calls `y`.
+
+    Example:
+        >>> from holdsup.rankings import check_ranking
+        >>> check_ranking([[1, 1, 2]], allow_ties=True).tolist()
+        [[1.0, 1.0, 2.0]]
+    """
     given, positions = _as_positions(y, input_name)
 
     def refuse(bad: Bools, expected: str) -> None:
@@ -66,7 +79,16 @@ def check_ranking(
 
 
 def type_of_ranking(y: Any) -> str:
-    """'label_ranking', 'partial_label_ranking' (some row has ties) or 'unknown'. Never raises."""
+    """'label_ranking', 'partial_label_ranking' (some row has ties) or 'unknown'. Never raises.
+
+    Args:
+        y: Anything. Rankings are (rows, labels) dense positions from 1, and may hold NaN.
+
+    Example:
+        >>> from holdsup.rankings import type_of_ranking
+        >>> [type_of_ranking([row]) for row in ([2, 1, 3], [1, 1, 2], [1, 1, 3])]
+        ['label_ranking', 'partial_label_ranking', 'unknown']
+    """
     try:
         positions = check_ranking(y, allow_ties=True, allow_incomplete=True)
     except InputError:
