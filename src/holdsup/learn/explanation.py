@@ -79,7 +79,22 @@ def explain_rankings(
 ) -> Explanation:
     """Grow the Bradley-Terry tree, and test the features against the pooled order.
 
-    `rankings` holds dense positions of (datasets, methods), with ties and NaN allowed.
+    The test needs 10 datasets that order the methods. With fewer, `prediction.helps` is false.
+
+    Args:
+        rankings: Dense positions from 1 of (datasets, methods), with ties and NaN allowed.
+        methods, datasets: The names of the columns and of the rows.
+        features: Features of each of `datasets`, in any order. Those of others are ignored.
+        seed: Seeds the permutations, the forest and the sign flips.
+        alpha: The level of each of the tree's tests, and of the test against the pooled order.
+
+    Example:
+        >>> import numpy as np
+        >>> from holdsup.learn import Feature, Features, explain_rankings
+        >>> known = Features(tuple("abcdefghijkl"), (Feature("size", np.arange(12.0)),))
+        >>> why = explain_rankings([[1, 2]] * 6 + [[2, 1]] * 6, ["x", "y"], known.datasets, known)
+        >>> why.tree.nodes[0].split.sides, why.prediction.helps
+        (('≤ 5.5', '> 5.5'), True)
     """
     features = features.select(datasets)
     rankings = checked_rankings(rankings, methods, features)

@@ -28,10 +28,26 @@ def leaves_of(forest: Any, X: Any, weights: ArrayLike = 1.0) -> sparse.csr_array
 class RandomForestLabelRanker(Ranker):
     """Randomized trees on the signs of pairs. A training row counts as often as it shares a leaf.
 
-    `splitter="random"` grows extremely randomized trees; `splitter="best", bootstrap=True` is
-    Breiman's forest. `min_samples_leaf="auto"` is 1, up to 5 as rankings get less complete, and
-    at least one row in 5,000, which bounds the size of a tree. The other parameters are those of
-    scikit-learn's `ExtraTreesRegressor`; the fitted forest is `estimator_`.
+    The fitted scikit-learn forest is `estimator_`.
+
+    Args:
+        n_estimators: The number of trees.
+        splitter: "random" grows extremely randomized trees (`ExtraTreesRegressor`). "best"
+            (`RandomForestRegressor`) with `bootstrap=True` is Breiman's forest.
+        bootstrap: Whether each tree is grown on rows drawn with replacement.
+        max_depth: The most splits on the way to a leaf; None sets no limit.
+        min_samples_split: The fewest rows that a node needs to be split, as a count or a share.
+        min_samples_leaf: The fewest rows in a leaf, as a count or a share. "auto" is 1, up to 5 as
+            rankings get less complete, and at least one row in 5,000, which bounds a tree's size.
+        max_features: The features tried at a split: a count, a share, "sqrt", "log2" or None (all).
+        n_jobs: How many trees are worked on at once; -1 uses every core.
+        random_state: Seeds the draws of rows, features and cuts.
+
+    Example:
+        >>> from holdsup.learn import RandomForestLabelRanker
+        >>> X, y = [[0], [1], [8], [9]], [[1, 2, 3], [1, 2, 3], [3, 2, 1], [3, 2, 1]]
+        >>> RandomForestLabelRanker(20, random_state=0).fit(X, y).predict([[2], [7]]).tolist()
+        [[1, 2, 3], [3, 2, 1]]
     """
 
     def __init__(
@@ -76,6 +92,19 @@ class RandomForestLabelRanker(Ranker):
 
 
 class RandomForestPartialLabelRanker(RandomForestLabelRanker):
-    """`RandomForestLabelRanker` that learns and predicts ties."""
+    """`RandomForestLabelRanker` that learns and predicts ties.
+
+    Args:
+        n_estimators, splitter, bootstrap, max_features, n_jobs, random_state: How the trees are
+            grown, as in `RandomForestLabelRanker`.
+        max_depth, min_samples_split, min_samples_leaf: The limits on their size, likewise.
+
+    Example:
+        >>> from holdsup.learn import RandomForestPartialLabelRanker
+        >>> X, y = [[0], [1], [8], [9]], [[1, 1, 2], [1, 1, 2], [3, 2, 1], [3, 2, 1]]
+        >>> ranker = RandomForestPartialLabelRanker(20, random_state=0).fit(X, y)
+        >>> ranker.predict([[2], [7]]).tolist()
+        [[1, 1, 2], [3, 2, 1]]
+    """
 
     _ties = True

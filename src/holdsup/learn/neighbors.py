@@ -16,9 +16,20 @@ from holdsup.learn.votes import incidence
 class KNeighborsLabelRanker(Ranker):
     """Predicts the consensus of the nearest training rankings. Scale the features first.
 
-    `n_neighbors="auto"` is 5, and up to 25 as rankings get less complete. `weights="distance"`
-    weighs a neighbour by 1 / distance. A sample weight multiplies a neighbour's vote. The other
-    parameters are those of scikit-learn's `NearestNeighbors`.
+    A sample weight multiplies a neighbour's vote. The features may not hold NaN.
+
+    Args:
+        n_neighbors: How many rows vote. "auto" is 5, and up to 25 as rankings get less complete.
+        weights: "uniform", or "distance" to weigh a neighbour by 1 / distance.
+        algorithm, n_jobs: The search and its parallel jobs, as in scikit-learn's
+            `NearestNeighbors`, fitted as `estimator_`.
+        metric, p: Any distance of `NearestNeighbors` but "precomputed", and Minkowski's power.
+
+    Example:
+        >>> from holdsup.learn import KNeighborsLabelRanker
+        >>> X, y = [[0], [1], [8], [9]], [[1, 2, 3], [1, 2, 3], [3, 2, 1], [3, 2, 1]]
+        >>> KNeighborsLabelRanker(2).fit(X, y).predict([[2], [7]]).tolist()
+        [[1, 2, 3], [3, 2, 1]]
     """
 
     _allows_nan = False
@@ -61,6 +72,16 @@ class KNeighborsLabelRanker(Ranker):
 
 
 class KNeighborsPartialLabelRanker(KNeighborsLabelRanker):
-    """`KNeighborsLabelRanker` that learns and predicts ties."""
+    """`KNeighborsLabelRanker` that learns and predicts ties.
+
+    Args:
+        n_neighbors, weights, algorithm, metric, p, n_jobs: As in `KNeighborsLabelRanker`.
+
+    Example:
+        >>> from holdsup.learn import KNeighborsPartialLabelRanker
+        >>> X, y = [[0], [1], [8], [9]], [[1, 1, 2], [1, 1, 2], [3, 2, 1], [3, 2, 1]]
+        >>> KNeighborsPartialLabelRanker(2).fit(X, y).predict([[2], [7]]).tolist()
+        [[1, 1, 2], [3, 2, 1]]
+    """
 
     _ties = True

@@ -51,8 +51,23 @@ def recommend(
 ) -> Recommendation:
     """Rank the methods for each new dataset, or give the pooled order if the features don't help.
 
-    `rankings` are those that `explanation` was made from. `pooled` has a mean rank, or any figure
-    for which lower is better, for each of `explanation.methods`.
+    Args:
+        explanation: The result of `explain_rankings`.
+        rankings: Those that `explanation` was made from.
+        new: The new datasets, with every feature of `explanation`. A number outside the range seen
+            counts as the nearer end, and a new level is averaged over the known ones.
+        pooled: A mean rank, or any figure for which lower is better, for each of
+            `explanation.methods`.
+
+    Example:
+        >>> import numpy as np
+        >>> from holdsup.learn import Feature, Features, explain_rankings, recommend
+        >>> known = Features(tuple("abcdefghijkl"), (Feature("size", np.arange(12.0)),))
+        >>> y = [[1, 2]] * 6 + [[2, 1]] * 6
+        >>> why = explain_rankings(y, ["knn", "svm"], known.datasets, known)
+        >>> new = Features(("small", "large"), (Feature("size", np.array([1.5, 9.5])),))
+        >>> recommend(why, y, new, pooled=[1.5, 1.5]).rankings.tolist()
+        [[1.0, 2.0], [2.0, 1.0]]
     """
     methods, known = explanation.methods, explanation.features
     rankings = checked_rankings(rankings, methods, known)

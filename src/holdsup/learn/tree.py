@@ -15,9 +15,24 @@ from holdsup.learn.votes import shares_of_groups, split_targets
 class DecisionTreeLabelRanker(Ranker):
     """A regression tree on the signs of pairs, which predicts the consensus of a leaf.
 
-    A pair on which the leaf is level or silent follows the nearest ancestor that is not.
-    `min_samples_leaf="auto"` is 1, and up to 25 as rankings get less complete. The other
-    parameters are those of scikit-learn's `DecisionTreeRegressor`, fitted as `estimator_`.
+    A pair on which the leaf is level or silent follows the nearest ancestor that is not. The
+    parameters go to scikit-learn's `DecisionTreeRegressor`, fitted as `estimator_`.
+
+    Args:
+        splitter: "best" tries every cut of a feature, and "random" draws one.
+        max_depth, max_leaf_nodes: Limits on the tree's size; None sets none.
+        min_samples_split: The fewest rows that a node needs to be split, as a count or a share.
+        min_samples_leaf: The fewest rows in a leaf, as a count or a share. "auto" is 1, and up to
+            25 as rankings get less complete.
+        max_features: The features tried at a split: a count, a share, "sqrt", "log2" or None (all).
+        ccp_alpha: The cost of a leaf in pruning; 0 prunes nothing.
+        random_state: Seeds the order of the features and any random cuts.
+
+    Example:
+        >>> from holdsup.learn import DecisionTreeLabelRanker
+        >>> X, y = [[0], [1], [8], [9]], [[1, 2, 3], [1, 2, 3], [3, 2, 1], [3, 2, 1]]
+        >>> DecisionTreeLabelRanker().fit(X, y).predict([[2], [7]]).tolist()
+        [[1, 2, 3], [3, 2, 1]]
     """
 
     def __init__(
@@ -62,6 +77,18 @@ class DecisionTreeLabelRanker(Ranker):
 
 
 class DecisionTreePartialLabelRanker(DecisionTreeLabelRanker):
-    """`DecisionTreeLabelRanker` that learns and predicts ties."""
+    """`DecisionTreeLabelRanker` that learns and predicts ties.
+
+    Args:
+        splitter, max_features, random_state: How splits are found, as in `DecisionTreeLabelRanker`.
+        max_depth, min_samples_split, min_samples_leaf, max_leaf_nodes, ccp_alpha: The limits on
+            the tree's size, likewise.
+
+    Example:
+        >>> from holdsup.learn import DecisionTreePartialLabelRanker
+        >>> X, y = [[0], [1], [8], [9]], [[1, 1, 2], [1, 1, 2], [3, 2, 1], [3, 2, 1]]
+        >>> DecisionTreePartialLabelRanker().fit(X, y).predict([[2], [7]]).tolist()
+        [[1, 1, 2], [3, 2, 1]]
+    """
 
     _ties = True

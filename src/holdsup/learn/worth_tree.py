@@ -108,7 +108,24 @@ def bradley_terry_tree(
 ) -> BradleyTerryTree:
     """Split the datasets on the feature along which the worths change most, while p ≤ `alpha`.
 
-    `rankings` holds dense positions, with a row for each of `features.datasets`.
+    Args:
+        rankings: Dense positions from 1, with a row for each of `features.datasets` and a column
+            for each method. Ties and NaN are allowed.
+        methods: The names of the columns.
+        features: What is known about each dataset.
+        alpha: The level of each node's permutation test, not of the whole tree. The intervals of
+            the log-worths have level 1 - `alpha`.
+        seed: Seeds the permutations.
+        min_leaf: The fewest datasets in a leaf, at least 2.
+        max_depth: The most splits on the way to a leaf, at least 1.
+
+    Example:
+        >>> import numpy as np
+        >>> from holdsup.learn import Feature, Features, bradley_terry_tree
+        >>> features = Features(tuple("abcdefghijkl"), (Feature("size", np.arange(12.0)),))
+        >>> tree = bradley_terry_tree([[1, 2]] * 6 + [[2, 1]] * 6, ["knn", "svm"], features)
+        >>> [(leaf.conditions, leaf.ranking.tolist()) for leaf in tree.leaves]
+        [(('size ≤ 5.5',), [1.0, 2.0]), (('size > 5.5',), [2.0, 1.0])]
     """
     rankings = checked_rankings(rankings, methods, features)
     if not 0 < alpha < 1:

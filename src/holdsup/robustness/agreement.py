@@ -132,25 +132,90 @@ def _agreement(standings: Standings, options: Variants, budget: int) -> Agreemen
 
 
 def aggregation_agreement(scores: Scores | Standings, *, budget: int = BUDGET) -> Agreement:
-    """The ranking under each way to combine the metrics."""
+    """The ranking under each way to combine the metrics.
+
+    These are saw, topsis, vikor, promethee_ii and comet. With equal weights comet is the same as
+    saw, and is skipped.
+
+    Args:
+        scores: Scores with two metrics or more, or Standings for a recipe other than the default.
+        budget: The steps of work allowed, each near a nanosecond. Needing more is an error.
+
+    Example:
+        >>> from holdsup import Scores, robustness
+        >>> values = [[[0.9, 0.5]], [[0.88, 0.88]], [[0.5, 0.9]]]
+        >>> scores = Scores.from_array(values, ["precision", "recall"], methods=["a", "b", "c"])
+        >>> robustness.aggregation_agreement(scores).to_frame()
+           saw  topsis  vikor  promethee_ii
+        b    1       1      1             1
+        a    2       2      2             1
+        c    2       2      2             1
+    """
     need_metrics(standings := Standings.of(scores))
     return _agreement(standings, _named("aggregation", AGGREGATIONS), budget)
 
 
 def normalization_agreement(scores: Scores | Standings, *, budget: int = BUDGET) -> Agreement:
-    """The ranking under each way to scale the metrics."""
+    """The ranking under each way to scale the metrics.
+
+    These are min_max, rank, zscore and the recipe's own; "cards" if a card asks for other than
+    min_max; and "declared", on the cards' ranges, if a metric is bounded.
+
+    Args:
+        scores: Scores, or Standings for a recipe other than the default.
+        budget: The steps of work allowed, each near a nanosecond. Needing more is an error.
+
+    Example:
+        >>> from holdsup import Scores, robustness
+        >>> values = [[[0.9, 0.5]], [[0.88, 0.88]], [[0.5, 0.9]]]
+        >>> scores = Scores.from_array(values, ["precision", "recall"], methods=["a", "b", "c"])
+        >>> robustness.normalization_agreement(scores).to_frame()
+           min_max  rank  zscore  declared
+        b        1     1       1         1
+        a        2     1       2         2
+        c        2     1       2         2
+    """
     standings = Standings.of(scores)
     return _agreement(standings, _normalizations(standings), budget)
 
 
 def weighting_agreement(scores: Scores | Standings, *, budget: int = BUDGET) -> Agreement:
-    """The ranking under each way to weigh the metrics."""
+    """The ranking under each way to weigh the metrics.
+
+    These are equal, entropy, std, critic and merec, and "given" if the recipe has its own weights.
+
+    Args:
+        scores: Scores with two metrics or more, or Standings for a recipe other than the default.
+        budget: The steps of work allowed, each near a nanosecond. Needing more is an error.
+
+    Example:
+        >>> from holdsup import example_path, read_scores, robustness
+        >>> scores = read_scores(example_path())
+        >>> result = robustness.weighting_agreement(scores)
+        >>> result.settings, set(result.leaders)
+        (('equal', 'entropy', 'std', 'critic', 'merec'), {('svm',)})
+    """
     need_metrics(standings := Standings.of(scores))
     return _agreement(standings, _weightings(standings), budget)
 
 
 def pooling_agreement(scores: Scores | Standings, *, budget: int = BUDGET) -> Agreement:
-    """The ranking, and its figures, under each way to pool the datasets."""
+    """The ranking, and its figures, under each way to pool the datasets.
+
+    These are mean_rank, mean, median, iqm, bradley_terry, elo, kemeny and raw_mean.
+
+    Args:
+        scores: Scores, or Standings for a recipe other than the default.
+        budget: The steps of work allowed, each near a nanosecond. Needing more is an error.
+
+    Example:
+        >>> from holdsup import Scores, robustness
+        >>> values = [[0.9, 0.9, 0.1], [0.8, 0.8, 0.8]]
+        >>> scores = Scores.from_array(values, ["accuracy"], methods=["a", "b"])
+        >>> ranks = robustness.pooling_agreement(scores).to_frame()
+        >>> ranks.loc["a", ["mean_rank", "raw_mean"]].tolist()
+        [1, 2]
+    """
     return _agreement(Standings.of(scores), _named("pool", POOLS), budget)
 
 
@@ -183,7 +248,24 @@ def specification_curve(
     scores: Scores | Standings, *, seed: int = 0, budget: int = BUDGET
 ) -> SpecificationCurve:
     """Rank under every combination of failure policy, scaling, weighting, aggregation and
-    pooling."""
+    pooling.
+
+    Each setting counts once, so the shares depend on this grid.
+
+    Args:
+        scores: Scores, or Standings for a recipe other than the default.
+        seed: Seeds the sample of settings, if the budget does not allow them all.
+        budget: The steps of work allowed, each near a nanosecond. Too few for 20 settings, or for
+            all if there are fewer, is an error.
+
+    Example:
+        >>> from holdsup import Scores, robustness
+        >>> values = [[0.9, 0.9, 0.1], [0.8, 0.8, 0.8]]
+        >>> scores = Scores.from_array(values, ["accuracy"], methods=["a", "b"])
+        >>> curve = robustness.specification_curve(scores)
+        >>> len(curve.settings), curve.methods, curve.lead_share.round(2).tolist()
+        (16, ('a', 'b'), [0.81, 0.19])
+    """
     standings = Standings.of(scores)
     grid = _grid(standings)
     cost = ranking_cost(standings)

@@ -44,9 +44,23 @@ def bayesian_tests(
 ) -> BayesianTests:
     """The Bayesian signed-rank test of the leader against each rival.
 
-    `rope`, the region of practical equivalence, is by default 1% of the metric's range. Several
-    bounded metrics are compared by their weighted mean on those ranges, since scaling to the
-    observed range makes any gap look large.
+    Several bounded metrics are compared by their weighted mean on their ranges, since scaling to
+    the observed range makes any gap look large. If one is unbounded or has a target, they are
+    compared by the recipe's composite.
+
+    Args:
+        scores: Scores on five datasets or more, or Standings for a recipe other than the default.
+        rope: The region of practical equivalence, in the units of what is compared. None is 1% of
+            the range, and an error for an unbounded metric or the recipe's composite.
+        seed: Seeds the draws from the posterior.
+        budget: The steps of work allowed, each near a nanosecond. It sets the number of draws, up
+            to 10,000; too few for 1,000 is an error.
+
+    Example:
+        >>> from holdsup import example_path, read_scores, robustness
+        >>> result = robustness.bayesian_tests(read_scores(example_path(), "accuracy"), rope=0.01)
+        >>> result.leader, result.rivals[-1], result.probabilities[-1].round(2).tolist()
+        ('svm', 'tree', [1.0, 0.0, 0.0])
     """
     standings = Standings.of(scores)
     methods, datasets = standings.ranks.shape

@@ -100,7 +100,21 @@ def _fewest_datasets(standings: Standings) -> Ints:
 
 
 def leave_one_out(scores: Scores | Standings, *, budget: int = BUDGET) -> LeaveOneOut:
-    """Rank again without each dataset, each metric and each rival in turn."""
+    """Rank again without each dataset, each metric and each rival in turn.
+
+    It also looks for the fewest datasets whose removal puts a rival ahead.
+
+    Args:
+        scores: Scores, or Standings for a recipe other than the default.
+        budget: The steps of work, each near a nanosecond, allowed for each of the three kinds. The
+            search gets four times as many. What would take more is listed in `skipped`.
+
+    Example:
+        >>> from holdsup import example_path, read_scores, robustness
+        >>> result = robustness.leave_one_out(read_scores(example_path(), "accuracy"))
+        >>> result.leader, result.datasets, len(result.fewest_datasets), result.then_first
+        ('svm', {}, 7, ('naive_bayes',))
+    """
     standings = Standings.of(scores)
     leader, *rivals = standings.best_first
     datasets, skipped = standings.cells.datasets, {}

@@ -45,7 +45,22 @@ class Robustness:
 def check_robustness(
     standings: Standings, *, seed: int = 0, rope: float | None = None, sampled: bool = True
 ) -> Robustness:
-    """Run all that apply. `sampled` is whether the datasets may be taken as units of evidence."""
+    """Run all the analyses that apply.
+
+    Args:
+        standings: The ranking to check. `mcda.Standings(scores)` makes one from Scores.
+        seed: Seeds the specification curve, SMAA and the Bayesian tests.
+        rope: The region of practical equivalence, as in `bayesian_tests`.
+        sampled: Whether the datasets may be taken as units of evidence. If not, the Bayesian tests
+            are left out.
+
+    Example:
+        >>> from holdsup import example_path, mcda, read_scores, robustness
+        >>> standings = mcda.Standings(read_scores(example_path(), "accuracy"))
+        >>> result = robustness.check_robustness(standings)
+        >>> result.transitivity.condorcet_winner, result.smaa  # SMAA needs two metrics.
+        ('svm', None)
+    """
     analyses: dict[str, Callable[[Standings], Any]] = {}
     several_metrics, several_datasets = (
         len(standings.metrics) > 1,

@@ -36,7 +36,17 @@ class Transitivity:
 
 
 def transitivity(scores: Scores | Standings) -> Transitivity:
-    """Look for a Condorcet winner and for cycles of three."""
+    """Look for a Condorcet winner and for cycles of three.
+
+    Args:
+        scores: Scores, or Standings for a recipe other than the default.
+
+    Example:
+        >>> from holdsup import Scores, robustness
+        >>> errors = [[1, 2, 3], [2, 3, 1], [3, 1, 2]]
+        >>> robustness.transitivity(Scores.from_array(errors, ["mae"], methods=["a", "b", "c"]))
+        Transitivity(condorcet_winner=None, n_cycles=1, cycles=(('a', 'b', 'c'),))
+    """
     standings = Standings.of(scores)
     names = standings.best_first
     ahead = margins_of(count_wins(standings.ranks[standings.order].T)[0]) > 0

@@ -57,7 +57,20 @@ def _shares(runs: Floats) -> Floats:
 
 
 def variance_split(scores: Scores | Standings) -> VarianceSplit:
-    """Split each metric's variance into method, dataset, their interaction and repeat noise."""
+    """Split each metric's variance into method, dataset, their interaction and repeat noise.
+
+    The components are those of a two-way random-effects model, by moments and none below 0.
+
+    Args:
+        scores: Scores, or Standings, whose recipe plays no part. Some metric must have two datasets
+            on which every method has a value.
+
+    Example:
+        >>> from holdsup import example_path, read_scores, robustness
+        >>> robustness.variance_split(read_scores(example_path(), "accuracy")).to_frame().round(2)
+                  method  dataset  interaction  repeats
+        accuracy     0.1     0.43         0.36     0.11
+    """
     given = Standings.of(scores).scores
     shares, sizes = [], []
     for runs in np.moveaxis(given.values, 2, 0):

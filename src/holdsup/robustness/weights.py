@@ -118,8 +118,22 @@ def _rank_shares(merits: Floats) -> tuple[Floats, Floats]:
 def smaa(
     scores: Scores | Standings, *, n_draws: int | None = None, seed: int = 0, budget: int = BUDGET
 ) -> Smaa:
-    """Stochastic multicriteria acceptability analysis. By default it takes as many draws as the
-    budget allows, from 200 to 10,000."""
+    """Stochastic multicriteria acceptability analysis: how often each method takes each rank.
+
+    Args:
+        scores: Scores with two metrics or more, or Standings for a recipe other than the default.
+        n_draws: How many sets of weights are drawn, evenly from the simplex. None takes as many as
+            the budget allows, from 200 to 10,000.
+        seed: Seeds the draws.
+        budget: The steps of work allowed, each near a nanosecond. Ignored if `n_draws` is given.
+
+    Example:
+        >>> from holdsup import Scores, robustness
+        >>> values = [[[0.9, 0.5]], [[0.82, 0.82]], [[0.5, 0.9]]]
+        >>> scores = Scores.from_array(values, ["precision", "recall"], methods=["a", "b", "c"])
+        >>> robustness.smaa(scores).to_frame()[1].round(1).to_dict()  # Shares of first place.
+        {'b': 0.6, 'a': 0.2, 'c': 0.2}
+    """
     need_metrics(standings := Standings.of(scores))
     if n_draws is None:
         cost = ranking_cost(standings, batched=True)
@@ -143,7 +157,22 @@ def smaa(
 
 def smallest_weight_change(scores: Scores | Standings, *, budget: int = BUDGET) -> WeightChange:
     """Move one weight at a time in steps of 0.01, then narrow the first change down by
-    bisection."""
+    bisection.
+
+    The other weights keep their proportions. A change of leader that lasts for less than a step
+    can be missed.
+
+    Args:
+        scores: Scores with two metrics or more, or Standings whose weights are equal or given.
+        budget: Half the steps of work allowed, each near a nanosecond. Needing more is an error.
+
+    Example:
+        >>> from holdsup import Scores, robustness
+        >>> values = [[[0.9, 0.5]], [[0.82, 0.78]], [[0.6, 0.6]], [[0.5, 0.5]]]
+        >>> scores = Scores.from_array(values, ["precision", "recall"])
+        >>> robustness.smallest_weight_change(scores).needed.round(2).tolist()
+        [0.83, 0.17]
+    """
     need_metrics(standings := Standings.of(scores))
     metrics, leader, recipe = len(standings.metrics), standings.order[0], standings.recipe
     if isinstance(recipe.weights, str) and recipe.weights != "equal":
@@ -174,7 +203,17 @@ def smallest_weight_change(scores: Scores | Standings, *, budget: int = BUDGET) 
 
 
 def metric_influence(scores: Scores | Standings) -> MetricInfluence:
-    """Rank by each metric alone."""
+    """Rank by each metric alone.
+
+    Args:
+        scores: Scores with two metrics or more, or Standings for a recipe other than the default.
+
+    Example:
+        >>> from holdsup import example_path, read_scores, robustness
+        >>> result = robustness.metric_influence(read_scores(example_path()))
+        >>> result.metrics, result.tau.round(2).tolist(), result.pareto_front
+        (('accuracy', 'f1_macro', 'mcc'), [1.0, 1.0, 0.88], ('svm',))
+    """
     need_metrics(standings := Standings.of(scores))
     order = standings.order
     ranks = _places(standings, np.eye(len(standings.metrics))).T[order]
