@@ -43,7 +43,19 @@ def solve_on_simplex(rates: Floats, observed: Floats) -> Floats:
 
 
 class CC(Quantifier):
-    """Classify and count: the share of rows predicted to be of each class."""
+    """Classify and count: the share of rows predicted to be of each class.
+
+    Args:
+        estimator: A classifier with `predict`, which `fit` clones and trains.
+            `fit_probabilities` needs none.
+
+    Example:
+        >>> from sklearn.linear_model import LogisticRegression
+        >>> from holdsup.shift import CC
+        >>> quantifier = CC(LogisticRegression()).fit([[0], [1], [8], [9]], [0, 0, 1, 1])
+        >>> quantifier.predict([[1], [7], [8], [9]]).tolist()
+        [0.25, 0.75]
+    """
 
     counts_labels = True
 
@@ -52,7 +64,19 @@ class CC(Quantifier):
 
 
 class PCC(Quantifier):
-    """Probabilistic classify and count: the mean of the predicted probabilities."""
+    """Probabilistic classify and count: the mean of the predicted probabilities.
+
+    Args:
+        estimator: A classifier with `predict_proba`, which `fit` clones and trains.
+            `fit_probabilities` needs none.
+
+    Example:
+        >>> from holdsup.shift import PCC
+        >>> held_out, y = [0.1, 0.3, 0.7, 0.9], [0, 0, 1, 1]  # Probabilities of class 1.
+        >>> quantifier = PCC().fit_probabilities(held_out, y)
+        >>> quantifier.aggregate([0.2, 0.7, 0.9]).round(2).tolist()
+        [0.4, 0.6]
+    """
 
     def _estimator_for(self, probabilities: Floats) -> SampleEstimator:
         return _counter(probabilities, labels=False)
@@ -84,6 +108,19 @@ class ACC(_Adjusted):
     """Adjusted count: the q on the simplex for which `rates_ @ q` is nearest to CC's estimate.
 
     `rates_[i, j]` is the share of held-out rows of class j that were predicted to be i.
+
+    Args:
+        estimator: A classifier with `predict`, which `fit` clones and trains.
+            `fit_probabilities` needs none.
+        cv: The folds from which `fit` takes held-out rows: a scikit-learn splitter, or a number of
+            stratified folds, which is capped at the size of the rarest class.
+
+    Example:
+        >>> from holdsup.shift import ACC
+        >>> held_out, y = [0.1, 0.6, 0.7, 0.9], [0, 0, 1, 1]  # Probabilities of class 1.
+        >>> quantifier = ACC().fit_probabilities(held_out, y)
+        >>> quantifier.aggregate([0.2, 0.6, 0.7, 0.8, 0.9]).round(2).tolist()
+        [0.4, 0.6]
     """
 
     counts_labels = True
@@ -93,4 +130,17 @@ class PACC(_Adjusted):
     """Probabilistic adjusted count: the q for which `rates_ @ q` is nearest to PCC's estimate.
 
     `rates_[i, j]` is the mean probability of class i among held-out rows of class j.
+
+    Args:
+        estimator: A classifier with `predict_proba`, which `fit` clones and trains.
+            `fit_probabilities` needs none.
+        cv: The folds from which `fit` takes held-out rows: a scikit-learn splitter, or a number of
+            stratified folds, which is capped at the size of the rarest class.
+
+    Example:
+        >>> from holdsup.shift import PACC
+        >>> held_out, y = [0.1, 0.3, 0.7, 0.9], [0, 0, 1, 1]  # Probabilities of class 1.
+        >>> quantifier = PACC().fit_probabilities(held_out, y)
+        >>> quantifier.aggregate([0.2, 0.7, 0.9]).round(2).tolist()
+        [0.33, 0.67]
     """

@@ -66,24 +66,37 @@ def apply_protocol(
 ) -> dict[str, Any]:
     """Fit a copy of a quantifier on a stratified part, and test it on samples of the other rows.
 
-    Parameters
-    ----------
-    quantifier : any object with `fit` and a `predict` that returns prevalences.
-    protocol : 'app', 'upp', 'npp', 'ppp', 'even', or a protocol object, which brings its own
-        batch size, prevalences and repeats.
-    scoring : a name in `MEASURES`, a function of a true and an estimated vector, or a list.
-    n_prevalences : values for each class under 'app' (11), otherwise vectors (1,000).
-    prevalences : the vectors of 'ppp'.
-    fit : if False, the quantifier is already fitted, on other rows, and all of X is sampled.
-    random_state : sets the split, the samples and any `random_state` that the quantifier leaves
-        at None. With the same value, every quantifier sees the same samples.
-    n_jobs : workers for quantifiers of other libraries, which take one sample at a time.
+    Args:
+        quantifier: Any object with `fit` and a `predict` that returns prevalences.
+        X, y: The features, and a class label for each row.
+        protocol: 'app', 'upp', 'npp', 'ppp', 'even', or a protocol object, which brings its own
+            batch size, prevalences and repeats.
+        scoring: The name of an error measure, such as 'ae' or 'mae'; a function of a true and an
+            estimated vector; or a list of those. Smoothing is 1 / (2 × the batch size).
+        batch_size: The rows in each sample, drawn with replacement.
+        n_prevalences: Values for each class under 'app' (11), otherwise vectors (1,000). Not for
+            'ppp'.
+        repeats: The samples at each prevalence.
+        prevalences: The vectors of 'ppp'.
+        fit: If False, the quantifier is already fitted, on other rows, and all of X is sampled.
+        test_size: The share of the rows, or their number, to keep from fitting and sample from.
+        random_state: Sets the split, the samples and any `random_state` that the quantifier leaves
+            at None. With the same value, every quantifier sees the same samples.
+        n_jobs: Workers for quantifiers of other libraries, which take one sample at a time.
 
-    Returns
-    -------
-    A dict with `true_prevalences` (as realized) and `predicted_prevalences` (samples × classes),
-    each metric for each sample (under its name as given and in capitals), `classes`, `n_batches`,
-    `batch_size`, the fitted `estimator`, and its `train_prevalence` (None if unknown).
+    Returns:
+        A dict with `true_prevalences` (as realized) and `predicted_prevalences` (samples ×
+        classes), each metric for each sample (a named one also in capitals), `classes`,
+        `n_batches`, `batch_size`, the fitted `estimator`, and its `train_prevalence` (None if
+        unknown).
+
+    Example:
+        >>> from sklearn.naive_bayes import GaussianNB
+        >>> from holdsup.shift import CC, apply_protocol
+        >>> X, y = [[x] for x in (*range(10), *range(50, 60))], [0] * 10 + [1] * 10
+        >>> run = apply_protocol(CC(GaussianNB()), X, y, n_prevalences=3, random_state=0)
+        >>> run["true_prevalences"].tolist(), run["mae"].tolist()
+        ([[0.0, 1.0], [0.5, 0.5], [1.0, 0.0]], [0.0, 0.0, 0.0])
     """
     check_quantifier(quantifier)
     scorers = _scorers(scoring)

@@ -79,14 +79,42 @@ class _HistogramMatching(CrossValidated):
 class HDy(_HistogramMatching):
     """The mix of the two classes' histograms that is nearest to the sample's in Hellinger distance.
 
-    The estimate is the median over 10, 20, … 110 bins.
+    For two classes only. The estimate is the median over 10, 20, … 110 bins.
+
+    Args:
+        estimator: A classifier with `predict_proba`, which `fit` clones and trains.
+            `fit_probabilities` needs none.
+        cv: The folds from which `fit` takes held-out rows: a scikit-learn splitter, or a number of
+            stratified folds, which is capped at the size of the rarest class.
+
+    Example:
+        >>> from holdsup.shift import HDy
+        >>> held_out, y = [0.1, 0.3, 0.7, 0.9], [0, 0, 1, 1]  # Probabilities of class 1.
+        >>> quantifier = HDy().fit_probabilities(held_out, y)
+        >>> quantifier.aggregate([0.1, 0.3] + [0.7, 0.9] * 3).round(2).tolist()
+        [0.25, 0.75]
     """
 
 
 class DyS(_HistogramMatching):
     """The mix of the classes' `n_bins`-bin histograms that is nearest to the sample's.
 
-    `divergence` is 'hellinger' or 'topsoe'.
+    For two classes only.
+
+    Args:
+        estimator: A classifier with `predict_proba`, which `fit` clones and trains.
+            `fit_probabilities` needs none.
+        cv: The folds from which `fit` takes held-out rows: a scikit-learn splitter, or a number of
+            stratified folds, which is capped at the size of the rarest class.
+        n_bins: How many equal bins divide the second class's probability, from 2 to 1,000.
+        divergence: What measures nearness: 'hellinger' or 'topsoe'.
+
+    Example:
+        >>> from holdsup.shift import DyS
+        >>> held_out, y = [0.1, 0.3, 0.7, 0.9], [0, 0, 1, 1]  # Probabilities of class 1.
+        >>> quantifier = DyS(n_bins=2).fit_probabilities(held_out, y)
+        >>> quantifier.aggregate([0.1, 0.7, 0.9, 0.9]).round(2).tolist()
+        [0.25, 0.75]
     """
 
     def __init__(

@@ -41,8 +41,21 @@ def _maximizer(likelihoods: Floats, start: Floats, tol: float, max_iter: int) ->
 class EMQ(Quantifier):
     """The q that maximizes Σ log Σ q P(class | row) / r, where r is the training prevalence.
 
-    It trusts the probabilities to be calibrated. Iteration stops when the slope toward a better q,
-    over the square root of its curvature, is below `tol`.
+    It trusts the probabilities to be calibrated.
+
+    Args:
+        estimator: A classifier with `predict_proba`, which `fit` clones and trains.
+            `fit_probabilities` needs none.
+        tol: Iteration stops when the slope toward a better q, over the square root of its
+            curvature, is below this.
+        max_iter: The most iterations for a sample. Running out gives a `ConvergenceWarning`.
+
+    Example:
+        >>> from holdsup.shift import EMQ
+        >>> held_out, y = [0.1, 0.3, 0.7, 0.9], [0, 0, 1, 1]  # Probabilities of class 1.
+        >>> quantifier = EMQ().fit_probabilities(held_out, y)
+        >>> quantifier.aggregate([0.1, 0.9, 0.9, 0.9]).round(2).tolist()
+        [0.19, 0.81]
     """
 
     def __init__(
@@ -88,7 +101,19 @@ def _log_density_on_grid(points: Floats, centres: Floats, n_steps: int, bandwidt
 class KDEy(CrossValidated):
     """The q that maximizes Σ log Σ q f(probabilities), with a kernel density f for each class.
 
-    The kernel is Gaussian with standard deviation `bandwidth`, on held-out probability vectors.
+    Args:
+        estimator: A classifier with `predict_proba`, which `fit` clones and trains.
+            `fit_probabilities` needs none.
+        cv: The folds from which `fit` takes held-out rows: a scikit-learn splitter, or a number of
+            stratified folds, which is capped at the size of the rarest class.
+        bandwidth: The standard deviation of the Gaussian kernel on held-out probability vectors.
+
+    Example:
+        >>> from holdsup.shift import KDEy
+        >>> held_out, y = [0.1, 0.3, 0.7, 0.9], [0, 0, 1, 1]  # Probabilities of class 1.
+        >>> quantifier = KDEy().fit_probabilities(held_out, y)
+        >>> quantifier.aggregate([0.1, 0.7, 0.9, 0.9]).round(2).tolist()
+        [0.25, 0.75]
     """
 
     def __init__(self, estimator: Any = None, *, cv: Any = 5, bandwidth: float = 0.1) -> None:

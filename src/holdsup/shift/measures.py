@@ -24,43 +24,117 @@ def _smoothed(true: Any, predicted: Any, eps: float) -> tuple[Floats, Floats]:
 
 
 def ae(true: Any, predicted: Any) -> Floats:
-    """mean |q − p|: the absolute error."""
+    """mean |q − p|: the absolute error.
+
+    Args:
+        true, predicted: The prevalences p and q, of one shape. The last axis holds the shares of
+            the K classes, which sum to 1; the result has the other axes.
+
+    Example:
+        >>> from holdsup.shift import ae
+        >>> round(float(ae([0.5, 0.5], [0.4, 0.6])), 2)
+        0.1
+    """
     p, q = check_pair(true, predicted)
     return np.abs(q - p).mean(-1)
 
 
 def se(true: Any, predicted: Any) -> Floats:
-    """mean (q − p)²: the squared error."""
+    """mean (q − p)²: the squared error.
+
+    Args:
+        true, predicted: The prevalences p and q, of one shape. The last axis holds the shares of
+            the K classes, which sum to 1; the result has the other axes.
+
+    Example:
+        >>> from holdsup.shift import se
+        >>> round(float(se([0.5, 0.5], [0.4, 0.6])), 2)
+        0.01
+    """
     p, q = check_pair(true, predicted)
     return np.square(q - p).mean(-1)
 
 
 def nae(true: Any, predicted: Any) -> Floats:
-    """Σ |q − p| / (2 (1 − min p)): the absolute error as a share of the worst possible."""
+    """Σ |q − p| / (2 (1 − min p)): the absolute error as a share of the worst possible.
+
+    Args:
+        true, predicted: The prevalences p and q, of one shape. The last axis holds the shares of
+            the K classes, which sum to 1; the result has the other axes.
+
+    Example:
+        >>> from holdsup.shift import nae
+        >>> round(float(nae([0.5, 0.5], [0.4, 0.6])), 2)
+        0.2
+    """
     p, q = check_pair(true, predicted)
     return np.abs(q - p).sum(-1) / (2 * (1 - p.min(-1)))
 
 
 def rae(true: Any, predicted: Any, eps: float = DEFAULT_SMOOTHING) -> Floats:
-    """mean |q − p| / (p + eps): the relative absolute error."""
+    """mean |q − p| / (p + eps): the relative absolute error.
+
+    Args:
+        true, predicted: The prevalences p and q, of one shape. The last axis holds the shares of
+            the K classes, which sum to 1; the result has the other axes.
+        eps: Smoothing, above 0, which keeps the ratio finite when a class is absent.
+
+    Example:
+        >>> from holdsup.shift import rae
+        >>> round(float(rae([0.5, 0.5], [0.4, 0.6])), 2)
+        0.2
+    """
     p, q = _smoothed(true, predicted, eps)
     return (np.abs(q - p) / p).mean(-1)
 
 
 def nrae(true: Any, predicted: Any, eps: float = DEFAULT_SMOOTHING) -> Floats:
-    """Σ (|q − p| / p) / (K − 1 + (1 − min p) / min p), smoothed: RAE as a share of the worst."""
+    """Σ (|q − p| / p) / (K − 1 + (1 − min p) / min p), smoothed: RAE as a share of the worst.
+
+    Args:
+        true, predicted: The prevalences p and q, of one shape. The last axis holds the shares of
+            the K classes, which sum to 1; the result has the other axes.
+        eps: Smoothing, above 0: each share x becomes (x + eps) / (1 + K eps).
+
+    Example:
+        >>> from holdsup.shift import nrae
+        >>> round(float(nrae([0.5, 0.5], [0.4, 0.6])), 2)
+        0.2
+    """
     p, q = _smoothed(true, predicted, eps)
     return (np.abs(q - p) / p).sum(-1) / (p.shape[-1] - 2 + 1 / p.min(-1))
 
 
 def kld(true: Any, predicted: Any, eps: float = DEFAULT_SMOOTHING) -> Floats:
-    """Σ p log(p / q), smoothed: the Kullback-Leibler divergence."""
+    """Σ p log(p / q), smoothed: the Kullback-Leibler divergence.
+
+    Args:
+        true, predicted: The prevalences p and q, of one shape. The last axis holds the shares of
+            the K classes, which sum to 1; the result has the other axes.
+        eps: Smoothing, above 0: each share x becomes (x + eps) / (1 + K eps).
+
+    Example:
+        >>> from holdsup.shift import kld
+        >>> round(float(kld([0.5, 0.5], [0.4, 0.6])), 2)
+        0.02
+    """
     p, q = _smoothed(true, predicted, eps)
     return (p * np.log(p / q)).sum(-1)
 
 
 def nkld(true: Any, predicted: Any, eps: float = DEFAULT_SMOOTHING) -> Floats:
-    """2 e^KLD / (e^KLD + 1) − 1: the divergence on a scale from 0 to 1."""
+    """2 e^KLD / (e^KLD + 1) − 1: the divergence on a scale from 0 to 1.
+
+    Args:
+        true, predicted: The prevalences p and q, of one shape. The last axis holds the shares of
+            the K classes, which sum to 1; the result has the other axes.
+        eps: Smoothing, above 0: each share x becomes (x + eps) / (1 + K eps).
+
+    Example:
+        >>> from holdsup.shift import nkld
+        >>> round(float(nkld([0.5, 0.5], [0.4, 0.6])), 2)
+        0.01
+    """
     return np.tanh(kld(true, predicted, eps) / 2)
 
 
@@ -68,6 +142,15 @@ def nmd(true: Any, predicted: Any) -> Floats:
     """Σ |cumulative q − cumulative p| / (K − 1): the normalized match distance.
 
     It takes the classes to be in order, one step apart.
+
+    Args:
+        true, predicted: The prevalences p and q, of one shape. The last axis holds the shares of
+            the K classes, which sum to 1; the result has the other axes.
+
+    Example:
+        >>> from holdsup.shift import nmd
+        >>> round(float(nmd([1, 0, 0], [0, 1, 0])), 2)
+        0.5
     """
     p, q = check_pair(true, predicted)
     return np.abs(np.cumsum(q - p, axis=-1)[..., :-1]).mean(-1)

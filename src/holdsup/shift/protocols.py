@@ -88,7 +88,21 @@ class Protocol(ABC):
 
 @dataclass(frozen=True)
 class APP(Protocol):
-    """Artificial prevalences: the grid with `n_prevalences` values from 0 to 1 for each class."""
+    """Artificial prevalences: the grid with `n_prevalences` values from 0 to 1 for each class.
+
+    Args:
+        batch_size: The rows in each sample, drawn with replacement.
+        n_prevalences: At least 2. The grid holds every combination of the values that sums to 1.
+        repeats: The samples at each prevalence.
+        random_state: A seed or generator for the draws.
+
+    Example:
+        >>> from holdsup.shift import APP
+        >>> X, y = [[0], [1], [2], [3]], [0, 0, 1, 1]
+        >>> samples = APP(batch_size=10, n_prevalences=3).split(X, y)
+        >>> [sum(y[row] for row in rows) for rows in samples]
+        [10, 5, 0]
+    """
 
     batch_size: int = 100
     n_prevalences: int = 11
@@ -127,14 +141,41 @@ class _RandomProtocol(Protocol):
 
 
 class UPP(_RandomProtocol):
-    """Uniform prevalences: `n_prevalences` vectors drawn uniformly on the simplex."""
+    """Uniform prevalences: `n_prevalences` vectors drawn uniformly on the simplex.
+
+    Args:
+        batch_size: The rows in each sample, drawn with replacement.
+        n_prevalences: How many vectors to draw.
+        repeats: The samples at each prevalence.
+        random_state: A seed or generator for the draws.
+
+    Example:
+        >>> from holdsup.shift import UPP
+        >>> X, y = [[0], [1], [2], [3]], [0, 0, 1, 1]
+        >>> samples = UPP(batch_size=10, n_prevalences=3).split(X, y)
+        >>> [len(rows) for rows in samples]
+        [10, 10, 10]
+    """
 
     def _vectors(self, natural: Floats, rng: np.random.Generator) -> Floats:
         return rng.dirichlet(np.ones(len(natural)), self.n_prevalences)
 
 
 class NPP(_RandomProtocol):
-    """Natural prevalences: `n_prevalences` × `repeats` plain random batches."""
+    """Natural prevalences: `n_prevalences` × `repeats` plain random batches.
+
+    Args:
+        batch_size: The rows in each sample, drawn with replacement.
+        n_prevalences, repeats: Only their product matters, as each batch has its own prevalence.
+        random_state: A seed or generator for the draws.
+
+    Example:
+        >>> from holdsup.shift import NPP
+        >>> X, y = [[0], [1], [2], [3]], [0, 0, 1, 1]
+        >>> samples = NPP(batch_size=10, n_prevalences=3).split(X, y)
+        >>> [len(rows) for rows in samples]
+        [10, 10, 10]
+    """
 
     def _vectors(self, natural: Floats, rng: np.random.Generator) -> Floats:
         return np.tile(natural, (self.n_prevalences * self.repeats, 1))
@@ -147,6 +188,19 @@ class EvenShift(_RandomProtocol):
     """`n_prevalences` shifts in even steps from none to the largest possible, in random directions.
 
     With many classes nearly all uniform vectors lie at one middling shift. This fills every band.
+
+    Args:
+        batch_size: The rows in each sample, drawn with replacement.
+        n_prevalences: How many steps. Shift is measured from the prevalence of the sampled pool.
+        repeats: The samples at each prevalence.
+        random_state: A seed or generator for the draws.
+
+    Example:
+        >>> from holdsup.shift import EvenShift
+        >>> X, y = [[0], [1], [2], [3]], [0, 0, 1, 1]
+        >>> samples = EvenShift(batch_size=20, n_prevalences=5).split(X, y)
+        >>> [abs(sum(y[row] for row in rows) - 10) for rows in samples]
+        [1, 3, 5, 7, 9]
     """
 
     def _vectors(self, natural: Floats, rng: np.random.Generator) -> Floats:
@@ -162,7 +216,21 @@ class EvenShift(_RandomProtocol):
 
 @dataclass(frozen=True)
 class PPP(Protocol):
-    """The user's own prevalences: a row for each, or for two classes the second's share alone."""
+    """The user's own prevalences: a row for each, or for two classes the second's share alone.
+
+    Args:
+        batch_size: The rows in each sample, drawn with replacement.
+        prevalences: Required. A row sums to 1, and has a share for each class in sorted order.
+        repeats: The samples at each prevalence.
+        random_state: A seed or generator for the draws.
+
+    Example:
+        >>> from holdsup.shift import PPP
+        >>> X, y = [[0], [1], [2], [3]], [0, 0, 1, 1]
+        >>> samples = PPP(batch_size=10, prevalences=[0.2, 0.9]).split(X, y)
+        >>> [sum(y[row] for row in rows) for rows in samples]
+        [2, 9]
+    """
 
     batch_size: int = 100
     prevalences: Any = None
