@@ -24,7 +24,18 @@ def _as_array(values: Any) -> Any:
 
 
 def from_point(values: Any, *, dims: Dims = None) -> xr.DataArray:
-    """One value for each cell. Unnamed axes are `dims`, or else `cell`, `cell_1`, ..."""
+    """One value for each cell.
+
+    Args:
+        values: A number, array, pandas Series or frame, or DataArray. Labels are kept.
+        dims: A name for each axis. By default named axes keep their names, and the others are
+            `cell`, `cell_1`, ... A DataArray keeps all of its own.
+
+    Example:
+        >>> from holdsup.summaries import from_point
+        >>> dict(from_point([3.0, 5.0], dims="store").sizes)
+        {'store': 2}
+    """
     import xarray as xr
 
     array = xr.DataArray(_as_array(values))
@@ -42,7 +53,17 @@ def from_point(values: Any, *, dims: Dims = None) -> xr.DataArray:
 
 
 def from_draws(draws: Any, *, dims: Dims = None) -> xr.DataArray:
-    """Joint draws along the first axis; `dims` names the others."""
+    """Joint draws along the first axis.
+
+    Args:
+        draws: Draws × any axes of cells. The first axis is named `draw`.
+        dims: A name for each other axis; by default `cell`, `cell_1`, ...
+
+    Example:
+        >>> from holdsup.summaries import from_draws
+        >>> dict(from_draws([[1, 10], [2, 20], [3, 30]], dims="store").sizes)
+        {'draw': 3, 'store': 2}
+    """
     if np.ndim(draws := _as_array(draws)) == 0:
         raise InputError("Draws need a first axis that runs over them; got a single number.")
     if dims is None:
@@ -51,19 +72,53 @@ def from_draws(draws: Any, *, dims: Dims = None) -> xr.DataArray:
 
 
 def from_quantiles(predictions: Mapping[float, Any], *, dims: Dims = None) -> xr.DataArray:
-    """The predictions at each level, as from one quantile regressor a level."""
+    """The predictions at each level, as from one quantile regressor a level.
+
+    Args:
+        predictions: From each level, strictly between 0 and 1, to its value in each cell.
+        dims: A name for each axis of the cells, as in `from_point`.
+
+    Example:
+        >>> from holdsup.summaries import from_quantiles, summarize
+        >>> output = from_quantiles({0.1: [1, 2], 0.5: [3, 5], 0.9: [6, 9]})
+        >>> summarize(output, summary="median").values.tolist()
+        [[3.0, 5.0]]
+    """
     return _stacked("quantile", predictions, dims)
 
 
 def from_moments(mean: Any, sd: Any, *, dims: Dims = None) -> xr.DataArray:
-    """A normal distribution for each cell, as from a Gaussian process."""
+    """A normal distribution for each cell, as from a Gaussian process.
+
+    Args:
+        mean, sd: The mean and standard deviation of each cell. A single number serves all cells.
+        dims: A name for each axis of the cells, as in `from_point`.
+
+    Example:
+        >>> from holdsup.summaries import from_moments, summarize
+        >>> summarize(from_moments([0, 10], 1), summary="eti_95").values.round(2).tolist()
+        [[-1.96, 8.04], [1.96, 11.96]]
+    """
     return _stacked("moment", {"mean": mean, "sd": sd}, dims)
 
 
 def from_interval(
     lower: Any, upper: Any, *, alpha: float, point: Any = None, dims: Dims = None
 ) -> xr.DataArray:
-    """Intervals that each miss with probability `alpha`, as from conformal prediction."""
+    """Intervals that each miss with probability `alpha`, as from conformal prediction.
+
+    Args:
+        lower, upper: The ends of each cell's interval.
+        alpha: Strictly between 0 and 1; 0.2 is an 80% interval.
+        point: Each cell's point prediction. Without it, summaries take the midpoint.
+        dims: A name for each axis of the cells, as in `from_point`.
+
+    Example:
+        >>> from holdsup.summaries import from_interval, summarize
+        >>> output = from_interval([1, 2], [3, 8], alpha=0.2)
+        >>> summarize(output, summary="point").values.tolist()
+        [[2.0, 5.0]]
+    """
     bounds = {"lower": lower, "upper": upper} | ({} if point is None else {"point": point})
     return _stacked("bound", bounds, dims).assign_attrs(alpha=alpha)
 

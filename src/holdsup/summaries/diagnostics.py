@@ -23,6 +23,14 @@ class Diagnostics:
 
     `chains` were compared on `chain_length` draws each. Of the `cells`, `cells_checked` have an
     R-hat, and `worst_cell` the highest. The rest are constant, NaN or, if `screened`, less suspect.
+
+    Example:
+        >>> import xarray as xr
+        >>> from holdsup.summaries import Diagnostics, summarize
+        >>> draws = xr.DataArray([[1, 2, 3, 4] * 2] * 2, dims=["chain", "draw"])
+        >>> found = Diagnostics.from_attrs(summarize(draws).attrs)
+        >>> found.chains, found.chain_length, found.is_short
+        (2, 8, True)
     """
 
     rhat: float | None = None
@@ -38,6 +46,11 @@ class Diagnostics:
 
     @classmethod
     def from_attrs(cls, attrs: Mapping[str, Any]) -> Self | None:
+        """The diagnostics that a summary recorded, or None if it has none.
+
+        Args:
+            attrs: The attributes of an array that `summarize` returned.
+        """
         found = {field.name: attrs[field.name] for field in fields(cls) if field.name in attrs}
         return replace(cls(**found), screened=bool(found.get("screened"))) if found else None
 

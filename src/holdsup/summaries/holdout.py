@@ -74,9 +74,29 @@ class CommonScore:
 def holdout_scores(output: Any, truth: Any, *, probability: float | None = None) -> HoldoutScores:
     """Every score that the output's representation can supply, in original units.
 
-    Coverage and width are those of the central interval of this `probability`: by default 90%,
-    the widest that the quantiles allow below that, or the stored interval. A cell with a truth and
-    no prediction makes the scores NaN and counts as not covered.
+    Each is a mean over the cells that have a truth y:
+
+    - `bias`, `mae`, `rmse`: of e = point − y, mean e, mean |e| and sqrt(mean e²).
+    - `coverage`, `width`: whether lower ≤ y ≤ upper, and upper − lower.
+    - `crps`, of draws or moments: E|X − y| − E|X − X′| / 2.
+    - `pinball`, of quantiles q: the mean over levels τ of (1{y < q} − τ)(q − y). `wis` is twice it.
+    - `interval_score`, of intervals: width + 2 / alpha · (the distance from y to the interval).
+
+    A cell with a truth and no prediction makes the scores NaN and counts as not covered.
+
+    Args:
+        output: A DataArray, or a bundle of one output. If it has both kinds of values, the
+            predictive ones are scored.
+        truth: An array shaped like the cells, or a Series or DataArray with their labels. NaN
+            leaves a cell out.
+        probability: That of the central interval whose coverage and width are measured: by default
+            0.9, the widest that the quantiles allow below that, or the stored interval's.
+
+    Example:
+        >>> from holdsup.summaries import from_interval, holdout_scores
+        >>> scores = holdout_scores(from_interval([0, 0], [2, 2], alpha=0.5), [1, 3])
+        >>> scores.mae, scores.coverage, scores.interval_score
+        (1.0, 0.5, 4.0)
     """
     held = _Holdout.of(output, truth)
     rep, period = held.output.representation, held.output.period

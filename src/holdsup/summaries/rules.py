@@ -37,6 +37,17 @@ class CapabilityWarning(SummaryWarning):
 
 
 class Representation(StrEnum):
+    """How an output holds its uncertainty.
+
+    Draws lie along the dimension `draw`, quantiles along `quantile`, an interval along `bound` and
+    moments along `moment`. A point has no such dimension.
+
+    Example:
+        >>> from holdsup.summaries import Representation
+        >>> [rep.value for rep in Representation]
+        ['draws', 'quantiles', 'interval', 'point', 'moments']
+    """
+
     DRAWS = "draws"
     QUANTILES = "quantiles"
     INTERVAL = "interval"
@@ -124,7 +135,21 @@ def as_representation(name: Representation | str) -> Representation:
 def can_aggregate(
     rep: Representation | str, over: Sequence[str], how: str = "sum"
 ) -> AggregationVerdict:
-    """Whether cells may be reduced over these dimensions, and if so whether that is flagged."""
+    """Whether cells may be reduced over these dimensions, and if so whether that is flagged.
+
+    Args:
+        rep: A `Representation`, or its value.
+        over: The names of the dimensions. Reducing over none is always allowed.
+        how: 'sum', 'mean', 'min' or 'max'. Draws allow all, and points the first two, flagged.
+
+    Returns:
+        A verdict with `allowed`, `flagged`, and the `reason` for a refusal or a flag.
+
+    Example:
+        >>> from holdsup.summaries import can_aggregate
+        >>> [can_aggregate(rep, ["store"]).allowed for rep in ("draws", "quantiles")]
+        [True, False]
+    """
     rule = RULES[as_representation(rep)]
     if not over:
         return AggregationVerdict(True)
@@ -137,13 +162,33 @@ def can_aggregate(
 
 
 def summary_allowed(rep: Representation | str, name: str) -> bool:
-    """Whether `name` spells a summary that the representation can supply."""
+    """Whether `name` spells a summary that the representation can supply.
+
+    Args:
+        rep: A `Representation`, or its value.
+        name: Such as 'mean', 'hdi_90' or 'q97_5'.
+
+    Example:
+        >>> from holdsup.summaries import summary_allowed
+        >>> summary_allowed("draws", "hdi_90"), summary_allowed("quantiles", "mean")
+        (True, False)
+    """
     summary = match_summary(name)
     return summary is not None and summary.family in RULES[as_representation(rep)].families
 
 
 def default_summary(rep: Representation | str, levels: ArrayLike | None = None) -> list[str]:
-    """The summaries given when none is asked for; for quantiles, kept inside the fitted levels."""
+    """The summaries given when none is asked for; for quantiles, kept inside the fitted levels.
+
+    Args:
+        rep: A `Representation`, or its value.
+        levels: The fitted levels, between 0 and 1. Only quantiles use them.
+
+    Example:
+        >>> from holdsup.summaries import default_summary
+        >>> default_summary("quantiles", levels=[0.1, 0.5, 0.9])
+        ['median', 'q10', 'q90']
+    """
     rep = as_representation(rep)
     if rep is not Representation.QUANTILES or levels is None:
         return list(RULES[rep].default)

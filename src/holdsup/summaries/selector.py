@@ -22,7 +22,31 @@ class Aggregate(BaseModel):
 
 
 class OutputSelector(BaseModel):
-    """A request for summaries. docs/guides/summaries.md describes each field."""
+    """A request for summaries.
+
+    Args:
+        **fields: Any of those below, by keyword.
+        kind: 'expected' (the mean response) or 'predictive' (with noise). By default expected, if
+            there is a choice.
+        summary: One or more of 'mean', 'sd', 'median', 'point', 'interval', and names such as
+            'hdi_90', 'eti_80', 'q5' and 'q97_5'. The default depends on the representation.
+        draws: How many joint draws to return as well.
+        aggregate: `{"over": dimensions, "how": "sum"}` reduces cells within each draw, before
+            summarizing. `how` may also be 'mean', 'min' or 'max'.
+        units: 'model' skips the inverse of an output's transform.
+        names: 'canonical' skips the renaming by an output's binding.
+        outputs: The outputs of a bundle to summarize; by default all.
+        skipna: Leave out NaN draws, which otherwise make their cell NaN.
+        diagnose: The cells that get R-hat and ESS. 'auto' takes only the most suspect in an output
+            of over 4 million values, and 'none' turns all diagnostics off.
+        seed: Picks the returned draws, and seeds a counterfactual.
+
+    Example:
+        >>> from holdsup.summaries import OutputSelector, from_draws, summarize
+        >>> selector = OutputSelector(summary="mean", aggregate={"over": "store"})
+        >>> summarize(from_draws([[1, 10], [3, 30]], dims="store"), selector).values.tolist()
+        [22.0]
+    """
 
     model_config = ConfigDict(frozen=True, extra="forbid")
 
@@ -50,7 +74,11 @@ class OutputSelector(BaseModel):
 
     @classmethod
     def from_dict(cls, fields: Any) -> Self:
-        """From the fields, or from a request that has them under `output`."""
+        """From the fields, or from a request that has them under `output`.
+
+        Args:
+            fields: A mapping such as `{"summary": "mean"}` or `{"output": {"summary": "mean"}}`.
+        """
         if isinstance(fields, Mapping) and list(fields) == ["output"]:
             fields = fields["output"] or {}
         if not isinstance(fields, Mapping):
@@ -61,6 +89,11 @@ class OutputSelector(BaseModel):
 
     @classmethod
     def from_yaml(cls, text: str) -> Self:
+        """From the YAML of a mapping that `from_dict` takes.
+
+        Args:
+            text: The YAML itself, not a path. Empty text gives the defaults.
+        """
         return cls.from_dict(parse_yaml(text, "selector") or {})
 
 

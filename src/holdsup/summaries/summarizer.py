@@ -39,12 +39,23 @@ def summarize(output: Bundle, selector: Selector = None, **fields: Any) -> xr.Da
 def summarize(output: Any, selector: Selector = None, **fields: Any) -> xr.DataArray | xr.Dataset:
     """Summaries of an output, or of each output of a bundle, along a leading `stat` dimension.
 
-    `selector` is an `OutputSelector`, a dict or YAML text; its fields may be keywords instead.
     Thinned draws, if asked for, are in each array's `attrs["draws"]`. A request that a
     representation cannot supply raises `CapabilityError` before anything is computed.
 
     Where chains are known, the attributes hold the worst `rhat`, `ess_bulk` and `ess_tail` among
-    the cells, and the sampler's `divergences`. Poor values raise a `SummaryWarning`.
+    the cells, and the sampler's `divergences`. Poor values give a `SummaryWarning`.
+
+    Args:
+        output: A DataArray, such as `from_draws` makes, or a bundle of them: a Dataset, DataTree,
+            InferenceData or dict. A bundle gives a Dataset.
+        selector: An `OutputSelector`, or a dict or YAML text of its fields.
+        **fields: Fields of `OutputSelector`, which take precedence over `selector`.
+
+    Example:
+        >>> from holdsup.summaries import from_draws, summarize
+        >>> result = summarize(from_draws([1, 2, 3, 4, 10]), summary=["mean", "eti_50"])
+        >>> result.to_series().to_dict()
+        {'mean': 4.0, 'eti_50_lower': 2.0, 'eti_50_upper': 4.0}
     """
     import xarray as xr
 
@@ -66,6 +77,20 @@ def counterfactual(
 
     Both runs get identically seeded generators, so their noise cancels in the delta. Only draws
     and points have a delta, which is taken in the asked units, after aggregating.
+
+    Args:
+        model: A function of inputs and a generator that returns what `summarize` takes.
+        baseline, scenario: The inputs of the two runs. The delta is scenario − baseline.
+        selector: An `OutputSelector`, or a dict or YAML text of its fields.
+        **fields: Fields of `OutputSelector`, which take precedence over `selector`.
+
+    Example:
+        >>> from holdsup.summaries import counterfactual, from_draws
+        >>> def demand(price, rng):
+        ...     return from_draws(100 - 3 * price + rng.normal(0, 20, 50)).rename("sales")
+        >>> effect = counterfactual(demand, 10, 12, summary=["mean", "sd"])
+        >>> effect["delta/sales"].values.round(2).tolist()
+        [-6.0, 0.0]
     """
     import xarray as xr
 

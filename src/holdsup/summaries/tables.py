@@ -29,6 +29,13 @@ class ScoreSummaryTable:
     """One output's summary. A row is a cell: its label along each of `dims`, then its statistics.
 
     `flagged` marks points that were aggregated. `draws` has the thinned draws of each row.
+
+    Example:
+        >>> from holdsup.summaries import from_draws, summarize, summary_tables
+        >>> output = from_draws([[1, 10], [3, 30]], dims="store")
+        >>> (table,) = summary_tables(summarize(output, summary="mean"))
+        >>> table.columns, table.rows
+        (('store', 'mean'), ((0, 2.0), (1, 20.0)))
     """
 
     variable: str
@@ -59,7 +66,17 @@ class ScoreSummaryTable:
 
 
 def summary_tables(result: xr.DataArray | xr.Dataset | xr.DataTree) -> list[ScoreSummaryTable]:
-    """A table for each output in what `summarize` or `counterfactual` returned."""
+    """A table for each output in what `summarize` or `counterfactual` returned.
+
+    Args:
+        result: The summaries, with at most 10 million values, thinned draws included.
+
+    Example:
+        >>> from holdsup.summaries import from_point, summarize, summary_tables
+        >>> result = summarize({"sales": from_point([3, 5]), "cost": from_point([1, 2])})
+        >>> [table.variable for table in summary_tables(result)]
+        ['sales', 'cost']
+    """
     import xarray as xr
 
     arrays: dict[Any, xr.DataArray]
@@ -94,7 +111,14 @@ def write_summary(
 ) -> None:
     """Save what `summarize` or `counterfactual` returned as `summary.json`.
 
-    Without `force`, a file that is not as holdsup wrote it is not replaced.
+    Args:
+        result: The summaries, with at most 10 million values, thinned draws included.
+        path: The file to write. Missing folders are made.
+        force: Replace the file even if it is not as holdsup wrote it.
+
+    Example:
+        >>> from holdsup.summaries import from_draws, summarize, write_summary
+        >>> write_summary(summarize(from_draws([1, 2, 3])), "summary.json")
     """
     write_files({Path(path): summary_json(summary_tables(result))}, force=force)
 
