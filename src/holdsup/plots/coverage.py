@@ -20,6 +20,11 @@ class CoverageDisplay(Display):
     """A line for each method. Below the diagonal, its intervals are too narrow.
 
     `observed`, `low` and `high` are method × nominal. Bars are drawn for up to six methods.
+
+    Example:
+        >>> from holdsup.plots import CoverageDisplay
+        >>> nominal, observed = [0.5, 0.9], [[0.52, 0.89], [0.31, 0.7]]
+        >>> display = CoverageDisplay(["ensemble", "baseline"], nominal, observed).plot()
     """
 
     def __init__(
@@ -39,7 +44,13 @@ class CoverageDisplay(Display):
     def from_coverage(
         cls, coverage: Coverage, *, site: str | None = None, ax: Axes | None = None
     ) -> Self:
-        """All sites together, or one `site`."""
+        """All sites together, or one `site`.
+
+        Args:
+            coverage: The `coverage` of a result of `compare_forecasts`.
+            site: The name of a site, which is drawn without bars.
+            ax: The axes to draw on; by default those of a new figure.
+        """
         if not len(coverage.nominal):
             raise InputError(
                 "The shared levels hold no central interval, such as 0.05 with 0.95, so there is "

@@ -23,6 +23,12 @@ class CriticalDifferenceDisplay(ResultDisplay):
     A bar has a dot at each member, and is dotted where it passes a method that is not one. Above
     16 methods each has its own row, and the bars stand upright beside them. `letters` names each
     method's groups, and `levels` is the line on which each bar lies.
+
+    Example:
+        >>> import holdsup
+        >>> from holdsup.plots import CriticalDifferenceDisplay
+        >>> result = holdsup.compare(holdsup.example_path(), "accuracy", quick=True)
+        >>> display = CriticalDifferenceDisplay.from_comparison(result)
     """
 
     def __init__(

@@ -52,7 +52,16 @@ class _Lines(Display):
 
 
 class RocDisplay(_Lines):
-    """The ROC curve of each method, at one site or for all rows together."""
+    """The ROC curve of each method, at one site or for all rows together.
+
+    Example:
+        >>> import holdsup, pandas as pd
+        >>> from holdsup.plots import RocDisplay
+        >>> rows = pd.DataFrame({"y": [0, 1] * 20, "a": [0.2, 0.7] * 20, "b": [0.4, 0.6] * 20})
+        >>> result = holdsup.compare_predictions(
+        ...     rows, truth="y", predictions=["a", "b"], metrics="brier", n_draws=200, quick=True)
+        >>> display = RocDisplay.from_curves(result.curves)
+    """
 
     def __init__(self, curves: Sequence[RocCurve]) -> None:
         self.curves = curves
@@ -61,6 +70,13 @@ class RocDisplay(_Lines):
     def from_curves(
         cls, curves: Curves, *, site: str | None = None, ax: Axes | None = None
     ) -> Self:
+        """Draw the ROC curves that a comparison stored.
+
+        Args:
+            curves: The `curves` of a result of `compare_predictions`.
+            site: The site to draw; by default all rows pooled.
+            ax: The axes to draw on; by default those of a new figure.
+        """
         return cls(_at_site(curves.roc, site, "ROC")).plot(ax)
 
     def plot(self, ax: Axes | None = None) -> Self:
@@ -76,7 +92,16 @@ class RocDisplay(_Lines):
 
 
 class CalibrationDisplay(_Lines):
-    """Frequency against stated probability. A marker's area grows with the rows in its bin."""
+    """Frequency against stated probability. A marker's area grows with the rows in its bin.
+
+    Example:
+        >>> import holdsup, pandas as pd
+        >>> from holdsup.plots import CalibrationDisplay
+        >>> rows = pd.DataFrame({"y": [0, 1] * 20, "a": [0.2, 0.7] * 20, "b": [0.4, 0.6] * 20})
+        >>> result = holdsup.compare_predictions(
+        ...     rows, truth="y", predictions=["a", "b"], metrics="brier", n_draws=200, quick=True)
+        >>> display = CalibrationDisplay.from_curves(result.curves)
+    """
 
     def __init__(self, curves: Sequence[CalibrationCurve], *, top_label: bool = False) -> None:
         self.curves, self.top_label = curves, top_label
@@ -85,6 +110,13 @@ class CalibrationDisplay(_Lines):
     def from_curves(
         cls, curves: Curves, *, site: str | None = None, ax: Axes | None = None
     ) -> Self:
+        """Draw the calibration curves that a comparison stored.
+
+        Args:
+            curves: The `curves` of a result of `compare_predictions`.
+            site: The site to draw; by default all rows pooled.
+            ax: The axes to draw on; by default those of a new figure.
+        """
         chosen = _at_site(curves.calibration, site, "calibration")
         return cls(chosen, top_label=curves.top_label).plot(ax)
 
@@ -103,7 +135,16 @@ class CalibrationDisplay(_Lines):
 
 
 class PrevalenceSweepDisplay(_Lines):
-    """One metric of each method against prevalence, with the sites' own and the crossings."""
+    """One metric of each method against prevalence, with the sites' own and the crossings.
+
+    Example:
+        >>> import holdsup, pandas as pd
+        >>> from holdsup.plots import PrevalenceSweepDisplay
+        >>> rows = pd.DataFrame({"y": [0, 1] * 20, "a": [0.2, 0.7] * 20, "b": [0.4, 0.6] * 20})
+        >>> result = holdsup.compare_predictions(
+        ...     rows, truth="y", predictions=["a", "b"], metrics="mcc", n_draws=200, quick=True)
+        >>> display = PrevalenceSweepDisplay.from_sweep(result.prevalence)
+    """
 
     def __init__(self, sweep: PrevalenceSweep, metric: str) -> None:
         check_choice("metric", metric, [card.id for card in sweep.metrics])
@@ -113,7 +154,13 @@ class PrevalenceSweepDisplay(_Lines):
     def from_sweep(
         cls, sweep: PrevalenceSweep, *, metric: str | None = None, ax: Axes | None = None
     ) -> Self:
-        """By default, the first metric that moves with prevalence."""
+        """Draw one metric of the sweep that a comparison stored.
+
+        Args:
+            sweep: The `prevalence` of a result of `compare_predictions`.
+            metric: The id of one of its metrics; by default the first that moves with prevalence.
+            ax: The axes to draw on; by default those of a new figure.
+        """
         return cls(sweep, metric or (sweep.moving or [sweep.metrics[0].id])[0]).plot(ax)
 
     def plot(self, ax: Axes | None = None) -> Self:

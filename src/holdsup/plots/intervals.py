@@ -28,6 +28,12 @@ class IntervalDisplay(Display):
     `low` and `high` are interval × cell. In a ribbon plot, cells with the same label form one
     ribbon. A cell with a finite `period` is an angle, whose interval may cross the seam. A
     `warning` is written above the plot.
+
+    Example:
+        >>> from holdsup.plots import IntervalDisplay
+        >>> from holdsup.summaries import from_moments, summarize
+        >>> output = from_moments([3, 5, 4], [1, 2, 1], dims="store")
+        >>> display = IntervalDisplay.from_summary(summarize(output, summary=["mean", "eti_90"]))
     """
 
     def __init__(
@@ -57,7 +63,14 @@ class IntervalDisplay(Display):
     def from_summary(
         cls, summary: Any, *, along: str | None = None, ax: Axes | None = None
     ) -> Self:
-        """From what `summarize` or `counterfactual` returned; ribbons run `along` a dimension."""
+        """From what `summarize` or `counterfactual` returned.
+
+        Args:
+            summary: Summaries that hold a mean, median, point, interval or pair of quantiles.
+            along: A dimension to draw up to 16 ribbons along. Without one, the plot is a forest of
+                up to 200 rows.
+            ax: The axes to draw on; by default those of a new figure.
+        """
         return cls.from_tables(summary_tables(summary), along=along, ax=ax)
 
     @classmethod
@@ -68,7 +81,14 @@ class IntervalDisplay(Display):
         along: str | None = None,
         ax: Axes | None = None,
     ) -> Self:
-        """From the tables of `summary.json`. Ribbons leave out the tables that lack `along`."""
+        """From the tables of `summary.json`. Ribbons leave out the tables that lack `along`.
+
+        Args:
+            tables: What `summary_tables` returned.
+            along: A dimension to draw up to 16 ribbons along. Without one, the plot is a forest of
+                up to 200 rows.
+            ax: The axes to draw on; by default those of a new figure.
+        """
         if along is not None:
             dims = list(dict.fromkeys(dim for table in tables for dim in table.dims))
             if along not in dims:

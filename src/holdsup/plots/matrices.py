@@ -128,7 +128,14 @@ def _grouped(report: DatasetConcordanceReport) -> list[int]:
 
 
 class RankHeatmapDisplay(MatrixDisplay):
-    """Each method's rank on each dataset."""
+    """Each method's rank on each dataset.
+
+    Example:
+        >>> import holdsup
+        >>> from holdsup.plots import RankHeatmapDisplay
+        >>> result = holdsup.compare(holdsup.example_path(), "accuracy", quick=True)
+        >>> display = RankHeatmapDisplay.from_comparison(result)
+    """
 
     colours, quantity = "YlGnBu_r", "Rank"
 
@@ -154,7 +161,14 @@ class RankHeatmapDisplay(MatrixDisplay):
 
 
 class RankDeviationDisplay(RankHeatmapDisplay):
-    """Each rank less the method's mean rank."""
+    """Each rank less the method's mean rank.
+
+    Example:
+        >>> import holdsup
+        >>> from holdsup.plots import RankDeviationDisplay
+        >>> result = holdsup.compare(holdsup.example_path(), "accuracy", quick=True)
+        >>> display = RankDeviationDisplay.from_comparison(result)
+    """
 
     colours, cell_format, quantity = "RdBu_r", "{:+.1f}", "Rank less mean rank"
 
@@ -175,7 +189,14 @@ class RankDeviationDisplay(RankHeatmapDisplay):
 
 
 class AgreementDisplay(MatrixDisplay):
-    """Kendall's tau between datasets, with a frame round each linked group."""
+    """Kendall's tau between datasets, with a frame round each linked group.
+
+    Example:
+        >>> import holdsup
+        >>> from holdsup.plots import AgreementDisplay
+        >>> result = holdsup.compare(holdsup.example_path(), "accuracy", quick=True)
+        >>> display = AgreementDisplay.from_comparison(result)
+    """
 
     cell_format, quantity = "{:.2f}", "Kendall's tau"
 
@@ -210,7 +231,14 @@ class AgreementDisplay(MatrixDisplay):
 
 
 class WinMatrixDisplay(MatrixDisplay):
-    """How often the row is ahead of the column, a tie being half. A dot marks "beats"."""
+    """How often the row is ahead of the column, a tie being half. A dot marks "beats".
+
+    Example:
+        >>> import holdsup
+        >>> from holdsup.plots import WinMatrixDisplay
+        >>> result = holdsup.compare(holdsup.example_path(), "accuracy", quick=True)
+        >>> display = WinMatrixDisplay.from_comparison(result)
+    """
 
     quantity = "Row ahead of column, %"
 
@@ -251,7 +279,14 @@ class WinMatrixDisplay(MatrixDisplay):
 
 
 class GlyphDisplay(ResultDisplay):
-    """Methods × metrics, as circles whose area and shade grow with the mean scaled score."""
+    """Methods × metrics, as circles whose area and shade grow with the mean scaled score.
+
+    Example:
+        >>> import holdsup
+        >>> from holdsup.plots import GlyphDisplay
+        >>> result = holdsup.compare(holdsup.example_path(), ["accuracy", "mcc"], quick=True)
+        >>> display = GlyphDisplay.from_comparison(result)
+    """
 
     quantity = "Mean scaled score"
 

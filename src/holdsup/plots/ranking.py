@@ -17,7 +17,14 @@ _NAMED_CURVES = 8
 
 
 class RankingDisplay(ResultDisplay):
-    """Each method's rank as a dot, and its rank set as a bar: blue if it could be best."""
+    """Each method's rank as a dot, and its rank set as a bar: blue if it could be best.
+
+    Example:
+        >>> import holdsup
+        >>> from holdsup.plots import RankingDisplay
+        >>> result = holdsup.compare(holdsup.example_path(), "accuracy", quick=True)
+        >>> display = RankingDisplay.from_comparison(result)
+    """
 
     def __init__(
         self, ranking: Sequence[Ranked], headline: str = "score", alpha: float = 0.05
@@ -56,7 +63,14 @@ class RankingDisplay(ResultDisplay):
 
 
 class PerformanceProfileDisplay(ResultDisplay):
-    """The share of datasets on which each method is within a gap of the best."""
+    """The share of datasets on which each method is within a gap of the best.
+
+    Example:
+        >>> import holdsup
+        >>> from holdsup.plots import PerformanceProfileDisplay
+        >>> result = holdsup.compare(holdsup.example_path(), "accuracy", quick=True)
+        >>> display = PerformanceProfileDisplay.from_comparison(result)
+    """
 
     def __init__(
         self,

@@ -29,7 +29,13 @@ class ResultDisplay(Display):
 
     @classmethod
     def from_comparison(cls, result: Comparison, *, ax: Axes | None = None) -> Self:
-        """Take the numbers from a result, and draw them."""
+        """Take the numbers from a result, and draw them.
+
+        Args:
+            result: A comparison for which `applies_to` is true. Displays of robustness need one
+                made without `quick`.
+            ax: The axes to draw on; by default those of a new figure.
+        """
         numbers = cls._numbers(result)
         if numbers is None:
             raise InputError(

@@ -30,7 +30,14 @@ def _part(result: Comparison, name: str) -> tuple[Any, ...] | None:
 
 
 class SpecificationCurveDisplay(ResultDisplay):
-    """Each method's ranks over all settings, from its best to its worst, and how often it leads."""
+    """Each method's ranks over all settings, from its best to its worst, and how often it leads.
+
+    Example:
+        >>> import holdsup
+        >>> from holdsup.plots import SpecificationCurveDisplay
+        >>> result = holdsup.compare(holdsup.example_path(), "accuracy")
+        >>> display = SpecificationCurveDisplay.from_comparison(result)
+    """
 
     def __init__(self, curve: SpecificationCurve) -> None:
         self.curve = curve
@@ -73,7 +80,14 @@ class SpecificationCurveDisplay(ResultDisplay):
 
 
 class ChoiceAgreementDisplay(MatrixDisplay):
-    """Each method's rank under each alternative to one choice."""
+    """Each method's rank under each alternative to one choice.
+
+    Example:
+        >>> import holdsup
+        >>> from holdsup.plots import ChoiceAgreementDisplay
+        >>> result = holdsup.compare(holdsup.example_path(), "accuracy")
+        >>> display = ChoiceAgreementDisplay.from_comparison(result)
+    """
 
     colours, quantity = "YlGnBu_r", "Rank"
 
@@ -91,7 +105,14 @@ class ChoiceAgreementDisplay(MatrixDisplay):
 
 
 class SmaaDisplay(MatrixDisplay):
-    """Each method's share of each rank, over random weights."""
+    """Each method's share of each rank, over random weights.
+
+    Example:
+        >>> import holdsup
+        >>> from holdsup.plots import SmaaDisplay
+        >>> result = holdsup.compare(holdsup.example_path(), ["accuracy", "mcc"])
+        >>> display = SmaaDisplay.from_comparison(result)
+    """
 
     colours, quantity = "Blues", "Share of weights, %"
 
@@ -108,7 +129,14 @@ class SmaaDisplay(MatrixDisplay):
 
 
 class WeightChangeDisplay(ResultDisplay):
-    """From each metric's weight, an arrow to the nearest weight at which the leader changes."""
+    """From each metric's weight, an arrow to the nearest weight at which the leader changes.
+
+    Example:
+        >>> import holdsup
+        >>> from holdsup.plots import WeightChangeDisplay
+        >>> result = holdsup.compare(holdsup.example_path(), ["accuracy", "mcc"])
+        >>> display = WeightChangeDisplay.from_comparison(result)
+    """
 
     def __init__(self, change: WeightChange) -> None:
         self.change = change
@@ -160,7 +188,14 @@ def _stack(ax: Axes, shares: Floats, parts: Sequence[str], colours: Sequence[str
 
 
 class BayesianDisplay(ResultDisplay):
-    """For each rival, the probabilities that the leader is better, practically equal or worse."""
+    """For each rival, the probabilities that the leader is better, practically equal or worse.
+
+    Example:
+        >>> import holdsup
+        >>> from holdsup.plots import BayesianDisplay
+        >>> result = holdsup.compare(holdsup.example_path(), "accuracy")
+        >>> display = BayesianDisplay.from_comparison(result)
+    """
 
     def __init__(self, tests: BayesianTests) -> None:
         self.tests = tests
@@ -182,7 +217,14 @@ class BayesianDisplay(ResultDisplay):
 
 
 class VarianceSplitDisplay(ResultDisplay):
-    """Each metric's variance by source."""
+    """Each metric's variance by source.
+
+    Example:
+        >>> import holdsup
+        >>> from holdsup.plots import VarianceSplitDisplay
+        >>> result = holdsup.compare(holdsup.example_path(), "accuracy")
+        >>> display = VarianceSplitDisplay.from_comparison(result)
+    """
 
     def __init__(self, split: VarianceSplit) -> None:
         self.split = split

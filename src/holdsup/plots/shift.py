@@ -75,18 +75,20 @@ def _label_shift_axes(ax: Axes, error_metric: str) -> None:
 class ErrorByShiftDisplay(Display):
     """One quantifier's error as the class prevalence moves away from that of training.
 
-    Parameters
-    ----------
-    true_prevalences, predicted_prevalences : samples × classes.
-    train_prevalence : the reference r of shift = mean |p − r|; by default the mean true prevalence.
-    error_metric : 'ae', 'se', 'rae' or another name in `holdsup.shift.MEASURES`.
-    smoothing : the eps of relative measures, by default 0.001.
+    The constructor takes the numbers and settings of `from_predictions`, and does not draw.
 
-    Attributes
-    ----------
-    shift_, error_ : each sample's shift and error.
-    counts_ : the samples behind each point of the curve, after `plot`.
-    line_, fill_, ax_, figure_ : the curve, its band (None without one), and where they are drawn.
+    Attributes:
+        shift_, error_: Each sample's shift and error.
+        counts_: The samples behind each point of the curve, after `plot`.
+        line_, fill_, ax_, figure_: The curve, its band (None without one), and where they are.
+
+    Example:
+        >>> from holdsup.plots import ErrorByShiftDisplay
+        >>> true = [[0.1, 0.9], [0.5, 0.5], [0.8, 0.2]]
+        >>> estimated = [[0.2, 0.8], [0.5, 0.5], [0.7, 0.3]]
+        >>> display = ErrorByShiftDisplay.from_predictions(true, estimated)
+        >>> display.error_.round(2).tolist()
+        [0.1, 0.0, 0.1]
     """
 
     def __init__(
@@ -119,7 +121,17 @@ class ErrorByShiftDisplay(Display):
         ax: Axes | None = None,
         **kwargs: Any,
     ) -> Self:
-        """Plot estimates that are already made. Other keywords go to `plot`."""
+        """Plot estimates that are already made.
+
+        Args:
+            true_prevalences, predicted_prevalences: Samples × classes, in rows that sum to 1.
+            train_prevalence: The reference r of shift = mean |p − r|; by default the mean true
+                prevalence.
+            error_metric: 'ae', 'se', 'rae', 'nae', 'nrae', 'kld', 'nkld' or 'nmd'.
+            smoothing: The eps of the smoothed measures; by default 0.001.
+            ax: The axes to draw on; by default those of a new figure.
+            **kwargs: For `plot`: `n_bins`, `name`, `show_std`, and properties of the line.
+        """
         return cls(
             true_prevalences,
             predicted_prevalences,
@@ -144,11 +156,22 @@ class ErrorByShiftDisplay(Display):
         train_prevalence: Any = None,
         **protocol_kwargs: Any,
     ) -> Self:
-        """Run `apply_protocol`, which takes the other keywords, and plot its errors.
+        """Run `apply_protocol`, and plot its errors.
 
-        By default it draws 100 samples for each bin, and at least 1,000. The reference is
-        `train_prevalence`, or else the class proportions of y, or with `fit=False` those that the
-        quantifier was trained on. The smoothing is 1 / (2 × the batch size).
+        By default it draws about 100 samples for each bin, and 1,000 if that is more. The smoothing
+        is 1 / (2 × the batch size).
+
+        Args:
+            quantifier, X, y, protocol: As in `holdsup.shift.apply_protocol`.
+            error_metric: 'ae', 'se', 'rae', 'nae', 'nrae', 'kld', 'nkld' or 'nmd'.
+            ax: The axes to draw on; by default those of a new figure.
+            name: The curve's label in the legend.
+            n_bins: How many equal bins of shift the errors are averaged in.
+            show_std: Shade one standard deviation on each side of the mean.
+            train_prevalence: The reference of shift; by default the class proportions of y, or with
+                `fit=False` those that the quantifier was trained on.
+            **protocol_kwargs: Other keywords of `apply_protocol`, such as `batch_size`,
+                `n_prevalences`, `fit` and `random_state`.
         """
         measure_name(error_metric)
         check_count("n_bins", n_bins)
@@ -207,6 +230,17 @@ class ShiftCurvesDisplay(Display):
     """All quantifiers' error by shift, from a comparison's stored curves.
 
     Shading is the interval of each mean. A vertical line marks a significant change of leader.
+
+    Args:
+        curves: The `shift` of a result of `compare_quantifiers`.
+
+    Example:
+        >>> import holdsup
+        >>> from holdsup.plots import ShiftCurvesDisplay
+        >>> probabilities, y = [0.1, 0.6, 0.3, 0.9, 0.4, 0.8] * 10, [0, 0, 0, 1, 1, 1] * 10
+        >>> result = holdsup.compare_quantifiers(
+        ...     probabilities, y, quantifiers=["CC", "PCC"], n_samples=100, quick=True)
+        >>> display = ShiftCurvesDisplay(result.shift).plot()
     """
 
     def __init__(self, curves: ShiftCurves) -> None:
@@ -269,7 +303,15 @@ class _ByClassDisplay(Display, ABC):
         ax: Axes | None = None,
         **kwargs: Any,
     ) -> Self:
-        """Plot estimates (samples × classes) that are already made. Other keywords go to `plot`."""
+        """Plot estimates that are already made.
+
+        Args:
+            true_prevalences, predicted_prevalences: Samples × classes, in rows that sum to 1.
+            classes: A name for each column; by default its number.
+            name: The quantifier's label in the legend.
+            ax: The axes to draw on; by default those of a new figure.
+            **kwargs: For `plot`: `label` in a DiagonalDisplay, `max_classes` in a BiasDisplay.
+        """
         true, predicted = _samples(true_prevalences, predicted_prevalences)
         names = list(range(true.shape[1]) if classes is None else classes)
         if len(names) != true.shape[1]:
@@ -288,7 +330,15 @@ class _ByClassDisplay(Display, ABC):
         ax: Axes | None = None,
         **protocol_kwargs: Any,
     ) -> Self:
-        """Run `apply_protocol`, which takes the other keywords, and plot its estimates."""
+        """Run `apply_protocol`, by default for about 1,000 samples, and plot its estimates.
+
+        Args:
+            quantifier, X, y, protocol: As in `holdsup.shift.apply_protocol`.
+            name: The label in the legend; by default the name of the quantifier's class.
+            ax: The axes to draw on; by default those of a new figure.
+            **protocol_kwargs: Other keywords of `apply_protocol`, such as `batch_size`,
+                `n_prevalences`, `fit` and `random_state`.
+        """
         run = _run(quantifier, X, y, protocol, SAMPLES, protocol_kwargs)
         return cls.from_predictions(
             run["true_prevalences"],
@@ -300,7 +350,14 @@ class _ByClassDisplay(Display, ABC):
 
 
 class DiagonalDisplay(_ByClassDisplay):
-    """Estimated against true prevalence. An unbiased quantifier follows the diagonal."""
+    """Estimated against true prevalence. An unbiased quantifier follows the diagonal.
+
+    Example:
+        >>> from holdsup.plots import DiagonalDisplay
+        >>> true = [[0.1, 0.9], [0.5, 0.5], [0.8, 0.2]]
+        >>> estimated = [[0.2, 0.8], [0.5, 0.5], [0.7, 0.3]]
+        >>> display = DiagonalDisplay.from_predictions(true, estimated)
+    """
 
     def plot(self, ax: Axes | None = None, *, label: object = None) -> Self:
         """Draw the class `label`; by default the second of two classes, or all of several.
@@ -337,7 +394,14 @@ class DiagonalDisplay(_ByClassDisplay):
 
 
 class BiasDisplay(_ByClassDisplay):
-    """Estimate less truth for each class: its median, middle half and middle 90% over samples."""
+    """Estimate less truth for each class: its median, middle half and middle 90% over samples.
+
+    Example:
+        >>> from holdsup.plots import BiasDisplay
+        >>> true = [[0.1, 0.9], [0.5, 0.5], [0.8, 0.2]]
+        >>> estimated = [[0.2, 0.8], [0.5, 0.5], [0.7, 0.3]]
+        >>> display = BiasDisplay.from_predictions(true, estimated)
+    """
 
     def plot(self, ax: Axes | None = None, *, max_classes: int = 12) -> Self:
         """Past `max_classes`, draw those with the widest errors."""

@@ -48,6 +48,14 @@ class SiteForestDisplay(Display):
 
     `values`, `low` and `high` are method × row. The last `n_summaries` rows are set apart.
     `styles` numbers the methods' colours.
+
+    Example:
+        >>> import holdsup, pandas as pd
+        >>> from holdsup.plots import SiteForestDisplay
+        >>> rows = pd.DataFrame({"y": [0, 1] * 20, "a": [0.2, 0.7] * 20, "b": [0.4, 0.6] * 20})
+        >>> result = holdsup.compare_predictions(
+        ...     rows, truth="y", predictions=["a", "b"], metrics="brier", n_draws=200, quick=True)
+        >>> display = SiteForestDisplay.from_evidence(result.evidence)
     """
 
     def __init__(
@@ -77,7 +85,16 @@ class SiteForestDisplay(Display):
         sites: Sequence[str] | None = None,
         ax: Axes | None = None,
     ) -> Self:
-        """By default the first metric, the 8 best methods and up to 24 sites."""
+        """Draw one metric at each site and, if there are several, over all of them.
+
+        Args:
+            evidence: The `evidence` of a comparison of predictions, forecasts or quantifiers.
+            metric: The id of one of its metrics; by default the first.
+            methods: The methods to draw; by default the 8 best.
+            sites: The sites to draw; by default up to 24, chosen from those of confirmed reversals
+                and then the largest.
+            ax: The axes to draw on; by default those of a new figure.
+        """
         ids = [card.id for card in evidence.metrics]
         metric = metric or ids[0]
         methods = methods or _best_first(evidence)[:MOST_METHODS]
@@ -149,7 +166,16 @@ class SiteForestDisplay(Display):
 
 
 class PairedDifferenceDisplay(Display):
-    """Differences with simultaneous intervals. A filled marker is a significant one."""
+    """Differences with simultaneous intervals. A filled marker is a significant one.
+
+    Example:
+        >>> import holdsup, pandas as pd
+        >>> from holdsup.plots import PairedDifferenceDisplay
+        >>> rows = pd.DataFrame({"y": [0, 1] * 20, "a": [0.2, 0.7] * 20, "b": [0.4, 0.6] * 20})
+        >>> result = holdsup.compare_predictions(
+        ...     rows, truth="y", predictions=["a", "b"], metrics="brier", n_draws=200, quick=True)
+        >>> display = PairedDifferenceDisplay.from_evidence(result.evidence)
+    """
 
     def __init__(
         self,
@@ -177,7 +203,16 @@ class PairedDifferenceDisplay(Display):
         metric: str | None = None,
         ax: Axes | None = None,
     ) -> Self:
-        """Every pair's headline difference, the better one first; or one `pair` site by site."""
+        """Every pair's headline difference, the better one first; or one `pair` site by site.
+
+        At most 45 pairs or sites are drawn.
+
+        Args:
+            evidence: The `evidence` of a comparison of predictions, forecasts or quantifiers.
+            pair: The names of two methods that were compared, drawn as the first less the second.
+            metric: The id of a metric; by default the headline, or with `pair` the first metric.
+            ax: The axes to draw on; by default those of a new figure.
+        """
         if not evidence.differences:
             raise InputError("There is one method, so there are no differences to draw.")
         cards = {card.id: card for card in (evidence.headline_metric, *evidence.metrics)}

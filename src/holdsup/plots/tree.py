@@ -26,6 +26,12 @@ class BradleyTerryTreeDisplay(Display):
     """Splits above, and under each leaf its log-worths with intervals; the best is a diamond.
 
     Past `max_methods`, those that come highest in some leaf are shown. `leaf_axes_` has the panels.
+
+    Example:
+        >>> from holdsup import compare, example_path
+        >>> from holdsup.plots import BradleyTerryTreeDisplay
+        >>> result = compare(example_path(), "accuracy", features=example_path("features.csv"))
+        >>> display = BradleyTerryTreeDisplay(result.explanation.tree).plot()
     """
 
     leaf_axes_: list[Axes]
@@ -44,7 +50,17 @@ class BradleyTerryTreeDisplay(Display):
         seed: int = 0,
         ax: Axes | None = None,
     ) -> Self:
-        """Grow the tree and draw it."""
+        """Grow the tree and draw it.
+
+        Args:
+            rankings: Datasets × methods of dense positions, with a row for each of
+                `features.datasets`.
+            methods: A name for each column.
+            features: The `holdsup.learn.Features` to split the datasets on.
+            alpha: A node splits only if p ≤ alpha. Intervals have level 1 − alpha.
+            seed: Seeds the tests of the splits.
+            ax: The axes to draw on; by default those of a new figure.
+        """
         return cls(bradley_terry_tree(rankings, methods, features, alpha=alpha, seed=seed)).plot(ax)
 
     def plot(self, ax: Axes | None = None) -> Self:
