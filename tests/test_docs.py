@@ -57,8 +57,8 @@ def test_ci_runs_the_readmes_test_command():
 
 def test_the_api_page_names_what_exists():
     page = (ROOT / "docs" / "api.md").read_text()
-    rows = re.findall(r"^\| `(holdsup\.\w+)` \|(.*)", page, re.M)
+    rows = re.findall(r"^\| `(holdsup(?:\.\w+)+)` \|(.*)", page, re.M)
     assert rows
     for package, names in rows:
-        assert set(re.findall(r"`(\w+)`", names)) <= set(import_module(package).__all__)
+        assert set(re.findall(r"`(\w+)`", names)) <= set(dir(import_module(package)))
     assert set(re.findall(r"`(\w+Display)`", page)) == set(import_module("holdsup.plots").__all__)

@@ -13,6 +13,8 @@ from typing import Annotated, Any
 import numpy as np
 from numpy.typing import NDArray
 
+from holdsup.errors import InputError
+
 
 @dataclasses.dataclass(frozen=True)
 class _ReadBy:
@@ -79,3 +81,12 @@ def observed_mean(values: Floats, axis: Any = None, weights: Any = 1.0) -> Float
 def rounding_slack(n_classes: int) -> float:
     """How far from 1 a row of probabilities may sum if it was stored with two decimals."""
     return min(max(0.005 * n_classes, 0.02), 0.05) + 1e-9
+
+
+def as_floats(parameter: str, values: Any) -> Floats:
+    try:
+        return np.asarray(values, dtype=float)
+    except (TypeError, ValueError):
+        raise InputError(
+            f"{parameter} must be numbers in rows of equal length, with NaN for a gap."
+        ) from None

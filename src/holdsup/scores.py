@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from holdsup.arrays import Bools, Floats, observed_mean
+from holdsup.arrays import Bools, Floats, as_floats, observed_mean
 from holdsup.cards import LOWER, Card, get_card
 from holdsup.errors import InputError, Note, Setting, check_choice
 from holdsup.rankings.convert import snap_ties
@@ -147,12 +147,7 @@ class Scores:
             methods, datasets: Their names; by default they are numbered.
             failed: True for each run that failed, in the shape of `values`.
         """
-        try:
-            cube = np.asarray(values, dtype=float)
-        except (ValueError, TypeError):
-            raise InputError(
-                "values must be numbers in rows of equal length. Write NaN where there is none."
-            ) from None
+        cube = as_floats("values", values)
         if not 2 <= cube.ndim <= 4:
             raise InputError(f"values must have 2 to 4 axes; got shape {cube.shape}.")
         shape = (*cube.shape, 1, 1)[:4]

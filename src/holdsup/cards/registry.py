@@ -6,7 +6,7 @@ from functools import cache
 from pathlib import Path
 from typing import Literal
 
-from holdsup.errors import InputError, validated
+from holdsup.errors import InputError, check_choice, validated
 from holdsup.files import PathLike, read_yaml
 from holdsup.wording import fold
 
@@ -55,6 +55,7 @@ class Card:
     description: str = ""
 
     def __post_init__(self) -> None:
+        check_choice(f"Card {self.id!r}: polarity", self.polarity, (HIGHER, LOWER, TARGET))
         low, high = self.range
         if low is not None and high is not None and low >= high:
             raise InputError(f"Card {self.id!r}: the range must rise; got {low} to {high}.")

@@ -14,6 +14,7 @@ from holdsup.robustness.leave_out import LeaveOneOut, leave_one_out
 from holdsup.robustness.transitivity import Transitivity, transitivity
 from holdsup.robustness.variance import VarianceSplit, variance_split
 from holdsup.robustness.weights import MetricInfluence, Smaa, WeightChange
+from holdsup.scores import Scores
 
 
 @dataclass(frozen=True)
@@ -43,24 +44,24 @@ class Robustness:
 
 
 def check_robustness(
-    standings: Standings, *, seed: int = 0, rope: float | None = None, sampled: bool = True
+    standings: Scores | Standings, *, seed: int = 0, rope: float | None = None, sampled: bool = True
 ) -> Robustness:
     """Run all the analyses that apply.
 
     Args:
-        standings: The ranking to check. `mcda.Standings(scores)` makes one from Scores.
+        standings: Scores, or Standings for a recipe other than the default.
         seed: Seeds the specification curve, SMAA and the Bayesian tests.
         rope: The region of practical equivalence, as in `bayesian_tests`.
         sampled: Whether the datasets may be taken as units of evidence. If not, the Bayesian tests
             are left out.
 
     Example:
-        >>> from holdsup import example_path, mcda, read_scores, robustness
-        >>> standings = mcda.Standings(read_scores(example_path(), "accuracy"))
-        >>> result = robustness.check_robustness(standings)
+        >>> from holdsup import example_path, read_scores, robustness
+        >>> result = robustness.check_robustness(read_scores(example_path(), "accuracy"))
         >>> result.transitivity.condorcet_winner, result.smaa  # SMAA needs two metrics.
         ('svm', None)
     """
+    standings = Standings.of(standings)
     analyses: dict[str, Callable[[Standings], Any]] = {}
     several_metrics, several_datasets = (
         len(standings.metrics) > 1,

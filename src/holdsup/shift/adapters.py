@@ -9,10 +9,10 @@ from joblib import Parallel, delayed, effective_n_jobs
 from sklearn.base import BaseEstimator, clone, is_classifier
 from sklearn.frozen import FrozenEstimator
 
-from holdsup.arrays import Floats, Ints
+from holdsup.arrays import Floats, Ints, as_floats
 from holdsup.errors import InputError
 from holdsup.shift.base import FittedClassifiers, Quantifier
-from holdsup.shift.checks import as_floats, check_prevalences, encode_labels
+from holdsup.shift.checks import check_prevalences, encode_labels
 from holdsup.shift.rows import take
 
 

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from holdsup.arrays import Floats, Ints, rounding_slack
+from holdsup.arrays import Floats, Ints, as_floats, rounding_slack
 from holdsup.errors import InputError
 from holdsup.wording import listing
 
@@ -27,13 +27,6 @@ def check_positive(parameter: str, value: Any) -> None:
     """Refuse anything but a finite number above 0."""
     if not isinstance(value, int | float | np.number) or not 0 < value < np.inf:
         raise InputError(f"{parameter} must be a number above 0; got {value!r}.")
-
-
-def as_floats(parameter: str, values: Any) -> Floats:
-    try:
-        return np.asarray(values, dtype=float)
-    except (TypeError, ValueError) as error:
-        raise InputError(f"{parameter} must be numbers in rows of equal length.") from error
 
 
 def _check_shares(parameter: str, shares: Floats, slack: float) -> None:

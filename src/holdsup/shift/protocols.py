@@ -10,15 +10,9 @@ from typing import Any
 import numpy as np
 
 from holdsup import limits
-from holdsup.arrays import Floats, Ints
+from holdsup.arrays import Floats, Ints, as_floats
 from holdsup.errors import InputError, check_choice
-from holdsup.shift.checks import (
-    as_floats,
-    check_count,
-    check_prevalences,
-    check_same_length,
-    encode_labels,
-)
+from holdsup.shift.checks import check_count, check_prevalences, check_same_length, encode_labels
 from holdsup.shift.measures import amount_of_shift
 from holdsup.shift.rows import draw_samples, generator, rows_by_class, sizes
 from holdsup.wording import listing
