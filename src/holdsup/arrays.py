@@ -68,7 +68,7 @@ def plain(value: Any) -> Any:
 
 def ratio(numerator: Any, denominator: Any, otherwise: float = np.nan) -> Floats:
     """numerator / denominator, and `otherwise` where the denominator is 0."""
-    out = np.full(np.broadcast_shapes(np.shape(numerator), np.shape(denominator)), float(otherwise))
+    out = np.full(np.broadcast(numerator, denominator).shape, float(otherwise))
     return np.divide(numerator, denominator, out=out, where=np.not_equal(denominator, 0))
 
 

@@ -115,3 +115,10 @@ def test_rank_sets_cover_all_ranks(datasets, test):
 @pytest.mark.parametrize("absent", [0, 0.2])
 def test_omnibus_keeps_its_level(datasets, absent):
     assert omnibus_rate(datasets, absent, runs=600) <= 0.07
+
+
+@pytest.mark.parametrize("methods", [2, 7, 100, 1000])
+def test_the_critical_difference_is_scipys_studentized_range(methods):
+    q = stats.studentized_range.isf(0.05, methods, np.inf)
+    expected = q * np.sqrt(methods * (methods + 1) / (12 * 30))
+    assert inference.critical_difference(methods, 30) == pytest.approx(expected, rel=1e-5)

@@ -75,7 +75,11 @@ def wilcoxon(differences: ArrayLike, *, scale: ArrayLike = 0.0) -> tuple[Floats,
 
 
 def _range_tail(q: Floats, methods: int) -> Floats:
-    """P(the range of `methods` standard normals exceeds q), by the trapezoid rule."""
+    """P(the range of `methods` standard normals exceeds q), by the trapezoid rule.
+
+    Every ranking stores a critical difference, and importing SciPy's would take a third as long
+    as a small run does.
+    """
     from scipy.special import ndtr
 
     tail, step = np.zeros(q.shape), 0.05

@@ -96,4 +96,4 @@ class Scorer:
         """(sites + 1) × metrics × LANES."""
         sums = [run(counts) for run in self.sums]
         values = [compute(*(sums[i] for i in uses)) for compute, uses in self.steps]
-        return np.stack(values, axis=1)
+        return np.array(values).swapaxes(0, 1)

@@ -6,6 +6,7 @@ when first run, since numba is slow to load.
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import cache
 from typing import Any
 
 import numpy as np
@@ -33,6 +34,13 @@ class Rows:
         return np.repeat(np.arange(len(self.bounds) - 1, dtype=np.int16), np.diff(self.bounds))
 
 
+@cache
+def _loops() -> Any:
+    from holdsup.metrics import loops
+
+    return loops
+
+
 class Tally:
     """The weighted sum of a term, in each of `n_bins` bins: (bins, groups + 1, LANES)."""
 
@@ -44,10 +52,8 @@ class Tally:
         self.bins = np.require(() if bins is None else bins, np.int16, ["C", "W"])
 
     def __call__(self, counts: Counts) -> Floats:
-        from holdsup.metrics import loops
-
         out = np.zeros((len(self.bounds), self.n_bins, LANES))
-        loops.tally(counts, self.unit, self.bounds, self.bins, self.terms, out)
+        _loops().tally(counts, self.unit, self.bounds, self.bins, self.terms, out)
         out[-1] = out[:-1].sum(axis=0)
         return out.swapaxes(0, 1)
 
@@ -98,16 +104,14 @@ class _Curve:
         return np.roll(starts, -1) & (np.bincount(tie, positive) > 0)[tie]
 
     def __call__(self, counts: Counts) -> Floats:
-        from holdsup.metrics import loops
-
         areas = []
         for index, (unit, bounds, signed) in enumerate(self.lists):
             areas.append(out := np.empty((len(bounds) - 1, LANES)))
             if self.steps is None:
                 local = np.empty((3, LANES), np.result_type(signed, np.float32))
-                loops.roc_area(counts, unit, bounds, signed, local, out)
+                _loops().roc_area(counts, unit, bounds, signed, local, out)
             else:
-                loops.precision_area(counts, unit, bounds, signed, self.steps[index], out)
+                _loops().precision_area(counts, unit, bounds, signed, self.steps[index], out)
         return np.minimum(np.vstack(areas), 1)
 
 

@@ -10,12 +10,15 @@ from typing import Any
 
 import numpy as np
 
-from holdsup.arrays import LANES, Bools, Floats, ratio
+from holdsup.arrays import LANES, Bools, Counts, Floats, ratio
 from holdsup.items import ModelOutput
 from holdsup.metrics.formula import Formula, Scorer
 from holdsup.metrics.sums import Rows, blocks_for
 from holdsup.metrics.support import support
 from holdsup.resampling.ordering import Layout
+
+_KEPT_BYTES = 2**26
+"""Swaps of up to this size are drawn once for all pairs."""
 
 
 def _ranked(rows: Rows) -> ModelOutput:
@@ -67,22 +70,34 @@ class Swaps:
     ) -> None:
         self.layout, self.formulas, self.n_draws, self.seed = layout, formulas, n_draws, seed
         self.units = np.unique(layout.unit[np.repeat(sites, np.diff(layout.bounds))])
+        self._kept: dict[int, tuple[Counts, Counts]] = {}
 
-    def _counts(self, block: int) -> np.ndarray:
+    def _counts(self, block: int) -> tuple[Counts, Counts]:
+        """What the first model gets in each swap of a block, and what the second gets."""
+        if block in self._kept:
+            return self._kept[block]
         rng = np.random.default_rng([self.seed, 1, block])
         stay = np.unpackbits(rng.integers(0, 256, (len(self.units), LANES // 8), np.uint8), axis=1)
-        return _alternate(stay, 1 - stay)
+        counts = _alternate(stay, 1 - stay), _alternate(1 - stay, stay)
+        if 4 * len(self.units) * self.n_draws <= _KEPT_BYTES:
+            self._kept[block] = counts
+        return counts
 
     def differences(self, a: int, b: int, small: Bools) -> Floats:
         """(site in the data's order, then all rows) × metric × draw, NaN outside `small`."""
         layout = self.layout
-        keep = np.asarray(small.any(axis=1))[layout.data.site] | small[-1].any()
-        places = np.r_[layout.place, -1]
+        wanted = np.asarray(small.any(axis=1))[:-1] | small[-1].any()
+        keep, sites = wanted[layout.data.site], np.flatnonzero(wanted)
         if (shared := layout.data.cases_of(a, b)) is not None:
             keep &= shared
-        first, second = layout.rows(a, keep), layout.rows(b, keep)
+        # The other sites have no rows left, and are not scored at all.
+        sites = sites[np.argsort(layout.place[sites])]
+        first, second = (
+            replace(rows, bounds=rows.bounds[np.r_[layout.place[sites], -1]])
+            for rows in (layout.rows(a, keep), layout.rows(b, keep))
+        )
         rows = replace(first, unit=np.searchsorted(self.units, first.unit).astype(np.int32))
-        out = np.full((*small.shape, blocks_for(self.n_draws) * LANES), np.nan)
+        found = np.full((len(sites) + 1, small.shape[1], self.n_draws), np.nan)
         by_rank = np.array([formula.takes == "scores" for formula in self.formulas])
         for ranked in (False, True):
             metrics = np.flatnonzero(small.any(axis=0) & (by_rank == ranked)).tolist()
@@ -90,10 +105,10 @@ class Swaps:
                 continue
             outputs = (_ranked(first), _ranked(second)) if ranked else (first.output, second.output)
             scorer = Scorer(_stacked(rows, *outputs), [self.formulas[k] for k in metrics])
-            for block in range(blocks_for(self.n_draws)):
-                counts = self._counts(block)
-                swapped = scorer(counts) - scorer(1 - counts)
-                out[:, metrics, block * LANES : (block + 1) * LANES] = swapped[places]
-        out *= _imbalance(first, second, self.formulas)[places, :, None]
+            blocks = map(self._counts, range(blocks_for(self.n_draws)))
+            swapped = [scorer(ours) - scorer(theirs) for ours, theirs in blocks]
+            found[:, metrics] = np.concatenate(swapped, axis=-1)[..., : self.n_draws]
+        out = np.full((*small.shape, self.n_draws), np.nan)
+        out[np.r_[sites, -1]] = found * _imbalance(first, second, self.formulas)[..., None]
         out[~small] = np.nan
-        return out[..., : self.n_draws]
+        return out
