@@ -3,6 +3,7 @@ from functools import partial
 
 import numpy as np
 import pytest
+from fairlearn.metrics import selection_rate
 from hypothesis import given, strategies as st
 from sklearn import metrics as sk
 
@@ -58,6 +59,7 @@ BINARY = ANY_CLASSES | {
     "fnr": lambda *a, **kw: 1 - recall(*a, **kw),
     "fpr": lambda *a, **kw: 1 - recall(*a, pos_label=0, **kw),
     "f1": f1,
+    "selection_rate": selection_rate,
     "auc": needs_two(sk.roc_auc_score),
     "average_precision": needs_two(sk.average_precision_score),
     "brier": sk.brier_score_loss,

@@ -36,6 +36,10 @@ def _error_rate(called: Floats) -> Floats:
     return ratio(called[::2].sum(axis=0), called.sum(axis=0))
 
 
+def _selection_rate(called: Floats) -> Floats:
+    return ratio(called[2] + called[3], called.sum(axis=0))
+
+
 def _fraction(measure: str, actual: Floats, called: Floats) -> tuple[Floats, Floats]:
     """For each class, then for all labels that the truth never has: numerator and denominator."""
     hits, calls = called[1::2], called[::2] + called[1::2]
@@ -120,6 +124,14 @@ OF_LABELS = {
     ),
     "balanced_accuracy": _over_classes("the mean of the classes' recalls", _balanced_accuracy),
     "mcc": _over_classes("the correlation of true and predicted class indicators", _mcc),
+    "selection_rate": Formula(
+        "(TP + FP) / rows",
+        "labels",
+        (_called,),
+        _selection_rate,
+        proportion=True,
+        two_classes_only=True,
+    ),
     "precision": _for_class("TP / (TP + FP)", "precision", 1, "predicted positives"),
     "npv": _for_class("TN / (TN + FN)", "precision", 0, "predicted negatives"),
     "recall": _for_class("TP / (TP + FN)", "recall", 1, "positives"),
