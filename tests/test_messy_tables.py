@@ -168,3 +168,12 @@ def test_columns_of_classes_are_told_alike(kind):
         assert with_class_columns(kind, columns, order, asked) == pytest.approx(expected, rel=0.02)
     with pytest.raises(InputError, match="cannot tell which class"):
         with_class_columns(kind, ["u", "v", "w"], [2, 0, 1], ["u", "v", "w"])
+
+
+@each_kind
+def test_a_named_encoding(kind, command):
+    content = table_of(kind).assign(备注="无").to_csv(index=False).encode("gbk")
+    result = command(kind, content, "--encoding", "gbk")
+    assert figures(result) == figures(compared(kind, quick=True))
+    for wrong in ("utf-8", "klingon"):
+        assert "Check --encoding" in command(kind, content, "--encoding", wrong)

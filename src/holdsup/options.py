@@ -37,6 +37,9 @@ class Reading(Declared):
     """For whatever reads a table."""
 
     sheet: str | None = option("NAME", "The sheet of a workbook that has several.")
+    encoding: str | None = option(
+        "NAME", "Of text files, such as gbk. By default UTF-8, UTF-16 or Windows-1252."
+    )
 
 
 @dataclass(frozen=True, kw_only=True)

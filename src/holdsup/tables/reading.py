@@ -42,7 +42,12 @@ def _load(source: Any, reading: Reading) -> Table:
         return _from_frame(_read_parquet(raw, name), replace(origin, unit="row"))
     if suffix in _WORKBOOKS:
         return from_grid(_read_sheet(raw, name, reading.sheet), replace(origin, unit="row"))
-    text = decode(raw, name)
+    try:
+        text = (
+            raw.decode(reading.encoding).lstrip("\ufeff") if reading.encoding else decode(raw, name)
+        )
+    except (LookupError, UnicodeError) as error:
+        raise InputError(f"{name}: {error}. Check ", Setting("encoding"), ".") from None
     del raw
     if "\0" in text[:4096]:
         raise InputError(
