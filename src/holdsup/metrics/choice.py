@@ -170,7 +170,7 @@ def _computed(
         card = for_many_classes(card, key or getattr(meaning, "relative", None))
     if key:
         formula = formula_for(key, truth)
-        return Metric(replace(card, range=(0, 1)) if formula.proportion else card, formula)
+        return Metric(replace(card, range=(0.0, 1.0)) if formula.proportion else card, formula)
     assert isinstance(meaning, Function)
     if meaning.own_keywords and meaning.relative in (
         None,
