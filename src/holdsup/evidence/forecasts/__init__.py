@@ -10,7 +10,7 @@ from holdsup.declaring import as_list
 from holdsup.details.coverage import coverage_of
 from holdsup.errors import InputError, Note, Setting
 from holdsup.evidence.choices import composite_of
-from holdsup.evidence.forecasts.reading import Forecasts, columns_of, read_forecasts
+from holdsup.evidence.forecasts.reading import Forecasts, read_forecasts
 from holdsup.evidence.forecasts.scoring import score_cases
 from holdsup.inference.claims import Claims
 from holdsup.inference.estimates import Estimates
@@ -61,7 +61,7 @@ class ForecastEvidence:
             self._items = replace(self._items, time=forecasts.date, block=block).noted(*notes)
         self.settings: dict[str, Any] = {
             "scale": self._composite.recipe.scale,
-            "columns": columns_of(options),
+            "columns": _columns(options),
             "levels": forecasts.levels,
             "block": block,
         }
@@ -75,6 +75,21 @@ class ForecastEvidence:
 
     def details(self, estimates: Estimates, claims: Claims) -> dict[str, Any]:
         return {"coverage": coverage_of(self._draws, self._scored.nominal, self._scored.covered)}
+
+
+def _columns(options: ForecastOptions) -> dict[str, Any]:
+    """What each column holds, as `settings.columns` has it."""
+    names = {
+        "truth": options.truth,
+        "site": options.site,
+        "model": options.model_col,
+        "prediction": options.predictions,
+        "time": options.time_col,
+        "quantile": options.quantile_col,
+        "draw": options.draw_col,
+    }
+    named = {role: None if name is None else str(name) for role, name in names.items()}
+    return named | {"case": as_list(options.case_col)}
 
 
 def _block_notes(forecasts: Forecasts, block: int | None, n_dates: int) -> Iterator[Note]:

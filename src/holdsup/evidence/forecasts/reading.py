@@ -1,6 +1,5 @@
 """Quantile or sample forecasts from the long tables that forecast hubs use."""
 
-import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import partial
@@ -14,10 +13,10 @@ from holdsup.arrays import Bools, Floats, Ints
 from holdsup.declaring import as_list
 from holdsup.errors import InputError, Note, Setting
 from holdsup.evidence.forecasts.horizon import horizon_of, times_of
+from holdsup.evidence.forecasts.parts import quantile_levels, sample_numbers, shared_grid
 from holdsup.evidence.forecasts.truth import joined_truth, one_truth_each
 from holdsup.options import Columns, ForecastOptions
 from holdsup.sources import tidied
-from holdsup.summaries import grid
 from holdsup.tables.keys import (
     finite_numbers,
     first_rows,
@@ -32,39 +31,6 @@ from holdsup.tables.reading import read_each
 from holdsup.tables.table import Origin, Table, stack
 from holdsup.tables.totals import without_totals
 from holdsup.wording import count, listing
-
-_USUALLY = 0.9
-"""A level is on the shared grid if every model gives it in this share of its forecasts."""
-_FRACTION = re.compile(r"0?[.,]\d*[1-9]\d*")
-
-
-@dataclass(frozen=True)
-class ForecastColumns:
-    """What each column holds. A case is a site, a `time` and the `case` columns, such as horizon.
-
-    Exactly one of `quantile` and `draw` is given.
-    """
-
-    truth: str
-    site: str
-    model: str
-    prediction: str
-    case: Sequence[str]
-    time: str | None
-    quantile: str | None
-    draw: str | None
-
-
-def columns_of(options: ForecastOptions) -> ForecastColumns:
-    truth, site, model, prediction = map(
-        str, (options.truth, options.site, options.model_col, options.predictions)
-    )
-    time, quantile, draw = (
-        None if name is None else str(name)
-        for name in (options.time_col, options.quantile_col, options.draw_col)
-    )
-    case = as_list(options.case_col)
-    return ForecastColumns(truth, site, model, prediction, case, time, quantile, draw)
 
 
 @dataclass(frozen=True)
@@ -123,8 +89,8 @@ def _tables(sources: Any, options: ForecastOptions, part: str) -> tuple[Table, T
 
 def read_forecasts(sources: Any, options: ForecastOptions) -> Forecasts:
     """Read files or frames. One that has the truth column and no forecasts is the truth."""
-    columns = columns_of(options)
-    if (columns.quantile is None) == (columns.draw is None):
+    sampled = options.quantile_col is None
+    if sampled == (options.draw_col is None):
         raise InputError(
             "Name either the levels with ",
             Setting("quantile_col"),
@@ -132,16 +98,16 @@ def read_forecasts(sources: Any, options: ForecastOptions) -> Forecasts:
             Setting("draw_col"),
             ".",
         )
-    part_name = str(columns.quantile or columns.draw)
+    part_name = str(options.draw_col if sampled else options.quantile_col)
     table, truths = _tables(sources, options, part_name)
     read = [table, truths] if truths else [table]
     notes = [note for each in read for note in each.notes]
     model, site, prediction, part = map(
-        table.column, (columns.model, columns.site, columns.prediction, part_name)
+        table.column, (options.model_col, options.site, options.predictions, part_name)
     )
-    time = table.column(columns.time) if columns.time else None
-    case_columns = [table.column(name) for name in as_list(columns.case)]
-    roles = [model, site, prediction, part, *([] if truths else [table.column(columns.truth)])]
+    time = None if options.time_col is None else table.column(options.time_col)
+    case_columns = [table.column(name) for name in as_list(options.case_col)]
+    roles = [model, site, prediction, part, *([] if truths else [table.column(options.truth)])]
     if len(set(roles)) < len(roles) or {model, prediction, part} & {time, *case_columns}:
         raise InputError("One column is named for two jobs. Give each its own column.")
     refuse_row_ids(table, [model], "model_col")
@@ -168,20 +134,29 @@ def read_forecasts(sources: Any, options: ForecastOptions) -> Forecasts:
     place, places = datasets_in(table, [site], "site", partial(setup, model))
     case = joint_codes([place, *within_site], len(table))
     forecast = joint_codes([method, case], len(table))
-    position, levels = _levels(table, part) if columns.quantile else (_samples(table, part), None)
+    position, levels = (
+        (sample_numbers(table, part), None) if sampled else quantile_levels(table, part)
+    )
     key = joint_codes([forecast, position], len(table))
     what = f"one model's forecast of the same case and {part}"
     refuse_duplicates(table, key, [prediction], what, *tell_apart("case_col"))
 
     truth = _truth(
-        table, truths, columns.truth, case, time, [model, prediction, part], case_columns, notes
+        table,
+        truths,
+        str(options.truth),
+        case,
+        time,
+        [model, prediction, part],
+        case_columns,
+        notes,
     )
     values = finite_numbers(table, prediction)
     keep = _with_truth(table, site, ~np.isnan(truth[case]), forecast, notes)
     if levels is None:
         whole = np.bincount(forecast, np.isnan(values))[forecast] == 0
     else:
-        on_grid = _shared_grid(
+        on_grid = shared_grid(
             table, model, forecast, position, levels, keep & ~np.isnan(values), notes
         )
         keep, levels = keep & on_grid[position], levels[on_grid]
@@ -253,32 +228,6 @@ def _forecast_rows(
     return table.take(~partless)
 
 
-def _samples(table: Table, column: str) -> Ints:
-    codes, labels = table.codes(column)
-    if all(map(_FRACTION.fullmatch, labels)):
-        raise InputError(
-            f"{table.name}: {column!r} holds levels such as {labels[0]}, not numbers of samples. "
-            "Name it with ",
-            Setting("quantile_col"),
-            ".",
-        )
-    return codes
-
-
-def _levels(table: Table, column: str) -> tuple[Ints, Floats]:
-    """Each row's place on the grid of all levels, where near-equal levels are one."""
-    numbers = table.numbers(column)
-    if (outside := ~((numbers > 0) & (numbers < 1))).any():
-        row = int(outside.argmax())
-        raise InputError(
-            f"{table.place(row)}, column {column!r}: {numbers[row]:g} is not a quantile level. "
-            "Levels lie strictly between 0 and 1, such as 0.05 for 5%."
-        )
-    levels, position = np.unique(numbers, return_inverse=True)
-    new = np.diff(levels, prepend=-1) > grid.TOLERANCE
-    return (new.cumsum() - 1)[position], levels[new].round(7)
-
-
 def _truth(
     table: Table,
     truths: Table | None,
@@ -316,47 +265,6 @@ def _with_truth(table: Table, site: str, known: Bools, forecast: Ints, notes: li
             Note("no_truth", f"{message}, and so all of {lost}." if lost else f"{message}.")
         )
     return known
-
-
-def _shared_grid(
-    table: Table,
-    model: str,
-    forecast: Ints,
-    position: Ints,
-    levels: Floats,
-    given: Bools,
-    notes: list[Note],
-) -> Bools:
-    """Which levels are scored. A score on one grid cannot be compared with a score on another."""
-    method, names = table.codes(model)
-    remedy = "Check ", Setting("quantile_col"), ", or use ", Setting("draw_col"), "."
-    size = len(names) * len(levels)
-    limits.check_size(f"{table.name}: models × levels", size, limits.CELLS, *remedy)
-    times_given = np.zeros((len(names), len(levels)))
-    np.add.at(times_given, (method[given], position[given]), 1)
-    made = np.bincount(method[first_rows(forecast)], np.bincount(forecast, given) > 0)
-    usual = times_given >= _USUALLY * made[:, np.newaxis]
-    shared = np.asarray(usual.all(axis=0))
-    sizes = (usual & (times_given > 0)).sum(axis=1)
-    fewest = listing(names[(sizes == sizes[made > 0].min()) & (made > 0)])
-    seen = times_given.any(axis=0).sum()
-    # One model of medians would turn every model's score into an absolute error.
-    if shared.sum() < min(seen, 2):
-        raise InputError(
-            f"{table.name}: the models share {'only one' if shared.any() else 'no'} quantile "
-            f"level; the fewest are given by {fewest}. Leave out the odd ones with ",
-            Setting("exclude"),
-            ", or keep one level with ",
-            Setting("where"),
-            ".",
-        )
-    if seen > shared.sum():
-        message = (
-            f"All models are scored on the {shared.sum()} of {seen} levels that they share "
-            f"({listing(f'{level:g}' for level in levels[shared])}). Fewest are given by {fewest}."
-        )
-        notes.append(Note("shared_levels", message))
-    return shared
 
 
 def _note_partial(table: Table, model: str, forecast: Ints, rows: Bools, notes: list[Note]) -> None:
