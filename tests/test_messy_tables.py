@@ -70,6 +70,9 @@ def refusal(command):
 SAVED = {
     "semicolons and decimal commas": lambda f: f.to_csv(index=False, sep=";", decimal=","),
     "tabs in UTF-16": lambda f: f.to_csv(index=False, sep="\t").encode("utf-16"),
+    "tabs after the commas": lambda f: f.to_csv(index=False).replace(",", ",\t"),
+    "a bar in every line": lambda f: f.assign(**{"a|b": "c|d"}).to_csv(index=False),
+    "code in a cell": lambda f: f.assign(answer="x = 1;\ny(a | b);\nz;").to_csv(index=False),
     "a title and blank rows": lambda f: "Final results\n\n" + f.to_csv(index=False) + "\n\n",
     "capital headers and a saved index": lambda f: f.rename(columns=str.upper).to_csv(),
     "rows in another order": lambda f: f.sample(frac=1, random_state=0).to_csv(index=False),
@@ -98,7 +101,9 @@ def test_totals_are_left_out_with_a_note(kind, role, label):
 @with_places
 def test_datasets_are_in_natural_order(kind):
     frame, column = table_of(kind), PLACES[kind]
-    names = ["2", "10", "b2", "B10", *(f"c{n}" for n in range(5, 13))][: frame[column].nunique()]
+    names = ["2", "10", "b2", "B10", "bb 0.05", "bb 0.1", *(f"c{n}" for n in range(5, 13))][
+        : frame[column].nunique()
+    ]
     frame[column] = frame[column].map(dict(zip(frame[column].unique()[::-1], names, strict=True)))
     assert list(compared(kind, frame, quick=True).table.datasets) == names
 
@@ -110,12 +115,6 @@ def test_a_second_spelling_is_refused(kind, role, typed, refusal):
     frame, column = table_of(kind), column_of(kind, role)
     frame.loc[0, column] = typed(frame.loc[0, column])
     refusal(kind, frame, "differ only in case or punctuation")
-
-
-@with_places
-def test_methods_that_meet_may_differ_only_in_case(kind):
-    frame = table_of(kind).replace({"method": {"beta": "ALPHA"}})
-    assert len(compared(kind, frame, quick=True).ranking) == 3
 
 
 @with_places
@@ -177,3 +176,11 @@ def test_a_named_encoding(kind, command):
     assert figures(result) == figures(compared(kind, quick=True))
     for wrong in ("utf-8", "klingon"):
         assert "Check --encoding" in command(kind, content, "--encoding", wrong)
+
+
+@pytest.mark.parametrize("kind", ["sites", "forecasts"])
+@with_each_role
+def test_cases_that_are_repeated_under_a_second_spelling_are_refused(kind, role, refusal):
+    frame, column = table_of(kind), column_of(kind, role)
+    again = frame[:10].assign(**{column: frame[column][:10].str.upper()})
+    refusal(kind, pd.concat([frame, again]), "differ only in case or punctuation")

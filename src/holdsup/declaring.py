@@ -10,6 +10,7 @@ from numbers import Integral, Real
 from typing import Any, Concatenate, NamedTuple, ParamSpec, Protocol, Self, TypeVar, overload
 
 from holdsup.errors import InputError, Setting
+from holdsup.wording import listing
 
 Fields = ParamSpec("Fields")
 Returned = TypeVar("Returned")
@@ -138,10 +139,16 @@ def takes(options: Callable[Fields, Any]) -> _Decorator[Fields]:
         leading = list(own.parameters.values())[:-1]
         shared = sorted((of_options[name] for name in declared), key=lambda item: item.kind)
         signature = own.replace(parameters=[*leading, *shared])
+        required = [p.name for p in signature.parameters.values() if p.default is p.empty]
 
         @wraps(function)
         def call(*args: Any, **keywords: Any) -> Returned:
-            given = signature.bind(*args, **keywords).arguments
+            try:
+                given = signature.bind_partial(*args, **keywords).arguments
+            except TypeError as error:
+                raise TypeError(f"{function.__name__}() {error}") from None
+            if lacking := [name for name in required if name not in given]:
+                raise TypeError(f"{function.__name__}() needs {listing(map(repr, lacking))}")
             data = [given.pop(parameter.name) for parameter in leading]
             return function(*data, options(**given))  # type: ignore[call-arg]
 

@@ -61,8 +61,9 @@ def metric_weights(
         resolved |= dict.fromkeys(members, weights[key] / len(members))
     if lacking := [name for name in names if name not in resolved]:
         raise InputError(
-            f"There is no weight for {listing(lacking)}. Give each metric one; '*=1' divides 1 "
-            "among the rest."
+            f"There is no weight for {listing(lacking)}. Give each metric one; adding ",
+            Setting("weights", {"*": 1}),
+            " divides 1 among the rest.",
         )
     if not any(resolved.values()):
         raise InputError("Every weight is 0. Give at least one metric more.")

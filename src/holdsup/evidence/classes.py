@@ -30,13 +30,18 @@ def _picked(table: Table, name: str, used: Collection[str]) -> list[str]:
     return [table.column(name)]
 
 
+def column_and_class(table: Table, entry: str) -> tuple[str, str | None]:
+    """COLUMN=LABEL taken apart. `k=5` and `k=*` may be a column's name and a pattern."""
+    name, _, label = entry.rpartition("=")
+    stated = table.find(entry) is None and "*" not in entry and table.find(name) is not None
+    return (name, label) if stated else (entry, None)
+
+
 def asked_columns(table: Table, names: Columns, used: Collection[str]) -> dict[str, str | None]:
     """The columns that these names pick, each with the class stated for it as COLUMN=LABEL."""
     asked: dict[str, str | None] = {}
     for entry in as_list(names):
-        name, label = entry, None
-        if table.find(entry) is None and "=" in entry:
-            name, label = entry.rsplit("=", 1)
+        name, label = column_and_class(table, entry)
         for column in _picked(table, name, used):
             if column in asked or column in used:
                 raise InputError(

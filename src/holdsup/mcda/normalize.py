@@ -96,7 +96,9 @@ def _baseline_relative(x: Floats, scaling: Scaling) -> Floats:
 
 def _target_relative(x: Floats, scaling: Scaling) -> Floats:
     if scaling.target is None:
-        raise InputError(f"{scaling.metric} is best at a target value: give it in `targets`.")
+        raise InputError(
+            f"{scaling.metric} has no target to be scaled by. Give it one, or scale it another way."
+        )
     nearness = -np.abs(x - scaling.target)
     return _between(nearness, *_extremes(nearness), size=abs(scaling.target))
 

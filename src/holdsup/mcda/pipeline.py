@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike
 
 from holdsup.arrays import Floats, observed_mean
 from holdsup.cards import HIGHER, LOWER, TARGET
-from holdsup.errors import InputError, check_choice
+from holdsup.errors import InputError, Setting, check_choice
 from holdsup.mcda.aggregate import AGGREGATIONS, aggregate
 from holdsup.mcda.normalize import ZERO_FLOOR, Bounds, Scaling, normalize, out_of_bounds
 from holdsup.mcda.weights import Weights, weigh
@@ -98,7 +98,7 @@ def check_options(method: str, missing: str) -> None:
     check_choice("method", method, AGGREGATIONS)
     check_choice("missing", missing, MISSING_POLICIES)
     if missing == "available" and method != "saw":
-        raise InputError(f"missing='available' works only with saw; got {method!r}.")
+        raise InputError(Setting("missing", missing), f" works only with saw; got {method!r}.")
 
 
 def _warnings(x: Floats, z: Floats, scalings: Sequence[Scaling], missing: str) -> tuple[str, ...]:

@@ -164,6 +164,11 @@ def _computed(
         own = find_card(request.name.partition("@")[0], cards)
     if own:
         cards = [replace(own, id=request.name), *cards]
+    if function and request.direction is None and find_card(request.name, cards) is None:
+        raise InputError(
+            f"It is not known whether a higher or a lower {request.name!r} is better. Give the "
+            f"function with its direction: {{{request.name!r}: (function, 'lower')}}."
+        )
     card = directed_card(request, cards)
     key = meaning if isinstance(meaning, str) else meaning.equivalent
     if len(truth.classes) > 2:

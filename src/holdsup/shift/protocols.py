@@ -11,7 +11,7 @@ import numpy as np
 
 from holdsup import limits
 from holdsup.arrays import Floats, Ints, as_floats
-from holdsup.errors import InputError, check_choice
+from holdsup.errors import InputError, Setting, check_choice
 from holdsup.shift.checks import check_count, check_prevalences, check_same_length, encode_labels
 from holdsup.shift.measures import amount_of_shift
 from holdsup.shift.rows import draw_samples, generator, rows_by_class, sizes
@@ -64,7 +64,9 @@ class Protocol(ABC):
             names = listing(f"'{name}'" for name in classes[lacking])
             raise InputError(
                 f"The protocol asks for class {names}, which has no rows to sample from. Add "
-                "rows, or use protocol='ppp' with a prevalence of 0 for it."
+                "rows, or use ",
+                Setting("protocol", "ppp"),
+                " with a prevalence of 0 for it.",
             )
         return counts
 
@@ -233,15 +235,20 @@ class PPP(Protocol):
 
     def _given(self, n_classes: int) -> Floats:
         if self.prevalences is None:
-            raise InputError("protocol='ppp' needs prevalences, such as [[0.1, 0.9], [0.5, 0.5]].")
+            raise InputError(
+                Setting("protocol", "ppp"),
+                " needs ",
+                Setting("prevalences"),
+                ": the classes' shares in each sample.",
+            )
         given = as_floats("prevalences", self.prevalences)
         if given.ndim < 2 and n_classes == 2:
             given = np.column_stack([1 - given, given])
         given = np.atleast_2d(given)
         if given.shape[1:] != (n_classes,):
             raise InputError(
-                f"prevalences needs a column for each of the {n_classes} classes; "
-                f"got shape {given.shape}."
+                Setting("prevalences"),
+                f" needs a share for each of the {n_classes} classes; got shape {given.shape}.",
             )
         return check_prevalences("prevalences", given).clip(0)
 
@@ -259,13 +266,15 @@ def make_protocol(
     name: str, batch_size: int, n_prevalences: int | None, repeats: int, prevalences: Any
 ) -> Protocol:
     """The protocol of this name. An argument that it would ignore is refused."""
-    check_choice("protocol", name, PROTOCOLS)
+    check_choice(Setting("protocol"), name, PROTOCOLS)
     if name == "ppp":
         if n_prevalences is not None:
             raise InputError("protocol='ppp' takes prevalences, not n_prevalences.")
         return PPP(batch_size, prevalences, repeats)
     if prevalences is not None:
-        raise InputError(f"prevalences goes with protocol='ppp'; got protocol={name!r}.")
+        raise InputError(
+            Setting("prevalences"), " goes with ", Setting("protocol", "ppp"), f"; got {name!r}."
+        )
     number = {} if n_prevalences is None else {"n_prevalences": n_prevalences}
     return PROTOCOLS[name](batch_size, repeats=repeats, **number)
 

@@ -8,7 +8,7 @@ from scipy import sparse
 from sklearn.utils import _safe_indexing
 
 from holdsup.arrays import Ints
-from holdsup.errors import InputError
+from holdsup.errors import InputError, Setting
 from holdsup.wording import count, listing
 
 RowsByClass = list[Ints]
@@ -61,8 +61,9 @@ def split(
     share = test_size / have.sum() if isinstance(test_size, int | np.integer) else test_size
     if not is_number or not 0 < share < 1:
         raise InputError(
-            "test_size must be a share between 0 and 1, or a number of rows, that leaves rows on "
-            f"both sides: those that fit a quantifier never test it. Got {test_size!r}."
+            Setting("test_size"),
+            " must be a share between 0 and 1, or a number of rows, that leaves rows on "
+            f"both sides: those that fit a quantifier never test it. Got {test_size!r}.",
         )
     if (scarce := have < 2 * least).any():
         named = (

@@ -5,6 +5,7 @@ import io
 import re
 from collections import Counter
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import replace
 from itertools import islice
 from typing import Any
@@ -119,22 +120,27 @@ def from_grid(grid: Sequence[Sequence[Any]], source: Origin) -> Table:
 
 
 def _delimiter(lines: Sequence[str]) -> str:
-    """The mark that cuts most lines into equally many cells. A title or a label may hold others.
-
-    Of marks that do so equally well, the first here is the least likely to be part of a cell.
-    """
+    """The mark that leaves the fewest ragged rows, and then the most cells free of other marks."""
+    whole = len(lines) < _SAMPLE_ROWS
     lines = [line[:50_000] for line in lines if line.strip() and not line.startswith("#")]
-    present = [
-        mark for mark in "\t;|," if 2 * sum(mark in line for line in lines) >= len(lines) > 0
-    ]
-    if len(present) < 2:
-        return present[0] if present else max("|,;\t", key="".join(lines).count)
+    marks = [mark for mark in "\t;,|" if any(mark in line for line in lines)]
 
-    def regular_lines(mark: str) -> int:
-        rows = (next(csv.reader([line], delimiter=mark, skipinitialspace=True)) for line in lines)
-        return max(Counter(len(row) for row in rows if len(row) > 1).values(), default=0)
+    def is_clean(cell: str) -> bool:
+        return bool(cell) and (cells.is_number(cell) or not any(mark in cell for mark in marks))
 
-    return max(present, key=regular_lines)
+    def fit(mark: str) -> tuple[float, int]:
+        rows = []
+        with suppress(csv.Error):
+            rows = list(csv.reader(lines, delimiter=mark, skipinitialspace=True))
+        # The sample may end inside a quoted cell.
+        rows = rows if whole else rows[:-1]
+        widths = Counter(len(row) for row in rows if len(row) > 1)
+        if not widths:
+            return -np.inf, 0
+        clean = sum(is_clean(cell.strip()) for row in rows[:20] for cell in row[:100])
+        return max(widths.values()) - len(rows), clean
+
+    return max(marks, key=fit) if len(marks) > 1 else "".join(marks) or ","
 
 
 def from_text(text: str, source: Origin) -> Table:

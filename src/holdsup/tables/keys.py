@@ -1,7 +1,7 @@
 """What identifies a row of a long table."""
 
 import re
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
 from contextlib import suppress
 from typing import Any
 
@@ -69,8 +69,8 @@ def naturally(label: str) -> tuple[Any, ...]:
     """The key that sorts numbers by size, then text by the alphabet, with 'a2' before 'a10'."""
     if _DECIMAL.fullmatch(label):
         return 0, float(label.replace(",", ".")), label
-    parts = enumerate(re.split(r"([0-9]{1,18})", label.casefold()))
-    return 1, [int(part) if at % 2 else part for at, part in parts], label
+    parts = enumerate(re.split(r"([0-9]+(?:\.[0-9]+)?)", label.casefold()))
+    return 1, [float(part) if at % 2 else part for at, part in parts], label
 
 
 def joint_codes(parts: Sequence[np.ndarray], n_rows: int) -> Ints:
@@ -93,13 +93,14 @@ def refuse_duplicates(
     table: Table,
     key: Ints,
     values: Collection[str],
-    what: str,
+    what: str | Callable[[int], str],
     *remedy: Part,
     rows: Ints | None = None,
 ) -> None:
     """Refuse two entries with one key, naming the columns that could tell them apart.
 
     An entry is a row, or comes from its one of `rows`. The columns of `values` tell nothing apart.
+    Without a `remedy`, no column could.
     """
     twin = first_rows(key)[key]
     repeated = np.flatnonzero(twin != np.arange(len(key)))[:5000]
@@ -108,7 +109,10 @@ def refuse_duplicates(
     first, second = (at if rows is None else rows[at] for at in (twin[repeated], repeated))
     earlier, later = table.take(first), table.take(second)
     differing = [c for c in table.columns if (later.labels(c) != earlier.labels(c)).any()]
+    what = what if isinstance(what, str) else what(int(repeated[0]))
     places = f"{table.place(first[0])} and {table.place(second[0])} give {what}"
+    if not remedy:
+        raise InputError(f"{places}. Keep one row for each.")
     if others := [column for column in differing if column not in values]:
         raise InputError(f"{places}. Such rows differ in {listing(map(repr, others))}. ", *remedy)
     how = f"differ only in {listing(map(repr, differing))}" if differing else "are identical"

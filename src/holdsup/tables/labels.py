@@ -60,7 +60,8 @@ def _check_count(table: Table, columns: Sequence[str], size: int, option: str, l
 def refuse_misspelt(table: Table, column: str, setup: Setup = None) -> None:
     """'North' beside 'north' would split one thing in two.
 
-    They are two things only if they meet in one setup.
+    A table of scores has one row for each `setup`, so two names that meet in one are two things.
+    Among many cases, a few that are there under both names prove nothing.
     """
     codes, labels = table.codes(column)
     first: dict[str, int] = {}

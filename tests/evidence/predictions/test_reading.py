@@ -176,3 +176,9 @@ def test_rows_that_are_counted_twice(tmp_path):
 def test_refusals(read, text, options, message):
     with pytest.raises(InputError, match=message):
         read(text, **options)
+
+
+def test_an_equals_sign_may_be_part_of_a_models_name(read):
+    text = "y,s,k,k=1,k=5 0,x,1,.1,.2 1,x,1,.9,.8"
+    assert read(text, predictions="k=*").methods == ("k=1", "k=5")
+    assert read(text, predictions=["k=5", "k=1"]).methods == ("k=5", "k=1")

@@ -68,7 +68,8 @@ class ForecastEvidence:
 
     def estimate(self) -> Estimates:
         self._draws = draws = resample(self._items, self._scored.metrics, self._options)
-        draws.resampled += ", which were declared independent" * self._options.independent
+        if self._options.independent:
+            draws.resampled += ", which were declared independent"
         # A score has the scale of its location's series, so a range for a new one says nothing.
         draws.sampled_sites = False
         return Estimates.of_draws(draws, self._composite, by_skill=True)

@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from functools import partial
 from itertools import compress
 from typing import Any
 
@@ -124,15 +123,10 @@ def read_forecasts(sources: Any, options: ForecastOptions) -> Forecasts:
                 ".",
             )
     times = times_of(table, time) if time else np.zeros(len(table))
-    within_site = [times, *(ordered_codes(table, c)[0] for c in case_columns)]
-
-    def setup(other: str) -> Ints:
-        parts = [*within_site, table.codes(other)[0], table.codes(part)[0]]
-        return joint_codes(parts, len(table))
-
-    method, methods = methods_in(table, model, "model_col", partial(setup, site))
-    place, places = datasets_in(table, [site], "site", partial(setup, model))
-    case = joint_codes([place, *within_site], len(table))
+    method, methods = methods_in(table, model, "model_col")
+    place, places = datasets_in(table, [site], "site")
+    parts = [place, times, *(ordered_codes(table, column)[0] for column in case_columns)]
+    case = joint_codes(parts, len(table))
     forecast = joint_codes([method, case], len(table))
     position, levels = (
         (sample_numbers(table, part), None) if sampled else quantile_levels(table, part)

@@ -13,6 +13,7 @@ from holdsup.errors import InputError, Note, Setting
 from holdsup.evidence.classes import (
     asked_columns,
     classes_of_columns,
+    column_and_class,
     columns_note,
     named_classes,
     no_class,
@@ -198,7 +199,7 @@ def _unlabelled(table: Table, asked: dict[str, str | None]) -> list[str]:
 def _wide_models(
     table: Table, names: list[str], truth: Truth, used: Collection[str], notes: list[Note]
 ) -> Iterator[tuple[str, list[str]]]:
-    if len(names) > 1 and all(table.find(name) is None and "=" in name for name in names):
+    if len(names) > 1 and all(column_and_class(table, name)[1] is not None for name in names):
         yield "model", _class_columns(table, names, truth, used, notes)
         return
     if all(map(table.find, names)) and (

@@ -1,7 +1,6 @@
 """Tables of predictions, wide or long, as one checked object."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from functools import partial
 from typing import Any
 
 import numpy as np
@@ -224,8 +223,7 @@ def read_predictions(table: Table, options: PredictionOptions) -> Items:
     cases, model = table, np.zeros(len(table), dtype=np.int64)
     if models:
         table = kept_models(table, models[0], options.exclude)
-        of_case = partial(filled_keys, table, [*sites, *case_columns])
-        model, names = methods_in(table, models[0], "model_col", of_case)
+        model, names = methods_in(table, models[0], "model_col")
     if case_columns:
         case = _cases(table, model, [*sites, *case_columns], fixed)
         cases = table.take(first_rows(case)) if models else table

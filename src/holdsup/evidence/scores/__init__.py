@@ -32,7 +32,7 @@ class ScoreEvidence:
         if not isinstance(source, Scores):
             table = stack(read_each(source, options))
             scores, self.origins = scores_in(table, options), table.origins
-        elif ScoreReading.within(options) == ScoreReading(missing=options.missing):
+        elif not any(getattr(options, n) for n in ScoreReading.declared() if n != "missing"):
             scores = source
         else:
             raise InputError(

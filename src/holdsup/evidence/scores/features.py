@@ -115,9 +115,7 @@ def _naming_column(table: Table, datasets: Sequence[str]) -> str:
 def _rows_by_name(table: Table, key: str, wanted: Collection[str]) -> dict[str, int]:
     names = table.labels(key)
     rows = np.flatnonzero([name in wanted for name in names])
-    refuse_duplicates(
-        table, pd.factorize(names[rows])[0], table.columns, "the same dataset", rows=rows
-    )
+    refuse_duplicates(table, pd.factorize(names[rows])[0], (), "the same dataset", rows=rows)
     return dict(zip(names[rows], rows.tolist(), strict=True))
 
 

@@ -110,7 +110,7 @@ def _to_scores(
         table,
         pd.factorize(cell * repeats + runs.repeat)[0],
         roles.rest if runs.wide else [request.name for request in runs.requests],
-        "one method's run on the same dataset",
+        lambda run: f"the same run of {runs.method[run]!r} on {runs.dataset[run]!r}",
         "Name such a column with ",
         Setting("repeat_col"),
         " or ",
