@@ -56,7 +56,9 @@ class ModelOutput:
     def take(self, rows: Any) -> "ModelOutput":
         values = _take(self.values, rows)
         scores = values if self.scores is self.values else _take(self.scores, rows)
-        return ModelOutput(values, scores, _take(self.labels, rows), _take(self.present, rows))
+        present = _take(self.present, rows)
+        whole = present is None or present.all()
+        return ModelOutput(values, scores, _take(self.labels, rows), None if whole else present)
 
 
 def _take(array: Any, rows: Any) -> Any:

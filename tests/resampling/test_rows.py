@@ -309,3 +309,9 @@ def test_pairs_that_are_drawn_in_several_runs_get_the_same_draws(baseline, monke
     at_once = study(frame, baseline=baseline)
     monkeypatch.setattr("holdsup.resampling.rows._DRAWN_AT_ONCE", 1)
     assert study(frame, baseline=baseline) == at_once
+
+
+def test_a_gap_at_a_site_that_is_left_out_is_no_gap():
+    frame = frame_of((40, 2))
+    frame.loc[40:, "a"] = np.nan
+    assert [note.code for note in study(frame).notes if "cases" in note.code] == ["lone_cases"]

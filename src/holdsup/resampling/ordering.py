@@ -42,7 +42,9 @@ def _content(output: ModelOutput, classes: Hashes) -> Hashes:
     assert numbers is not None
     if numbers.ndim == 1:
         return _mix(_bits(numbers))
-    return _mix(_bits(numbers) ^ _column_keys(numbers.shape[1])).sum(axis=1)
+    # Columns of classes are told apart. Several scores of a row count in any order.
+    keys = _column_keys(1 if output.scores is None else numbers.shape[1])
+    return _mix(_bits(numbers) ^ keys).sum(axis=1)
 
 
 def _sums(hashes: Hashes, group: Ints, size: int = 0) -> Hashes:

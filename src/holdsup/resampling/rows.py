@@ -118,6 +118,11 @@ class RowBootstrap(ItemDraws):
             permuted = (few & ~short)[:, :-1].any(axis=(0, 2))
             self.notes += _small_site_notes(items.sites, metrics, permuted, short.any(axis=0))
 
+    @property
+    def alone(self) -> Resample:
+        # A skewed mean's interval needs the shape of the pooled draws, not only their spread.
+        return replace(self.by_site, ratios=self._ratios | np.asarray(self.by_site.skewed))
+
     def _measure_all(self) -> None:
         """Each model once for each set of cases that it is compared on."""
         items, methods = self.items, range(len(self.methods))

@@ -223,3 +223,14 @@ def test_a_copy_of_a_location_adds_no_evidence(hub, weigh):
 
 def test_the_default_score_can_be_given_a_weight(hub, weigh):
     assert weigh(hub, weights={"wis": 1}).ranking == weigh(hub).ranking
+
+
+@pytest.mark.parametrize("independent", [False, True])
+def test_a_mean_score_has_one_interval_whatever_the_order_of_metrics(hub, weigh, independent):
+    thin = hub[(hub["location"] == "NA") | (hub["forecast_date"] < "2024-01-20")]
+    first, second = (
+        weigh(thin, independent=independent, metrics=names).evidence
+        for names in (["wis", "mae"], ["mae", "wis"])
+    )
+    assert first.headline_estimates == first.estimates[:6]
+    assert_allclose(*([d.p_adjusted for d in found.deciding] for found in (first, second)))
