@@ -63,7 +63,7 @@ def _axes(table: Table, runs: Runs) -> tuple[Named, Named]:
     """The methods and the datasets, whether columns, the headers or the files name them."""
     labels = pd.DataFrame({"method": runs.method, "dataset": runs.dataset}, dtype=object)
     named = Table(labels, table.origins, table.origin_of_row[runs.row], table.line_of_row[runs.row])
-    if len(found := pd.unique(runs.method)) < 2:
+    if len(found := pd.unique(runs.method)) < 2 and all(found):
         raise InputError(
             f"{table.name}: {count(len(found), 'method')} ({listing(found) or 'all are excluded'}) "
             "cannot be compared. Give at least two, and check ",
