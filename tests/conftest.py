@@ -3,8 +3,12 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+import typer
 from hypothesis import HealthCheck, settings
 from sklearn.datasets import make_classification
+from typer.testing import CliRunner
+
+from holdsup.cli.summarize import summarize
 
 os.environ["MPLBACKEND"] = "Agg"
 settings.register_profile(
@@ -65,3 +69,14 @@ def real(request, shared):
     probabilities = np.load(f"{stem}_pyx.npy")
     labels = np.load(f"{stem}_original_labels.npy").astype(int)
     return probabilities / probabilities.sum(1, keepdims=True), labels
+
+
+@pytest.fixture
+def run_summarize(tmp_path, monkeypatch):
+    """Runs `holdsup summarize` in an empty folder, and returns what it printed."""
+    monkeypatch.chdir(tmp_path)
+    app = typer.Typer()
+    app.command()(summarize)
+    return lambda *words: (
+        CliRunner().invoke(app, list(map(str, words)), catch_exceptions=False).stdout
+    )

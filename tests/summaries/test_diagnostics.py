@@ -91,8 +91,10 @@ def test_the_worst_cell_is_reported_and_saves_as_netcdf(tmp_path):
 
 
 @quietly
-def test_eight_schools(run, shared):
-    tables = json.loads(run(shared / "data/posterior/centered_eight.nc", "--json", "-"))["tables"]
+def test_eight_schools(run_summarize, shared):
+    tables = json.loads(run_summarize(shared / "data/posterior/centered_eight.nc", "--json", "-"))[
+        "tables"
+    ]
     tau = next(table["diagnostics"] for table in tables if table["variable"] == "tau")
     assert (round(tau["rhat"], 4), round(tau["ess_bulk"]), tau["divergences"]) == (1.0284, 128, 19)
 
@@ -105,8 +107,8 @@ def stan_files(folder, draws, divergent=0):
     return [f"{number}.csv" for number in range(len(draws))]
 
 
-def test_the_command_warns_first_and_saves_why(run, tmp_path):
-    printed = run(*stan_files(tmp_path, stuck().values, 1), "--json", "summary.json")
+def test_the_command_warns_first_and_saves_why(run_summarize, tmp_path):
+    printed = run_summarize(*stan_files(tmp_path, stuck().values, 1), "--json", "summary.json")
     rhat = oracle(stuck().values)[0]
     assert printed.startswith(f"Diagnostics: R-hat {rhat:.2f}")
     before, after = printed.split("mu (draws)")
@@ -119,21 +121,21 @@ def test_the_command_warns_first_and_saves_why(run, tmp_path):
     assert table["columns"] == ["mean", "hdi_90_lower", "hdi_90_upper"]
 
 
-def test_sound_chains_get_one_line(run, tmp_path):
+def test_sound_chains_get_one_line(run_summarize, tmp_path):
     files = stan_files(tmp_path, noise(4, 500))
-    first, second, *_ = run(*files).splitlines()
+    first, second, *_ = run_summarize(*files).splitlines()
     assert (first.endswith(", 0 divergences."), second) == (True, "")
-    assert run(*files, "--diagnose", "none").startswith("mu (draws)")
+    assert run_summarize(*files, "--diagnose", "none").startswith("mu (draws)")
 
 
-def test_a_single_chain_is_compared_with_itself(run, tmp_path):
-    assert "R-hat is above" in run(*stan_files(tmp_path, [stuck().values.ravel()]))
+def test_a_single_chain_is_compared_with_itself(run_summarize, tmp_path):
+    assert "R-hat is above" in run_summarize(*stan_files(tmp_path, [stuck().values.ravel()]))
 
 
-def test_unequal_chains_are_all_summarized_and_cut_for_the_check(run, tmp_path):
+def test_unequal_chains_are_all_summarized_and_cut_for_the_check(run_summarize, tmp_path):
     long, short = stuck().values[0], stuck().values[1, :150]
     files = stan_files(tmp_path, [long, short, [0]])
-    (table,) = json.loads(run(*files, "--json", "-"))["tables"]
+    (table,) = json.loads(run_summarize(*files, "--json", "-"))["tables"]
     assert table["rows"][0][0] == pytest.approx(np.mean([*long, *short, 0]))
     assert table["diagnostics"]["rhat"] == pytest.approx(oracle(np.array([long[:150], short]))[0])
 
@@ -151,13 +153,15 @@ def test_tables_in_any_order_keep_their_chains(melted, length):
     assert result.attrs["divergences"] == 7
 
 
-def test_divergences_follow_the_group_and_the_filter(run):
+def test_divergences_follow_the_group_and_the_filter(run_summarize):
     tree = fit(chains(noise(2, 500)), np.arange(1000).reshape(2, 500) < 503)
     tree["prior"] = tree["log_likelihood"] = tree["posterior"].to_dataset()
     tree.to_netcdf("fit.nc")
-    assert "503 divergences" in run("fit.nc")
-    assert " 3 divergences" in run("fit.nc", "--group", "log_likelihood", "--where", "chain=1")
-    assert "divergence" not in run("fit.nc", "--group", "prior")
+    assert "503 divergences" in run_summarize("fit.nc")
+    assert " 3 divergences" in run_summarize(
+        "fit.nc", "--group", "log_likelihood", "--where", "chain=1"
+    )
+    assert "divergence" not in run_summarize("fit.nc", "--group", "prior")
     with pytest.warns(SummaryWarning, match="503 divergences"):
         summarize(tree["posterior"])
     with pytest.raises(InputError, match="must be a count"):

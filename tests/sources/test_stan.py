@@ -36,8 +36,10 @@ def stan_file(folder, settings, leading, sampler=NUTS):
         ("method=pathfinder", 0, "lp__"),
     ],
 )
-def test_only_draws_are_summarized(run, tmp_path, settings, leading, sampler):
-    text = run(stan_file(tmp_path, settings, leading, sampler), "--summary", "mean", "--json", "-")
+def test_only_draws_are_summarized(run_summarize, tmp_path, settings, leading, sampler):
+    text = run_summarize(
+        stan_file(tmp_path, settings, leading, sampler), "--summary", "mean", "--json", "-"
+    )
     (table,) = json.loads(text)["tables"]
     assert table["rows"] == [[0.5]]
     assert table["diagnostics"]["chain_length"] == 4
@@ -59,18 +61,20 @@ def test_files_without_usable_draws_are_refused(tmp_path, settings, message):
         read_outputs(stan_file(tmp_path, settings, 0))
 
 
-def test_a_run_that_stopped_in_warm_up_has_no_draws(run, tmp_path):
+def test_a_run_that_stopped_in_warm_up_has_no_draws(run_summarize, tmp_path):
     with pytest.raises(InputError, match="has no draws"):
-        run(stan_file(tmp_path, "warmup=50 save_warmup=1", 3))
+        run_summarize(stan_file(tmp_path, "warmup=50 save_warmup=1", 3))
 
 
-def test_an_approximation_is_named_as_one(run, tmp_path):
-    assert "approximates the posterior" in run(stan_file(tmp_path, "algorithm=meanfield", 1))
+def test_an_approximation_is_named_as_one(run_summarize, tmp_path):
+    assert "approximates the posterior" in run_summarize(
+        stan_file(tmp_path, "algorithm=meanfield", 1)
+    )
 
 
 @pytest.mark.parametrize("ending", [b"\r\n", b"\r"])
-def test_warm_up_is_found_under_any_line_ending(run, tmp_path, ending):
+def test_warm_up_is_found_under_any_line_ending(run_summarize, tmp_path, ending):
     path = stan_file(tmp_path, "iter=9 warmup=5 save_warmup=1 thin=1", 5)
     path.write_bytes(path.read_bytes().replace(b"\n", ending))
-    (table,) = json.loads(run(path, "--summary", "mean", "--json", "-"))["tables"]
+    (table,) = json.loads(run_summarize(path, "--summary", "mean", "--json", "-"))["tables"]
     assert table["rows"] == [[0.5]]

@@ -27,9 +27,9 @@ def stan_file(path, rows, settings=""):
     return path
 
 
-def test_cmdstan_gives_the_published_summary(run, shared):
+def test_cmdstan_gives_the_published_summary(run_summarize, shared):
     names = [word for name in ("mean", "sd", "q5", "median", "q95") for word in ("--summary", name)]
-    found = run(shared / "data/posterior/bernoulli_chain_1.csv", *names, "--json", "-")
+    found = run_summarize(shared / "data/posterior/bernoulli_chain_1.csv", *names, "--json", "-")
     (table,) = json.loads(found)["tables"]
     assert_allclose(table["rows"], [[0.256552, 0.119654, 0.0802982, 0.24996, 0.47034]], rtol=5e-6)
 
@@ -128,36 +128,38 @@ def test_a_saved_index_and_a_row_of_means_are_not_draws(tmp_path):
     assert {name: array.values.tolist() for name, array in bundle.items()} == {"b": [2, 4]}
 
 
-def test_a_total_is_shown_and_never_added_in(run, tmp_path):
+def test_a_total_is_shown_and_never_added_in(run_summarize, tmp_path):
     rows = "".join(f"{draw},a,1\n{draw},b,2\n{draw},Total,3\n" for draw in (1, 2))
     (tmp_path / "d.csv").write_text(f"draw,shop,value\n{rows}")
-    assert "Total" in run("d.csv")
-    found = json.loads(run("d.csv", "--over", "shop", "--summary", "mean", "--json", "-"))
+    assert "Total" in run_summarize("d.csv")
+    found = json.loads(run_summarize("d.csv", "--over", "shop", "--summary", "mean", "--json", "-"))
     assert found["tables"][0]["rows"] == [[3]]
 
 
-def test_the_command_prints_and_saves(run, sales, tmp_path):
+def test_the_command_prints_and_saves(run_summarize, sales, tmp_path):
     xr.DataTree.from_dict({"posterior": sales.to_dataset()}).to_netcdf("fit.nc")
-    printed = run("fit.nc", "--over", "week", "--json", "out.json", "--figure", "out.png")
+    printed = run_summarize("fit.nc", "--over", "week", "--json", "out.json", "--figure", "out.png")
     assert "sum over week" in printed
     assert "[b]x" in printed
     (table,) = json.loads((tmp_path / "out.json").read_text())["tables"]
     assert_allclose([row[1] for row in table["rows"]], sales.sum("week").mean(["chain", "draw"]))
     assert (tmp_path / "out.png").read_bytes().startswith(b"\x89PNG")
-    assert "007" not in run("fit.nc", "--where", "store=[b]x")
-    assert "on a circle of 24" in run("fit.nc", "--period", 24)
+    assert "007" not in run_summarize("fit.nc", "--where", "store=[b]x")
+    assert "on a circle of 24" in run_summarize("fit.nc", "--period", 24)
     with pytest.raises(InputError, match="is an input"):
-        run("fit.nc", "--json", "fit.nc")
+        run_summarize("fit.nc", "--json", "fit.nc")
 
 
-def test_the_command_takes_a_selector_and_angles(run, tmp_path):
+def test_the_command_takes_a_selector_and_angles(run_summarize, tmp_path):
     (tmp_path / "wind.csv").write_text("draw,wind\n1,350\n2,10\n")
     (tmp_path / "ask.yaml").write_text("output:\n  summary: [mean]\n")
-    found = json.loads(run("wind.csv", "--period", 360, "--selector", "ask.yaml", "--json", "-"))
+    found = json.loads(
+        run_summarize("wind.csv", "--period", 360, "--selector", "ask.yaml", "--json", "-")
+    )
     assert (found["tables"][0]["rows"], found["tables"][0]["period"]) == ([[0]], 360)
     (tmp_path / "broken.nc").write_text("not netCDF")
     with pytest.raises(InputError, match="not a readable netCDF"):
-        run("broken.nc")
+        run_summarize("broken.nc")
 
 
 def test_the_command_and_the_array_layer_import_nothing_heavy():
