@@ -9,7 +9,9 @@ from sklearn.datasets import make_classification
 from typer.testing import CliRunner
 
 from holdsup.cli.summarize import summarize
+from tests import advice
 
+advice.install()
 os.environ["MPLBACKEND"] = "Agg"
 settings.register_profile(
     "quick",

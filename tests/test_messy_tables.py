@@ -88,7 +88,7 @@ def test_however_it_was_saved(kind, saved, command):
 
 @with_places
 @with_each_role
-@pytest.mark.parametrize("label", ["Total", "Grand Total", "Average", "{} Total", "Wins"])
+@pytest.mark.parametrize("label", ["Grand Total", "{} Total", "Wins"])
 def test_totals_are_left_out_with_a_note(kind, role, label):
     frame, column = table_of(kind), column_of(kind, role)
     first = frame[column].iloc[0]
@@ -96,6 +96,50 @@ def test_totals_are_left_out_with_a_note(kind, role, label):
     result = compared(kind, pd.concat([total, frame]), quick=True)
     assert figures(result) == figures(compared(kind, quick=True))
     assert label.format(first) in {n.code: n.message for n in result.notes}["totals_skipped"]
+
+
+@pytest.mark.parametrize("kind", ["sites", "forecasts"])
+def test_a_method_named_average_is_not_dropped_unasked(kind):
+    frame = table_of(kind).replace({"method": {"beta": "Average"}})
+    with pytest.raises(InputError, match="may be") as refused:
+        compared(kind, frame, quick=True)
+    assert len(refused.value.fixes) == 2
+    kept = compared(kind, frame, quick=True, keep="Average")
+    assert "Average" in kept.to_frame()["method"].tolist()
+
+
+@with_places
+def test_a_condition_may_leave_rows_out(kind, command):
+    frame = table_of(kind)
+    both = pd.concat([frame.assign(batch="new"), frame[:7].assign(batch="old")])
+    result = command(kind, both.to_csv(index=False), "--where", "batch!=old")
+    assert figures(result) == figures(compared(kind, quick=True))
+    assert result.settings["roles"]["batch"] == "filter"
+
+
+@each_kind
+def test_every_column_has_a_role(kind):
+    frame = table_of(kind).assign(remark="fine")
+    result = compared(kind, frame, quick=True)
+    roles = result.settings["roles"]
+    assert sorted(roles) == sorted(frame)
+    assert [column for column in roles if roles[column] == "ignored"] == ["remark"]
+    assert result.read_as.startswith("Read as: 3 methods")
+    assert result.read_as.endswith("Not used: 'remark'.")
+
+
+@pytest.mark.parametrize("kind", ["sites", "forecasts"])
+def test_a_code_for_a_missing_truth_is_asked_about(kind, refusal):
+    frame = table_of(kind)
+    frame.loc[
+        frame.index[frame.y == frame.y[0]] if kind == "forecasts" else frame.case == 0, "y"
+    ] = -999
+    if kind == "sites":
+        frame = frame.assign(y=frame.y.where(frame.y < 0, frame.case % 7))
+        with pytest.raises(InputError, match="-999 lies far"):
+            compared(kind, frame, metrics="mae", quick=True)
+    else:
+        refusal(kind, frame, "-999 lies far")
 
 
 @with_places
@@ -121,6 +165,10 @@ def test_a_second_spelling_is_refused(kind, role, typed, refusal):
 @with_each_role
 def test_an_empty_label_is_refused(kind, role, refusal):
     frame = table_of(kind)
+    if (kind, role) == ("sites", "place"):
+        frame.loc[frame.case < 30, "site"] = ""
+        assert compared(kind, frame, quick=True).evidence.sites[-1] == "unknown"
+        return
     frame.loc[3, column_of(kind, role)] = ""
     refusal(kind, frame, "is empty. Fill it in")
 
@@ -158,13 +206,15 @@ def with_class_columns(kind, columns, order, asked):
 
 @pytest.mark.parametrize("kind", ["sites", "shift"])
 def test_columns_of_classes_are_told_alike(kind):
-    expected = with_class_columns(kind, ["p_ant", "p_bee", "p_cat"], [0, 1, 2], "p_*")
     for columns, order, asked in (
-        (["p_cat", "p_ant", "p_bee"], [2, 0, 1], "p_*"),
+        (["cat", "ant", "bee"], [2, 0, 1], ["cat", "ant", "bee"]),
         (["u", "v", "w"], [0, 1, 2], ["u", "v", "w"]),
         (["u", "v", "w"], [2, 0, 1], ["u=cat", "v=ant", "w=bee"]),
     ):
-        assert with_class_columns(kind, columns, order, asked) == pytest.approx(expected, rel=0.02)
+        # Shifted samples are drawn class by class, in the order of the columns.
+        named = np.array(["p_ant", "p_bee", "p_cat"])[order].tolist()
+        expected = with_class_columns(kind, named, order, "p_*")
+        assert with_class_columns(kind, columns, order, asked) == pytest.approx(expected)
     with pytest.raises(InputError, match="cannot tell which class"):
         with_class_columns(kind, ["u", "v", "w"], [2, 0, 1], ["u", "v", "w"])
 

@@ -49,7 +49,8 @@ def test_each_option_is_a_keyword_a_flag_and_a_setting(kind):
     for name, (about, _) in declared.items():
         assert name in keywords
         assert (flag_of(name) in FLAGS[KINDS[kind].command]) == (about.metavar is not None)
-        assert (name in settings) == about.recorded
+        # The setting of that name counts the repeats.
+        assert (name in settings) == about.recorded or name == "repeats"
 
 
 @pytest.mark.parametrize(

@@ -3,13 +3,23 @@
 import inspect
 import shlex
 import textwrap
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import MISSING, Field, dataclass, field, fields
 from functools import wraps
 from numbers import Integral, Real
-from typing import Any, Concatenate, NamedTuple, ParamSpec, Protocol, Self, TypeVar, overload
+from typing import (
+    Any,
+    ClassVar,
+    Concatenate,
+    NamedTuple,
+    ParamSpec,
+    Protocol,
+    Self,
+    TypeVar,
+    overload,
+)
 
-from holdsup.errors import InputError, Setting
+from holdsup.errors import Fix, InputError, Part, Setting, either
 from holdsup.wording import listing
 
 Fields = ParamSpec("Fields")
@@ -79,6 +89,9 @@ _FLAGS: dict[str, str] = {}
 class Declared:
     """Options that are checked when they are made."""
 
+    ONE_OF: ClassVar[tuple[tuple[str, ...], ...]] = ()
+    """Groups of options, of each of which one must be given."""
+
     def __init_subclass__(cls) -> None:
         for name, item in vars(cls).items():
             if isinstance(item, Field) and (flag := item.metadata[Option].flag):
@@ -92,6 +105,18 @@ class Declared:
             is_number = isinstance(value, Integral if about.typed is int else Real)
             if isinstance(value, bool) or not is_number or not about.allowed.holds(value):
                 raise InputError(Setting(name), f" must be {about.allowed.words}; got {value!r}.")
+        self.refuse_lacking(vars(self), self.ONE_OF)
+
+    @classmethod
+    def refuse_lacking(cls, given: Mapping[str, Any], groups: Iterable[Sequence[str]]) -> None:
+        """Name all that is missing at once."""
+        parts: list[Part] = []
+        for group in groups:
+            if all(given.get(name) is None or given[name] is False for name in group):
+                helps = " Or: ".join(cls.declared()[name][0].help for name in group)
+                parts += [" ", *either(map(Setting, group)), f": {helps}"]
+        if parts:
+            raise InputError("Still needed:", *parts)
 
     @classmethod
     def declared(cls) -> dict[str, tuple[Option, Any]]:
@@ -179,13 +204,42 @@ def flag_of(keyword: str) -> str:
     return _FLAGS.get(keyword, f"--{keyword.replace('_', '-')}")
 
 
+def texts_of(value: Any) -> list[str]:
+    """What follows a flag, for each time that it is given."""
+    if isinstance(value, Mapping):
+        return [f"{key}={text}" for key, item in value.items() for text in as_list(item)]
+    return as_list(value)
+
+
 def as_flag(setting: Setting) -> str:
     """A setting as it is typed in a shell."""
     flag, value = flag_of(setting.keyword), setting.value
     if value is None or value is True:
         return flag
-    texts = [f"{k}={v}" for k, v in value.items()] if isinstance(value, Mapping) else [value]
-    return " ".join(f"{flag} {shlex.quote(str(text))}" for text in texts)
+    return " ".join(f"{flag} {shlex.quote(text)}" for text in texts_of(value))
+
+
+def applied(fix: Fix, options: type[Declared], keywords: Mapping[str, Any]) -> dict[str, Any]:
+    """The keywords of a class of options once a fix is followed."""
+    changed = {} if fix.kind else {k: v for k, v in keywords.items() if k not in fix.drop}
+    for setting in fix.settings:
+        name, new = setting.keyword, setting.value
+        old = changed.get(name) if options.declared()[name][0].repeats else None
+        changed[name] = _with_more(old, new) if old else new
+    return changed
+
+
+def _with_more(old: Any, new: Any) -> Any:
+    if isinstance(new, Mapping):
+        old = old if isinstance(old, Mapping) else {}
+        both = old.keys() & new.keys()
+        return {**old, **new} | {key: [*as_list(old[key]), *as_list(new[key])] for key in both}
+    if isinstance(old, Mapping):
+        old = [name if way is None else f"{name}:{way}" for name, way in old.items()]
+    # A name with a direction takes the place of that name.
+    named = {text.rpartition(":")[0] for text in as_list(new)} - {""}
+    kept = [text for text in as_list(old) if not named & {text, text.rpartition(":")[0]}]
+    return list(dict.fromkeys([*kept, *as_list(new)]))
 
 
 def as_list(names: Any) -> list[str]:
@@ -195,14 +249,20 @@ def as_list(names: Any) -> list[str]:
 
 
 def conditions(texts: list[str], setting: Setting) -> dict[str, list[str]]:
-    """From 'COL=VALUE'. Values given for one column are alternatives."""
+    """From 'COL=VALUE' and 'COL!=VALUE', whose key keeps its '!'."""
     found: dict[str, list[str]] = {}
     for condition in texts:
         column, equals, value = condition.partition("=")
         if not equals:
-            raise InputError(setting, f" takes COL=VALUE; got {condition!r}.")
+            raise InputError(setting, f" takes COL=VALUE or COL!=VALUE; got {condition!r}.")
         found.setdefault(column.strip(), []).append(value)
     return found
+
+
+def column_of(condition: Any) -> tuple[str, bool]:
+    """The column that a key of `where` names, and whether its values are to be left out."""
+    key = str(condition)
+    return key.removesuffix("!").rstrip(), key.endswith("!")
 
 
 def named_weights(texts: list[str], setting: Setting) -> dict[str, float]:

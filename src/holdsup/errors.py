@@ -17,7 +17,39 @@ class Setting:
     value: Any = None
 
 
-Part = str | Setting
+@dataclass(frozen=True)
+class Fix:
+    """A change of options that answers a refusal. The command line prints it as a whole command.
+
+    Its `settings` are added to an option that repeats, once the options in `drop` are gone. With a
+    `kind` of comparison, they are all the options of that other kind.
+    """
+
+    settings: tuple[Setting, ...] = ()
+    drop: tuple[str, ...] = ()
+    kind: str | None = None
+
+    def then(self, other: "Fix") -> "Fix":
+        if other.kind:
+            return other
+        kept = (setting for setting in self.settings if setting.keyword not in other.drop)
+        return Fix((*kept, *other.settings), (*self.drop, *other.drop), self.kind)
+
+
+def adding(**settings: Any) -> Fix:
+    return Fix(tuple(Setting(*item) for item in settings.items()))
+
+
+def instead(**settings: Any) -> Fix:
+    """These values in place of any that were given."""
+    return Fix(adding(**settings).settings, tuple(settings))
+
+
+def leave_out(*keywords: str) -> Fix:
+    return Fix(drop=keywords)
+
+
+Part = str | Setting | Fix
 Spelling = Callable[[Setting], str]
 
 
@@ -27,14 +59,28 @@ def as_keyword(setting: Setting) -> str:
 
 
 def worded(parts: Iterable[Part], spell: Spelling = as_keyword) -> str:
-    return "".join(spell(part) if isinstance(part, Setting) else str(part) for part in parts)
+    def words(part: Part) -> str:
+        if isinstance(part, Fix):
+            return " and ".join(map(spell, part.settings or map(Setting, part.drop)))
+        return spell(part) if isinstance(part, Setting) else str(part)
+
+    return "".join(map(words, parts))
+
+
+def either(choices: Iterable[Part]) -> list[Part]:
+    """The choices with 'or' between them."""
+    return [part for choice in choices for part in (" or ", choice)][1:]
 
 
 class InputError(ValueError):
-    """Input that holdsup cannot use. Its parts give the problem, then the remedy."""
+    """Input that holdsup cannot use. Its parts give the problem, then the remedy.
+
+    `fixes` are the changes of options to choose from, each of which is enough.
+    """
 
     def __init__(self, *parts: Part) -> None:
         super().__init__(*parts)
+        self.fixes = tuple(part for part in parts if isinstance(part, Fix))
 
     def __str__(self) -> str:
         return worded(self.args)
@@ -50,7 +96,7 @@ class Note:
 
     code: str
     message: str
-    advice: tuple[Part, ...] = ()
+    advice: tuple[str | Setting, ...] = ()
     brief: str | None = None
 
     def text(self, spell: Spelling = as_keyword) -> str:

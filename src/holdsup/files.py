@@ -6,9 +6,11 @@ from pathlib import Path
 from typing import Any
 
 from holdsup import limits
-from holdsup.errors import InputError
+from holdsup.errors import InputError, Setting
 
 PathLike = str | os.PathLike[str]
+UNICODE = ("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be")
+_ENCODINGS = (*UNICODE, "cp1252", "cp1251", "gb18030", "cp932", "cp949", "big5")
 
 
 def read_bytes(path: PathLike, limit: int = limits.FILE_BYTES) -> bytes:
@@ -21,17 +23,24 @@ def read_bytes(path: PathLike, limit: int = limits.FILE_BYTES) -> bytes:
         raise InputError(f"{path}: cannot be read ({error.strerror}). Check the path.") from None
 
 
-def decode(raw: bytes, name: str) -> str:
-    """UTF-8, UTF-16 or Windows-1252 bytes as text."""
-    from charset_normalizer import from_bytes
+def decode(raw: bytes, name: str, encoding: str | None = None) -> str:
+    """Bytes as text."""
+    try:
+        return raw.decode(encoding or encoding_of(raw)).lstrip("\ufeff")
+    except (LookupError, UnicodeError) as error:
+        remedy = (
+            ("Check ", Setting("encoding"), ", or save it as UTF-8.")
+            if encoding
+            else ("Save it as UTF-8.",)
+        )
+        raise InputError(f"{name}: this is not readable as text ({error}). ", *remedy) from None
 
-    # In order of preference: nearly any UTF-8 is valid Windows-1252 too, but not the reverse.
-    encodings = ["utf_8", "utf_16", "cp1252"]
-    matches = from_bytes(raw, cp_isolation=encodings, threshold=10)
-    match = min(matches, key=lambda found: encodings.index(found.encoding), default=None)
-    if match is None:
-        raise InputError(f"{name}: this is not a text file. Save it as UTF-8.")
-    return str(match)
+
+def encoding_of(raw: bytes) -> str:
+    from chardet import detect
+
+    found = detect(raw, include_encodings=_ENCODINGS, max_bytes=len(raw) + 1, compat_names=False)
+    return found["encoding"] or "utf-8"
 
 
 def read_yaml(path: PathLike) -> Any:

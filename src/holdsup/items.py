@@ -70,6 +70,7 @@ class Items:
     """A row for each case, and an output for each method. `noun` is what the rows are called.
 
     `site` indexes `sites`. `cluster` numbers, from 0, the groups of rows that are not independent.
+    If they are `of_people`, each counts as one case where small cells are protected.
     `time` counts their dates in order, of which `block` in a row depend on each other. With an
     empty `truth`, the outputs are each row's score, or a column for each of several scores.
     """
@@ -82,6 +83,7 @@ class Items:
     weight: Floats | None = None
     cluster: Ints | None = None
     cluster_name: str = "cluster"
+    of_people: bool = True
     time: Ints | None = None
     block: int = 1
     noun: str = "rows"

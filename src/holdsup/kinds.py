@@ -15,7 +15,7 @@ from holdsup.options import (
 class Kind:
     """`command` and `function` are its two doors, and `unit` is what it calls a dataset.
 
-    `worst` is what may be said of a method's worst one.
+    `worst` is what may be said of a method's worst one, and `case` is what is scored there.
     """
 
     command: str
@@ -25,6 +25,7 @@ class Kind:
     unit: str
     resampled: bool = True
     worst: str = "its worst"
+    case: str = "case"
 
 
 KINDS = {
@@ -57,5 +58,6 @@ KINDS = {
         QuantifierOptions,
         "Compare quantifiers as class prevalence shifts.",
         "band",
+        case="sample",
     ),
 }

@@ -29,6 +29,7 @@ Columns = str | Sequence[str] | None
 Where = Mapping[str, Any]
 
 _CASE = "A column that tells one model's cases apart."
+_FILES_ARE_METHODS = "Each file is a method."
 _TRUTH = "The column of true values."
 
 
@@ -36,9 +37,11 @@ _TRUTH = "The column of true values."
 class Reading(Declared):
     """For whatever reads a table."""
 
-    sheet: str | None = option("NAME", "The sheet of a workbook that has several.")
+    sheet: str | None = option(
+        "NAME", "The sheet of a workbook, or the number of a document's table."
+    )
     encoding: str | None = option(
-        "NAME", "Of text files, such as gbk. By default UTF-8, UTF-16 or Windows-1252."
+        "NAME", "Of text files, such as cp1251. By default it is detected."
     )
 
 
@@ -46,9 +49,9 @@ class Reading(Declared):
 class Filtering(Reading):
     where: Where | None = option(
         "COL=VALUE",
-        "Keep only the rows with these values.",
+        "Keep only the rows with these values; COL!=VALUE leaves rows out.",
         parse=conditions,
-        in_python="Maps a column to a value, or to a list of which one must match.",
+        in_python='As {"col": value or values} and {"col!": value or values}.',
     )
 
 
@@ -56,6 +59,9 @@ class Filtering(Reading):
 class _Excluding(Filtering):
     exclude: Columns = option(
         "METHOD", "Leave out a method or a wide table's column; * matches.", repeats=True
+    )
+    keep: Columns = option(
+        "NAME", "Take a doubtful name or value as real, such as a method 'Average'.", repeats=True
     )
 
 
@@ -136,7 +142,7 @@ class Options(_Excluding, Testing):
 class ScoreReading(_Excluding, OwnCards):
     metrics: str | Sequence[str] | Mapping[str, Any] | None = option(
         "NAME[:higher|:lower|:target=V]",
-        "The metrics; * matches several. By default, every column with a card.",
+        "The metrics; * matches several. By default, the held-out metrics of quality.",
         flag="--metric",
         repeats=True,
         in_python='Names, or {name: "higher" | "lower" | "target=V"}.',
@@ -150,7 +156,14 @@ class ScoreReading(_Excluding, OwnCards):
     rows: str | None = option(
         "methods|datasets", "What the rows of a wide table, or JSON's outer keys, are."
     )
-    method_from_filename: bool = switch("Each file is a method.")
+    method_from_filename: bool = switch(_FILES_ARE_METHODS)
+    dataset_from_filename: bool = switch("Each file is a dataset.")
+    repeats: str | None = option(
+        "seeds|folds",
+        "What the repeats are. Rows that nothing tells apart are then repeats too.",
+        recorded=False,
+    )
+    ignore: Columns = option("COL", "Do not read this column; * matches.", repeats=True)
     missing: str = option(
         "NAME",
         "auto keeps failed and absent runs apart. worst or absent reads every gap that way; or "
@@ -219,9 +232,13 @@ class PredictionOptions(Combining, Options, OwnCards, Drawing, Parallelism):
         in_python="Names, functions of (truth, prediction), or {name: (function, direction)}.",
     )
     model_col: str | None = option("COL", "In a long table, the column of models.")
+    method_from_filename: bool = switch(_FILES_ARE_METHODS)
     case_col: Columns = option("COL", _CASE, repeats=True)
     cluster: Columns = option(
-        "COL", "Resample whole groups of rows, such as patients.", repeats=True
+        "COL",
+        "Resample whole groups of rows, such as patients. By default they are looked for; none "
+        "takes all rows as independent.",
+        repeats=True,
     )
     sample_weight: str | None = option("COL", "The column of row weights.")
     pos_label: Any = option("LABEL", "The positive class.")
@@ -239,6 +256,8 @@ class PredictionOptions(Combining, Options, OwnCards, Drawing, Parallelism):
 
 @dataclass(frozen=True, kw_only=True)
 class ForecastOptions(Combining, Options, Drawing):
+    ONE_OF = ("quantile_col", "draw_col"), ("time_col", "independent")
+
     truth: str = option("COL", _TRUTH, required=True)
     site: str = option("COL", "The column of locations.", required=True)
     model_col: str = option("COL", "The column of models.", required=True)

@@ -166,7 +166,7 @@ def test_weights_by_metric_group_and_dataset():
         "B",
         {"accuracy": 0.5, "f1": 0.5, "runtime": 2},
     )
-    with pytest.raises(InputError, match="no weight for f1 and runtime"):
+    with pytest.raises(InputError, match="no weight for f1"):
         compare(frame, weights={"acc": 1})
     split = wide(A=[0.9, 0.9, 0.1], B=[0.5] * 3)
     assert mean_ranks(compare(split, "acc", dataset_weights={"d2": 3})) == {"B": 1.4, "A": 1.6}

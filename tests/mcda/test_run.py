@@ -168,7 +168,7 @@ def test_declared_bounds_do_not_depend_on_the_rivals():
 
 def test_cards(tmp_path):
     assert cards.polarities_for(["Log Loss", "val/acc", "neg_mean_squared_error"]) == [DOWN, UP, UP]
-    assert [cards.find_card(name) for name in ("score", "value", "loss", "std_test_auc")] == [
+    assert [cards.find_card(name) for name in ("score", "value", "train_step", "std_test_auc")] == [
         None
     ] * 4
     assert all(

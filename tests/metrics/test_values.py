@@ -212,10 +212,10 @@ def test_missing_cases_do_not_carry_a_figure_to_the_end_of_its_range():
     frame = pd.DataFrame({"y": np.arange(200) / 7})
     frame["all"], frame["some"] = (
         frame.y + np.where(hard, 1000, 1),
-        np.where(hard, frame.y + 400, np.nan),
+        np.where(hard, frame.y + 2500, np.nan),
     )
     assert scores_of(compare(frame, "mae", ["all", "some"])) == pytest.approx(
-        {"some": 0.4 * 500.5, "all": 500.5}
+        {"some": 2.5 * 500.5, "all": 500.5}
     )
 
 

@@ -3,7 +3,7 @@
   group: classification
   polarity: higher_is_better
   range: [0, 1]
-  aliases: [acc, accuracy_score, top1, top1_accuracy]
+  aliases: [acc, accuracy_score, top1, top1_accuracy, top1_acc, acc@1, acc1, accuracy@1, percent_correct]
 - id: balanced_accuracy
   description: Mean recall over the classes
   group: classification
@@ -15,44 +15,44 @@
   group: classification
   polarity: higher_is_better
   range: [0, 1]
-  aliases: [top5, top_k_accuracy, top_k_accuracy_score]
+  aliases: [top5, top5_acc]
 - id: error_rate
   description: Share of wrong predictions
   group: classification
   polarity: lower_is_better
   range: [0, 1]
-  aliases: [zero_one_loss, misclassification_rate, classification_error]
+  aliases: [zero_one_loss, misclassification_rate, classification_error, top1_err, top1_error, percent_incorrect]
 - id: auc
   description: Area under the ROC curve
   group: classification
   polarity: higher_is_better
   range: [0, 1]
-  aliases: [auroc, roc_auc, roc_auc_score, auc_roc, roc_auc_ovr, roc_auc_ovo]
+  aliases: [auroc, roc_auc, roc_auc_score, auc_roc, roc_auc_ovr, roc_auc_ovo, roc_auc_ovr_weighted, roc_auc_ovo_weighted, area_under_roc, weighted_avg_area_under_roc]
   baseline: 0.5
 - id: average_precision
   description: Area under the precision-recall curve
   group: classification
   polarity: higher_is_better
   range: [0, 1]
-  aliases: [ap, auprc, aupr, pr_auc, average_precision_score]
+  aliases: [ap, auprc, aupr, pr_auc, average_precision_score, area_under_prc]
 - id: precision
   description: Share of predicted positives that are positive
   group: classification
   polarity: higher_is_better
   range: [0, 1]
-  aliases: [ppv, precision_score, precision_macro, precision_micro, precision_weighted]
+  aliases: [ppv, precision_score, precision_macro, precision_micro, precision_weighted, precision_samples, macro_precision, ir_precision]
 - id: recall
   description: Share of positives that are found
   group: classification
   polarity: higher_is_better
   range: [0, 1]
-  aliases: [sensitivity, tpr, recall_score, recall_macro, recall_micro, recall_weighted]
+  aliases: [sensitivity, tpr, recall_score, recall_macro, recall_micro, recall_weighted, recall_samples, macro_recall, ir_recall, true_positive_rate]
 - id: specificity
   description: Share of negatives that are found
   group: classification
   polarity: higher_is_better
   range: [0, 1]
-  aliases: [tnr]
+  aliases: [tnr, true_negative_rate]
 - id: npv
   description: Share of predicted negatives that are negative
   group: classification
@@ -76,7 +76,7 @@
   group: classification
   polarity: higher_is_better
   range: [0, 1]
-  aliases: [f1_score, f_measure, f1_macro, macro_f1, f1_micro, micro_f1, f1_weighted]
+  aliases: [f1_score, f_measure, f1_macro, macro_f1, f1_micro, micro_f1, f1_weighted, weighted_f1, f1_samples, weighted_avg_f_measure]
 - id: mcc
   description: Matthews correlation
   group: classification
@@ -89,14 +89,14 @@
   group: classification
   polarity: higher_is_better
   range: [-1, 1]
-  aliases: [cohen_kappa, cohen_kappa_score]
+  aliases: [cohen_kappa, cohen_kappa_score, kappa_statistic]
   baseline: 0
 - id: jaccard
   description: Intersection over union
   group: classification
   polarity: higher_is_better
   range: [0, 1]
-  aliases: [iou, miou, jaccard_score, jaccard_macro, jaccard_weighted]
+  aliases: [iou, miou, jaccard_score, jaccard_macro, jaccard_weighted, jaccard_micro, jaccard_samples]
 - id: dice
   description: Dice overlap
   group: classification
@@ -178,7 +178,7 @@
   group: regression
   polarity: higher_is_better
   range: [null, 1]
-  aliases: [r2_score, r_squared, R²]
+  aliases: [r2_score, r_squared, rsq]
   baseline: 0
 - id: explained_variance
   description: R² that forgives a constant bias
@@ -192,7 +192,7 @@
   group: regression
   polarity: higher_is_better
   range: [-1, 1]
-  aliases: [pearson_r]
+  aliases: [pearson_r, correlation_coefficient]
   baseline: 0
 - id: spearman
   description: Rank correlation with the truth
@@ -365,25 +365,25 @@
   group: retrieval
   polarity: higher_is_better
   range: [0, 1]
-  aliases: [ndcg_score, ndcg@10, ndcg@5]
+  aliases: [ndcg_score, ndcg@k]
 - id: mrr
   description: Mean reciprocal rank of the first hit
   group: retrieval
   polarity: higher_is_better
   range: [0, 1]
-  aliases: [mean_reciprocal_rank, mrr@10]
+  aliases: [mean_reciprocal_rank, mrr@k, recip_rank]
 - id: map
   description: Mean average precision
   group: retrieval
   polarity: higher_is_better
   range: [0, 1]
-  aliases: [mean_average_precision]
+  aliases: [mean_average_precision, map@k, ap@k]
 - id: hit_rate
   description: Share of queries with a hit near the top
   group: retrieval
   polarity: higher_is_better
   range: [0, 1]
-  aliases: [hits@1, hits@10]
+  aliases: [hits@k, hit@k, hit_rate@k, success@k]
 - id: kendall_tau
   description: Agreement of a predicted ranking
   group: retrieval
@@ -392,6 +392,7 @@
   aliases: [kendall_tau_score, tau_x]
   baseline: 0
 - id: exact_match
+  aliases: [em]
   description: Share of answers that match exactly
   group: language
   polarity: higher_is_better
@@ -425,39 +426,214 @@
   group: cost
   polarity: lower_is_better
   range: [0, null]
-  aliases: [time, duration, duration_sec, elapsed, seconds, wall_time, time_s, runtime_s]
+  aliases: [time, duration, duration_sec, elapsed, seconds, wall_time, time_s, runtime_s, real_time, cpu_time, total_time]
   normalization: log_min_max
 - id: fit_time
   description: Time to fit
   group: cost
   polarity: lower_is_better
   range: [0, null]
-  aliases: [train_time, training_time, fit_seconds]
+  aliases: [train_time, training_time, fit_seconds, time_train, elapsed_time_training, usercpu_time_training]
   normalization: log_min_max
 - id: predict_time
   description: Time to predict
   group: cost
   polarity: lower_is_better
   range: [0, null]
-  aliases: [score_time, inference_time, latency, latency_ms]
+  aliases: [score_time, inference_time, latency, latency_ms, infer_time, time_infer, elapsed_time_testing, usercpu_time_testing]
   normalization: log_min_max
 - id: memory
   description: Peak memory
   group: cost
   polarity: lower_is_better
   range: [0, null]
-  aliases: [peak_memory, peak_memory_mb, memory_mb, max_rss]
+  aliases: [peak_memory, peak_memory_mb, memory_mb, max_rss, mem, vram, gpu_memory]
   normalization: log_min_max
 - id: model_size
   description: Size of the fitted model
   group: cost
   polarity: lower_is_better
   range: [0, null]
-  aliases: [n_parameters, n_params]
+  aliases: [n_parameters, n_params, params, parameters, param_count, num_params, num_parameters]
   normalization: log_min_max
 - id: throughput
   description: Cases handled per unit of time
+  aliases: [fps, samples_per_second, steps_per_second, tokens_per_second, items_per_second]
   group: cost
   polarity: higher_is_better
   range: [0, null]
+  normalization: log_min_max
+- id: top_k_accuracy
+  description: Share of cases whose class is among the top k
+  group: classification
+  polarity: higher_is_better
+  range: [0, 1]
+  aliases: [top_k_accuracy_score, accuracy@k, acc@k, top@k]
+- id: top_k_error
+  description: Share of cases whose class is not among the top k
+  group: classification
+  polarity: lower_is_better
+  range: [0, 1]
+  aliases: [err@k, error@k]
+- id: loss
+  description: Value of the training objective
+  group: other
+  polarity: lower_is_better
+  range: [null, null]
+- id: nll
+  description: Negative log-likelihood
+  group: classification
+  polarity: lower_is_better
+  range: [null, null]
+  aliases: [negative_log_likelihood]
+- id: positive_likelihood_ratio
+  description: Sensitivity over the false positive rate
+  group: classification
+  polarity: higher_is_better
+  range: [0, null]
+- id: negative_likelihood_ratio
+  description: False negative rate over specificity
+  group: classification
+  polarity: lower_is_better
+  range: [0, null]
+- id: d2
+  description: Share of a loss that is explained
+  group: regression
+  polarity: higher_is_better
+  range: [null, 1]
+  aliases: [d2_absolute_error_score, d2_brier_score, d2_log_loss_score, d2_pinball_score, d2_tweedie_score]
+- id: msle
+  description: Mean squared error of log(1 + y)
+  group: regression
+  polarity: lower_is_better
+  range: [0, null]
+  aliases: [mean_squared_log_error]
+- id: poisson_deviance
+  description: Mean Poisson deviance
+  group: regression
+  polarity: lower_is_better
+  range: [0, null]
+  aliases: [mean_poisson_deviance]
+- id: gamma_deviance
+  description: Mean gamma deviance
+  group: regression
+  polarity: lower_is_better
+  range: [0, null]
+  aliases: [mean_gamma_deviance]
+- id: rrse
+  description: Root squared error over that of the mean
+  group: regression
+  polarity: lower_is_better
+  range: [0, null]
+  aliases: [root_relative_squared_error]
+- id: c_index
+  description: Share of pairs whose events come in the predicted order
+  group: regression
+  polarity: higher_is_better
+  range: [0, 1]
+  aliases: [concordance_index, c_statistic]
+- id: homogeneity
+  description: How far each cluster holds one class
+  group: clustering
+  polarity: higher_is_better
+  range: [0, 1]
+  aliases: [homogeneity_score]
+- id: completeness
+  description: How far each class is in one cluster
+  group: clustering
+  polarity: higher_is_better
+  range: [0, 1]
+  aliases: [completeness_score]
+- id: fowlkes_mallows
+  description: Geometric mean of pairwise precision and recall
+  group: clustering
+  polarity: higher_is_better
+  range: [0, 1]
+  aliases: [fowlkes_mallows_score]
+- id: rand_index
+  description: Share of pairs on which two clusterings agree
+  group: clustering
+  polarity: higher_is_better
+  range: [0, 1]
+  aliases: [rand_score]
+- id: mutual_information
+  description: Information that clusters give about classes
+  group: clustering
+  polarity: higher_is_better
+  range: [0, null]
+  aliases: [mutual_info_score]
+- id: recall@k
+  description: Share of relevant items that are among the top k
+  group: retrieval
+  polarity: higher_is_better
+  range: [0, 1]
+  aliases: [r@k]
+- id: precision@k
+  description: Share of the top k that is relevant
+  group: retrieval
+  polarity: higher_is_better
+  range: [0, 1]
+  aliases: [p@k, rprec]
+- id: pass@k
+  description: Share of problems solved within k attempts
+  group: language
+  polarity: higher_is_better
+  range: [0, 1]
+  aliases: [pass_rate]
+- id: acc_norm
+  description: Accuracy with choices scored per unit of length
+  group: language
+  polarity: higher_is_better
+  range: [0, 1]
+- id: resolved
+  description: Share of tasks resolved
+  group: language
+  polarity: higher_is_better
+  range: [0, 1]
+  aliases: [resolve_rate, resolved_rate, success_rate]
+- id: win_rate
+  description: Share of comparisons won
+  group: language
+  polarity: higher_is_better
+  range: [0, 1]
+  aliases: [lc_win_rate]
+- id: cer
+  description: Character edits per reference character
+  group: language
+  polarity: lower_is_better
+  range: [0, null]
+  aliases: [character_error_rate]
+- id: fid
+  description: Distance between real and generated images, by Inception features
+  group: vision
+  polarity: lower_is_better
+  range: [0, null]
+- id: psnr
+  description: Peak signal-to-noise ratio
+  group: vision
+  polarity: higher_is_better
+  range: [null, null]
+- id: ssim
+  description: Structural similarity
+  group: vision
+  polarity: higher_is_better
+  range: [-1, 1]
+- id: lpips
+  description: Perceptual distance
+  group: vision
+  polarity: lower_is_better
+  range: [0, null]
+- id: flops
+  description: Arithmetic for one case
+  group: cost
+  polarity: lower_is_better
+  range: [0, null]
+  aliases: [gflops, macs, gmacs]
+  normalization: log_min_max
+- id: price
+  description: Money spent
+  group: cost
+  polarity: lower_is_better
+  range: [0, null]
+  aliases: [cost, total_cost, cost_usd]
   normalization: log_min_max

@@ -6,6 +6,7 @@ from functools import cache
 from pathlib import Path
 from typing import Literal
 
+from holdsup.cards.names import direction_of, readings
 from holdsup.errors import InputError, check_choice, validated
 from holdsup.files import PathLike, read_yaml
 from holdsup.wording import fold
@@ -72,6 +73,11 @@ class Card:
     def bounded(self) -> bool:
         """Whether both ends are fixed, so that differences compare across datasets."""
         return None not in self.range
+
+    @property
+    def is_cost(self) -> bool:
+        """Whether it is of the group "cost", which ranks only if it is asked for."""
+        return self.group == "cost"
 
     @property
     def measure(self) -> str:
@@ -150,8 +156,9 @@ def find_card(name: str, cards: Sequence[Card] = ()) -> Card | None:
     """The card for a name or alias in any case; None if there is none.
 
     Args:
-        name: The metric. `test_auc`, `eval/auc`, `metrics.auc` and `auc (%)` find the card of
-            `auc`. As in scikit-learn, `neg_log_loss` is the negative of `log_loss`.
+        name: The metric. `test_auc`, `eval/auc`, `metrics.auc` and `AUC (%) ↑` find the card of
+            `auc`, and `ndcg_at_10` that of `ndcg`. As in scikit-learn, `neg_log_loss` is the
+            negative of `log_loss`.
         cards: Your own cards, which come before those that ship.
 
     Example:
@@ -159,17 +166,15 @@ def find_card(name: str, cards: Sequence[Card] = ()) -> Card | None:
         >>> find_card("test_AUROC").id, find_card("neg_log_loss").polarity, find_card("charm")
         ('auc', 'higher_is_better', None)
     """
-    known = _shipped() | _by_name(cards)
-    last = name.replace("/", ".").rsplit(".", 1)[-1].replace("(%)", "")
-    keys = [fold(name), fold(last)]
-    for prefix in ("mean", "test", "validation", "valid", "val", "eval"):
-        keys.append(keys[-1].removeprefix(prefix))
-    for key in keys:
-        if key in known:
-            return known[key]
-        if key.startswith("neg") and key[3:] in known:
-            card = known[key[3:]]
-            return replace(card.rescaled(-1), id=f"neg_{card.id}", aliases=())
+    known = _shipped() | _by_name(cards) if cards else _shipped()
+    for key, of_a_cost in readings(name):
+        negated = key not in known and key.startswith("neg")
+        card = known.get(key[3:] if negated else key)
+        if card is None or (of_a_cost and not card.is_cost):
+            continue
+        card = replace(card.rescaled(-1), id=f"neg_{card.id}", aliases=()) if negated else card
+        way = direction_of(name)
+        return card if way is None or card.polarity.startswith(way) else None
     return None
 
 

@@ -7,8 +7,9 @@ from typing import Any
 import numpy as np
 
 from holdsup.cards import HIGHER, LOWER, TARGET, Card, find_card
+from holdsup.cards.names import direction_of, split_of, variant_of
 from holdsup.declaring import as_list
-from holdsup.errors import InputError, Setting
+from holdsup.errors import InputError, Part, adding, either
 from holdsup.wording import matches
 
 Metrics = str | Sequence[str] | Mapping[str, Any] | None
@@ -41,25 +42,30 @@ def parse_requests(metrics: Metrics) -> list[Request]:
     return requests
 
 
+def kindred(request: Request, names: Sequence[str], cards: Sequence[Card]) -> list[str]:
+    """The names that have the request's card, whatever their split, cut-off and averaging."""
+    card = find_card(request.name, cards)
+    return [name for name in names if card and find_card(name, cards) == card]
+
+
+def directions(name: str) -> list[Part]:
+    """The fixes that say which way a metric points."""
+    ways = [way] if (way := direction_of(name)) else ["higher", "lower"]
+    return either(adding(metrics=f"{name}:{way}") for way in ways)
+
+
 def resolve(request: Request, names: Sequence[str], cards: Sequence[Card]) -> dict[str, Request]:
     """The names that a request stands for: itself, what its pattern matches, or an alias."""
     if request.direction and (whole := f"{request.name}:{request.direction}") in names:
         return {whole: Request(whole)}
     found = matches(request.name, names)
     if not found and (card := find_card(request.name, cards)):
-        aliases = [name for name in names if find_card(name, cards) == card]
-        exact = {card.id, *card.aliases}
-        # Macro and micro F1 share a card but are not one metric, so only the plain name finds them.
-        found = (
-            aliases
-            if len(aliases) == 1
-            and (
-                request.name == card.id
-                or request.name not in exact
-                or aliases[0].casefold() == card.id
-            )
-            else []
-        )
+        variant, split = variant_of(request.name, card.id), split_of(request.name)
+        alike = [n for n in kindred(request, names, cards) if variant_of(n, card.id) == variant]
+        for wanted in [split] if split else [None, "test", "validation"]:
+            if found := [name for name in alike if card.is_cost or split_of(name) == wanted]:
+                break
+        found = found if len(found) == 1 else []
     pattern = "*" in request.name and found != [request.name]
     return {name: Request(name, request.direction, pattern) for name in found}
 
@@ -71,9 +77,7 @@ def directed_card(request: Request, cards: Sequence[Card]) -> Card:
         if card is None:
             raise InputError(
                 f"It is not known whether a higher or a lower {name!r} is better. Add ",
-                Setting("metrics", f"{name}:higher"),
-                " or ",
-                Setting("metrics", f"{name}:lower"),
+                *directions(name),
                 ".",
             )
         return replace(card, id=name, aliases=())

@@ -69,13 +69,8 @@ def _keywords(
             keywords[name] = (
                 config.parent / value if isinstance(value, Path) and value != STDOUT else value
             )
-    if lacking := [
-        n for n, p in parameters.items() if p.default is p.empty and not keywords.get(n)
-    ]:
-        raise InputError(
-            f"{config}: {command.__name__} needs {listing(lacking)}. Add "
-            f"{'it' if len(lacking) == 1 else 'them'}."
-        )
+    if not keywords.get("files"):
+        raise InputError(f"{config}: {command.__name__} needs files. Add them.")
     keywords["files"] = [
         path for pattern in keywords["files"] for path in _expanded(pattern, config.parent)
     ]

@@ -9,8 +9,9 @@ from typing import Annotated, Any
 from typer import Argument, Option
 
 from holdsup import declaring
+from holdsup.cli.advice import next_command
 from holdsup.declaring import Declared, flag_of
-from holdsup.errors import Setting
+from holdsup.errors import InputError, Setting
 
 
 def option(name: str, metavar: str, text: str) -> Any:
@@ -23,7 +24,12 @@ def flag(name: str, text: str) -> Any:
 
 Texts = list[str] | None
 Files = Annotated[
-    list[Path], Argument(metavar="FILE...", help="CSV, TSV, Parquet, workbook, JSON or JSON Lines.")
+    list[Path],
+    Argument(
+        metavar="FILE...",
+        help="CSV, Parquet, Arrow, workbook, JSON, Markdown or LaTeX; a folder or an archive of "
+        "those; or - for standard input.",
+    ),
 ]
 Json = Annotated[
     Path | None, option("--json", "PATH|-", "Save the result; - prints it and nothing else.")
@@ -60,16 +66,26 @@ def with_flags(options: type[Declared]) -> Callable[[Callable[..., None]], Calla
             else:
                 parameters.append(own.replace(kind=own.KEYWORD_ONLY))
 
+        signature = inspect.Signature(parameters)
+
         def run(**given: Any) -> None:
             keywords = {}
             for name, (about, _) in declared.items():
-                if (value := given.pop(name, None)) not in (None, []):
+                if (value := given.get(name)) not in (None, []):
                     keywords[name] = about.parse(value, Setting(name)) if about.parse else value
-            command(keywords=keywords, **given)
+            required = [[name] for name, (about, _) in declared.items() if about.required_as_flag]
+            options.refuse_lacking(keywords, [*required, *options.ONE_OF])
+            try:
+                command(keywords=keywords, **{k: v for k, v in given.items() if k not in declared})
+            except InputError as error:
+                asked = command.__name__, signature, given, options, keywords
+                for fix in error.fixes:
+                    error.add_note(next_command(*asked, fix))
+                raise
 
         run.__name__, run.__doc__ = command.__name__, command.__doc__
         run.__annotations__ = {parameter.name: parameter.annotation for parameter in parameters}
-        run.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
+        run.__signature__ = signature  # type: ignore[attr-defined]
         return run
 
     return decorate
@@ -77,11 +93,10 @@ def with_flags(options: type[Declared]) -> Callable[[Callable[..., None]], Calla
 
 def _parameter(name: str, about: declaring.Option, default: Any) -> inspect.Parameter:
     typed: Any = GenericAlias(list, about.typed) if about.repeats else about.typed
-    if about.required_as_flag:
-        default = inspect.Parameter.empty
-    elif about.repeats or default is None:
+    # Typer would name the options that are missing one at a time.
+    if about.required_as_flag or about.repeats or default is None:
         typed, default = typed | None, None
-    text = about.help + " Repeats." * about.repeats
+    text = about.help + " Repeats." * about.repeats + " Required." * about.required_as_flag
     annotation = Annotated[typed, Option(flag_of(name), metavar=about.metavar or None, help=text)]  # type: ignore[valid-type]
     return inspect.Parameter(
         name, inspect.Parameter.KEYWORD_ONLY, default=default, annotation=annotation

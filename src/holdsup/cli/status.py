@@ -54,6 +54,10 @@ def status_of(run: Callable[[], object]) -> int:
         return UNMET
     except InputError as error:
         say(f"Error: {worded(error.args, as_flag)}")
+        if commands := getattr(error, "__notes__", ()):
+            say("Run one of:" if len(commands) > 1 else "Run:")
+            for command in commands:
+                say(f"  {command}")
         return BAD_INPUT
     except MemoryError:
         say("Error: There is not enough memory. Compare fewer methods, datasets or rows at a time.")

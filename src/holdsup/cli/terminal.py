@@ -74,6 +74,7 @@ def _rank_set(line: "Ranked", methods: int) -> Text:
 
 
 def show_comparison(result: "Comparison") -> None:
+    show_text(result.read_as, "dim", end="\n\n")
     for index, paragraph in enumerate(result.verdict.paragraphs):
         show_text(paragraph, "bold" if index == 0 else "", end="\n\n")
     if result.pairs:
@@ -89,7 +90,7 @@ def show_comparison(result: "Comparison") -> None:
             (
                 [
                     r.rank,
-                    r.method,
+                    r.method + " (provisional)" * r.provisional,
                     number(r.score),
                     _rank_set(r, len(result.ranking)),
                     r.firsts,

@@ -34,7 +34,7 @@ def run(evidence: Evidence, options: Options) -> Comparison:
     claims = claims_of(estimates, settings)
     details = evidence.details(estimates, claims)
     of_details = (note for part in details.values() for note in getattr(part, "notes", ()))
-    files = [origin.name for origin in evidence.origins if origin.is_file]
+    files = [origin.archive or origin.name for origin in evidence.origins if origin.is_file]
     if isinstance(options, OwnCards) and isinstance(options.cards, str | os.PathLike):
         files.append(os.fspath(options.cards))
     result = Comparison(
@@ -66,7 +66,11 @@ def _settings(evidence: Evidence, options: Options, estimates: Estimates) -> dic
     }
     if "weights" in chosen:
         chosen["weights"] = standings.recipe.weights
-    inputs = [{"name": origin.label, "sha256": origin.sha256} for origin in evidence.origins]
+    inputs = [
+        {"name": origin.label, "sha256": origin.sha256}
+        | ({"encoding": origin.encoding} if origin.encoding else {})
+        for origin in evidence.origins
+    ]
     return {"version": __version__, "inputs": inputs, **plain(chosen | evidence.settings)}
 
 
@@ -138,6 +142,7 @@ def _ranking(estimates: Estimates, table: ScoreTable, beats: Bools) -> tuple[Ran
             int((~np.isnan(ranks)).sum()),
             int((ranks == 1).sum()),
             None if skills is None or np.isnan(skills[m]) else float(skills[m]),
+            bool(estimates.standings.provisional[m]),
         )
         for m, method, rank_set, ranks in zip(order, table.methods, sets, table.ranks, strict=True)
     )

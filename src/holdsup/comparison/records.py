@@ -10,7 +10,8 @@ from holdsup.cards import Card
 class Ranked:
     """A method's line in the ranking. `score` is the headline figure.
 
-    `relative_skill` is given for forecasts that are ranked on one metric.
+    `relative_skill` is given for forecasts that are ranked on one metric. A `provisional` method
+    has under half as many datasets as the best-covered one, and is listed after the others.
     """
 
     method: str
@@ -21,6 +22,7 @@ class Ranked:
     n_datasets: int
     firsts: int
     relative_skill: float | None = None
+    provisional: bool = False
 
 
 @dataclass(frozen=True)

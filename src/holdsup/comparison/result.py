@@ -8,8 +8,10 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from holdsup.arrays import Number, plain
+from holdsup.comparison.read_as import read_as
 from holdsup.comparison.records import Profile, Ranked, ScoreTable, Upset, Verdict
 from holdsup.details import DETAILS
+from holdsup.details.costs import Costs
 from holdsup.details.coverage import Coverage
 from holdsup.details.curves import Curves
 from holdsup.details.detail import Detail
@@ -66,6 +68,7 @@ class Comparison:
     prevalence: PrevalenceSweep | None = None
     coverage: Coverage | None = None
     shift: ShiftCurves | None = None
+    costs: Costs | None = None
     explanation: Explanation | None = None
     protected: tuple[str, ...] = field(default=())
     """Files that no output of this result may replace. They are not stored."""
@@ -82,6 +85,14 @@ class Comparison:
     def unit(self) -> str:
         """What a dataset is called in this kind of comparison."""
         return KINDS[self.kind].unit
+
+    @property
+    def read_as(self) -> str:
+        """One line on how the input was read. `settings["roles"]` has every column."""
+        found = self.evidence
+        datasets = found.sites if found else self.table.datasets if self.table else ()
+        cases = int(found.sizes.sum()) if found else 0
+        return read_as(self.settings, KINDS[self.kind], len(self.ranking), len(datasets), cases)
 
     @property
     def details(self) -> list[tuple[Detail, Any]]:

@@ -2,6 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
+from math import comb
 
 import numpy as np
 
@@ -89,7 +90,8 @@ def among_the_rest(lines: Sequence[Ranked], pairs: Sequence[Pair], baseline: str
             f"beats {below}."
         )
     open_pairs = [p for p in pairs if not p.significant and not np.isnan(p.p)]
-    if not 0 < len(open_pairs) <= 2 or open_pairs[0].a == lines[0].method:
+    every = len(pairs) == comb(len(lines), 2)
+    if not every or not 0 < len(open_pairs) <= 2 or open_pairs[0].a == lines[0].method:
         return ""
     first, *second = (f"{pair.a} and {pair.b}" for pair in open_pairs)
     return f"{first} cannot be told apart{''.join(f', nor can {pair}' for pair in second)}."
@@ -197,10 +199,14 @@ def figure(lines: Sequence[Ranked], table: ScoreTable, headline: str) -> str:
     return f"{headline} {value} over {datasets:,} datasets"
 
 
-def too_few(table: ScoreTable, pairs: Sequence[Pair], test: PairTest, alpha: float) -> str:
+def too_few(table: ScoreTable, test: PairTest, alpha: float, baseline: str | None) -> str:
     methods, datasets = table.ranks.shape
-    needed = test.needed(methods, sum(p.wins + p.ties + p.losses > 0 for p in pairs), alpha)
-    most = max(pair.wins + pair.ties + pair.losses for pair in pairs)
+    present = (~np.isnan(table.ranks)).astype(np.float32)
+    own = slice(None) if baseline is None else [table.methods.index(baseline)]
+    shared = present[own] @ present.T
+    shared[np.arange(len(shared)), np.arange(methods)[own]] = 0
+    needed = test.needed(methods, int((shared > 0).sum()) // (1 + (baseline is None)), alpha)
+    most = int(shared.max())
     if most >= needed:
         return ""
     reason = (

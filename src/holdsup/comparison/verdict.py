@@ -16,8 +16,13 @@ _WITH_THE_ANSWER = (
     "too_few_dates",
     "few_events",
     "pooled_leader_differs",
+    "skips_decide",
+    "costs_decide",
+    "provisional",
 )
 _AT_THE_END = (
+    "held_out_rows",
+    "unshared_folds",
     "method_left_out",
     "no_shared_dataset",
     "claim_withheld",
@@ -59,7 +64,8 @@ def _answer(result: Comparison) -> Iterator[str]:
             lines, pairs, sentences.figure(lines, table, result.headline), test.label, baseline
         )
         yield sentences.among_the_rest(lines, pairs, baseline)
-        yield sentences.too_few(table, pairs, test, result.settings["alpha"])
+        yield sentences.too_few(table, test, result.settings["alpha"], baseline)
+        yield from _told(result, _WITH_THE_ANSWER)
         return
     figure = f"{result.headline} {number(lines[0].score)}{site_sentences.over(found, unit)}"
     several = len(found.sites) > 1

@@ -1,5 +1,7 @@
 """The parts of a result that belong to one kind of comparison: one module for each."""
 
-from holdsup.details import coverage, curves, explanation, prevalence, shift
+from holdsup.details import costs, coverage, curves, explanation, prevalence, shift
 
-DETAILS = tuple(module.DETAIL for module in (shift, curves, prevalence, coverage, explanation))
+DETAILS = tuple(
+    module.DETAIL for module in (shift, curves, prevalence, coverage, costs, explanation)
+)

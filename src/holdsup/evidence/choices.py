@@ -6,7 +6,7 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 
 from holdsup.cards import Card, find_card, load_cards
-from holdsup.errors import InputError, Setting, check_choice
+from holdsup.errors import InputError, Setting, adding, check_choice
 from holdsup.files import PathLike
 from holdsup.inference.composite import Composite
 from holdsup.mcda.standings import Recipe
@@ -62,7 +62,7 @@ def metric_weights(
     if lacking := [name for name in names if name not in resolved]:
         raise InputError(
             f"There is no weight for {listing(lacking)}. Give each metric one; adding ",
-            Setting("weights", {"*": 1}),
+            adding(weights={"*": 1}),
             " divides 1 among the rest.",
         )
     if not any(resolved.values()):
@@ -89,4 +89,6 @@ def weights_by_dataset(
 def composite_of(options: Combining, cards: Sequence[Card]) -> Composite:
     """How resampled metrics are combined."""
     weights = metric_weights(options.weights, cards)
-    return Composite(cards, Recipe(weights, options.aggregation, options.normalization))
+    return Composite(
+        cards, Recipe(weights, options.aggregation, options.normalization, stretch=True)
+    )

@@ -1,4 +1,4 @@
-"""Which class each column of probabilities is for."""
+"""Which columns hold predictions, and which class each column of probabilities is for."""
 
 import re
 from collections.abc import Collection, Iterable, Sequence
@@ -12,8 +12,9 @@ from holdsup.errors import InputError, Note, Setting
 from holdsup.metrics.encoding import in_order
 from holdsup.options import Columns
 from holdsup.tables import cells
-from holdsup.tables.grid import UNNAMED
+from holdsup.tables.header import UNNAMED
 from holdsup.tables.headings import is_id
+from holdsup.tables.keys import finite_numbers
 from holdsup.tables.table import Table
 from holdsup.wording import fold, listing, matches
 
@@ -57,6 +58,21 @@ def no_class(labels: Sequence[str]) -> list[str]:
     """The labels that stand for a gap. 'none' is a class, and so is '-' beside '+'."""
     real = ("none", "-", "–") if "+" in labels else ("none",)
     return [label for label in labels if cells.is_missing(label) and label.casefold() not in real]
+
+
+def cells_of(table: Table, column: str) -> np.ndarray:
+    """Numbers with NaN for a gap or, if most cells are text, labels with None."""
+    if table.frame[column].dtype.kind in "biuf":
+        return finite_numbers(table, column)
+    # The first rows settle it unless they are all gaps, and spare sorting millions of numbers.
+    for part in table.take(slice(2000)), table:
+        seen = part.codes(column)[1].tolist()
+        if filled := set(seen) - set(no_class(seen)):
+            break
+    if all(cell.casefold() in ("true", "false") for cell in filled) or part.is_numeric(column):
+        return finite_numbers(table, column)
+    codes, labels = table.codes(column)
+    return np.where(np.isin(labels, no_class(labels.tolist())), None, labels)[codes]  # type: ignore[call-overload]
 
 
 def named_classes(columns: Sequence[str], labels: Sequence[str]) -> list[int] | None:

@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 
+from holdsup import limits
 from holdsup.arrays import Bools, Ints, Number
 from holdsup.errors import Note
 from holdsup.inference.estimates import Estimates
@@ -126,14 +127,24 @@ def _over_datasets(estimates: Estimates, test: str, alpha: float, baseline: str 
             found.beats,
             (found.test, found.p[a, b], found.p_adjusted[a, b], found.effect[a, b]),
         )
-        for a, b in family_of(methods, baseline)
+        for a, b in _stored(methods, baseline, found.beats)
     )
-    notes = _pair_notes(pairs, [(methods[a], methods[b]) for a, b in np.argwhere(found.withheld)])
+    strangers = np.triu(found.wins + found.wins.T + found.ties == 0, 1)
+    if baseline is not None:
+        own = np.array(methods) == baseline
+        strangers &= own | own[:, None]
+    notes = _pair_notes(np.array(methods, dtype=object), strangers, found.withheld)
+    if not (whole := len(methods) <= limits.METHODS_WITH_ALL_PAIRS) and baseline is None:
+        message = (
+            f"All pairs were tested. With over {limits.METHODS_WITH_ALL_PAIRS:,} methods, those "
+            "that are kept are the leader's, and for each other method one that beats it."
+        )
+        notes.append(Note("pairs_not_stored", message))
     claims = Claims(pairs, found.beats, tuple(notes))
     if len(ranks) == 1:
         return claims
     complete = not np.isnan(ranks).any()
-    groups = unseparated_groups(found.beats) if baseline is None else []
+    groups = unseparated_groups(found.beats) if baseline is None and whole else []
     return replace(
         claims,
         omnibus=friedman(ranks) if complete else skillings_mack(ranks),
@@ -144,22 +155,28 @@ def _over_datasets(estimates: Estimates, test: str, alpha: float, baseline: str 
     )
 
 
-def _pair_notes(pairs: Sequence[Pair], withheld: Sequence[tuple[str, str]]) -> list[Note]:
+def _stored(methods: Sequence[str], baseline: str | None, beats: Bools) -> list[tuple[int, int]]:
+    if baseline is not None or len(methods) <= limits.METHODS_WITH_ALL_PAIRS:
+        return family_of(methods, baseline)
+    # The first that beats each method, or else the leader.
+    rivals = enumerate(beats.argmax(axis=0).tolist())
+    beaten = {(min(pair), max(pair)) for pair in rivals if pair[0] != pair[1]}
+    return sorted({*family_of(methods, methods[0]), *beaten})
+
+
+def _pair_notes(methods: np.ndarray, strangers: Bools, withheld: Bools) -> list[Note]:
     notes = []
-    if strangers := [f"{p.a} and {p.b}" for p in pairs if p.wins + p.ties + p.losses == 0]:
-        which = "; ".join(strangers[:3]) + "; …" * (len(strangers) > 3)
+    if len(pairs := np.argwhere(strangers)):
+        which = "; ".join(map(" and ".join, methods[pairs[:3]])) + "; …" * (len(pairs) > 3)
         message = (
-            f"{count(len(strangers), 'pair shares', 'pairs share')} no dataset ({which}): "
+            f"{count(len(pairs), 'pair shares', 'pairs share')} no dataset ({which}): "
             "untested, and level in the mean rank."
         )
         notes.append(Note("no_shared_dataset", message))
-    if withheld:
-        which = listing((f"{a} over {b}" for a, b in withheld), 3)
-        notes.append(
-            Note(
-                "claim_withheld",
-                f"No win is claimed for {which}: the datasets that both finished point the other "
-                "way.",
-            )
+    if withheld.any():
+        which = listing(map(" over ".join, methods[np.argwhere(withheld)]), 3)
+        message = (
+            f"No win is claimed for {which}: the datasets that both finished point the other way."
         )
+        notes.append(Note("claim_withheld", message))
     return notes

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from math import comb
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -218,7 +219,6 @@ class JointDraws:
         """Refuses, before any resampling, what cannot be tested."""
         self.methods, self.sites, self.cards = tuple(methods), tuple(sites), tuple(cards)
         self.options, self.baseline = options, find_baseline(options.baseline, methods)
-        self.pairs = family_of(methods, self.baseline)
         self.notes: list[Note] = []
         alpha, n_draws, cells = options.alpha, options.n_draws, len(sites) * len(cards)
         if (n_draws + 1) * alpha < 1:
@@ -233,7 +233,9 @@ class JointDraws:
             "Use fewer draws or metrics, or merge sites.",
         )
         remedy = "Name a baseline, or merge sites."
-        limits.check_size("Pairs × sites × metrics", len(self.pairs) * cells, DIFFERENCES, remedy)
+        pairs = comb(len(methods), 2) if self.baseline is None else len(methods) - 1
+        limits.check_size("Pairs × sites × metrics", pairs * cells, DIFFERENCES, remedy)
+        self.pairs = family_of(methods, self.baseline)
 
     @property
     def alone(self) -> Resample:

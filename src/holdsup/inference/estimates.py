@@ -17,7 +17,7 @@ from holdsup.mcda.pooling import POOLINGS, RAW_MEAN
 from holdsup.mcda.standings import Standings
 from holdsup.rankings.convert import competition_ranks
 from holdsup.scores import Scores, merit
-from holdsup.wording import listing
+from holdsup.wording import count, listing
 
 
 @dataclass(frozen=True)
@@ -25,7 +25,8 @@ class Estimates:
     """`standings` hold the values and the order within each dataset.
 
     `score` is each method's figure, which `headline` names. Evidence that was resampled has
-    `draws`, and the values as they are `placed` for ranking.
+    `draws`, and the values as they are `placed` for ranking. Where methods may have skipped cases,
+    `charged` are the estimates with those counted as their errors.
     """
 
     standings: Standings
@@ -35,6 +36,7 @@ class Estimates:
     notes: tuple[Note, ...]
     draws: JointDraws | None = None
     placed: Placed | None = None
+    charged: "Estimates | None" = None
 
     @property
     def order(self) -> Ints:
@@ -69,14 +71,34 @@ class Estimates:
             headline = POOLINGS[standings.recipe.pool].label
         else:
             headline = "composite of means" if others else f"mean {first.measure}"
-        return cls(standings, headline, standings.score, standings.place, tuple(notes))
+        notes = (*notes, *_provisional_note(standings))
+        return cls(standings, headline, standings.score, standings.place, notes)
 
     @classmethod
     def of_draws(
         cls, draws: JointDraws, composite: Composite, by_skill: bool = False
     ) -> "Estimates":
         """`by_skill` asks for relative skill, which ranks if some method lacks cases."""
-        (first, *others), placed = draws.cards, place_methods(draws, composite, by_skill)
+        return cls._of_placed(draws, place_methods(draws, composite, by_skill))
+
+    def held_to(self, charged: "Estimates") -> "Estimates":
+        """A method that lacks cases leads only if it does with those `charged` to it."""
+        draws, own, theirs, leader = self.draws, self.placed, charged.placed, self.order[0]
+        assert draws and own and theirs and charged.draws
+        skipped = int((charged.draws.by_site.cases - draws.by_site.cases)[leader].sum())
+        if not skipped or charged.place[leader] == 1:
+            return replace(self, charged=charged)
+        ranked = self._of_placed(draws, replace(theirs, mean=own.mean, own=own.own))
+        message = (
+            f"{draws.methods[leader]} has no prediction for {count(skipped, 'case')}, and would "
+            "lead only without them. So the ranking counts missing predictions as errors."
+        )
+        notes = *ranked.notes, Note("skips_decide", message)
+        return replace(ranked, notes=notes, charged=charged)
+
+    @classmethod
+    def _of_placed(cls, draws: JointDraws, placed: Placed) -> "Estimates":
+        (first, *others), composite = draws.cards, placed.composite
         scores = Scores.from_array(
             placed.by_site, draws.cards, methods=draws.methods, datasets=draws.sites
         )
@@ -92,11 +114,21 @@ class Estimates:
         )
         figure = f"{'relative' if placed.relative else 'mean'} {first.measure}"
         merits = np.nan_to_num(merit(placed.score, composite.card), nan=-np.inf)
-        place = competition_ranks(merits).astype(int)
-        notes = (*draws.notes, *_pooled_note(draws, composite.card, placed))
+        place = standings.provisional_last(competition_ranks(merits))
+        pooling = _pooled_note(draws, composite.card, placed)
+        notes = (*draws.notes, *pooling, *_provisional_note(standings))
         return cls(
             standings, COMPOSITE if others else figure, placed.score, place, notes, draws, placed
         )
+
+
+def _provisional_note(standings: Standings) -> Iterator[Note]:
+    if thin := list(compress(standings.methods, standings.provisional)):
+        message = (
+            f"Listed last as provisional, with under half the results of the best-covered method: "
+            f"{listing(thin, 4)}."
+        )
+        yield Note("provisional", message)
 
 
 def _pooled_note(draws: JointDraws, card: Card, placed: Placed) -> Iterator[Note]:

@@ -47,5 +47,7 @@ def find_baseline(name: str | None, methods: Sequence[str]) -> str | None:
 
 def family_of(methods: Sequence[str], baseline: str | None) -> list[tuple[int, int]]:
     """The indices of all pairs, or of those with the baseline."""
-    pairs = combinations(range(len(methods)), 2)
-    return [(a, b) for a, b in pairs if baseline in (None, methods[a], methods[b])]
+    if baseline is None:
+        return list(combinations(range(len(methods)), 2))
+    own = list(methods).index(baseline)
+    return [(min(own, m), max(own, m)) for m in range(len(methods)) if m != own]

@@ -72,17 +72,52 @@ def _contrast(draws: JointDraws, placed: Placed, slopes: Floats, a: int, b: int)
     return with_composite(found, slopes, 0.0 if abs(gap) <= TIE else gap)
 
 
+def _differences(estimates: Estimates) -> Iterator[Difference]:
+    draws, placed = estimates.draws, estimates.placed
+    assert draws is not None and placed is not None
+    if draws.pairs:
+        slopes = placed.composite.slopes(placed.headlines)
+        contrasts = (_contrast(draws, placed, slopes, a, b) for a, b in draws.pairs)
+        yield from _records(
+            draws, max_t_band(contrasts, draws.options.n_draws, draws.options.alpha)
+        )
+
+
+def _held_to(record: Difference, charged: Difference) -> Difference:
+    """A lead on shared cases is a claim only if it is one with the skipped ones as errors too."""
+    p, adjusted = (charged.p, charged.p_adjusted) if charged.better == record.better else (1.0, 1.0)
+    return replace(
+        record,
+        low=float(np.minimum(record.low, charged.low)),
+        high=float(np.maximum(record.high, charged.high)),
+        p=float(np.maximum(record.p, p)),
+        p_adjusted=float(np.maximum(record.p_adjusted, adjusted)),
+        significant=record.significant and charged.significant and charged.better == record.better,
+    )
+
+
+def _held_differences(estimates: Estimates) -> tuple[Difference, ...]:
+    records, charged = tuple(_differences(estimates)), estimates.charged
+    if charged is None:
+        return records
+    assert estimates.draws and charged.draws
+    draws, skips = estimates.draws, charged.draws.by_site.cases > estimates.draws.by_site.cases
+    skipped = {
+        (draws.methods[m], place) for m, s in np.argwhere(skips) for place in (draws.sites[s], None)
+    }
+    return tuple(
+        _held_to(record, other) if (record.better, record.site) in skipped else record
+        for record, other in zip(records, _differences(charged), strict=True)
+    )
+
+
 def findings_of(estimates: Estimates) -> Findings:
     """Each value with its interval, and the differences of the family with theirs."""
     draws, placed = estimates.draws, estimates.placed
     assert draws is not None and placed is not None
     methods, sites, cards, composite = draws.methods, draws.sites, draws.cards, placed.composite
     alpha, n_draws = draws.options.alpha, draws.options.n_draws
-    differences: tuple[Difference, ...] = ()
-    if draws.pairs:
-        slopes = composite.slopes(placed.headlines)
-        contrasts = (_contrast(draws, placed, slopes, a, b) for a, b in draws.pairs)
-        differences = tuple(_records(draws, max_t_band(contrasts, n_draws, alpha)))
+    differences = _held_differences(estimates)
     alone = draws.alone
     at_sites = estimates_of(alone, methods, sites, cards, alpha)
     pooled = estimates_of(alone.pooled or placed.mean, methods, [None], cards, alpha)

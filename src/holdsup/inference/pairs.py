@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from holdsup.arrays import Bools, Floats, Ints, ratio
-from holdsup.errors import InputError, Setting, check_choice
+from holdsup.errors import InputError, Setting, check_choice, instead
 from holdsup.inference.multiple import holm
 from holdsup.inference.paired import critical_difference, nemenyi, sign_test, wilcoxon
 from holdsup.rankings import dense_ranks, to_mid
@@ -86,9 +86,9 @@ def _by_nemenyi(merit: Floats, ranks: Floats, wins: Floats, family: Bools) -> Ou
     if np.isnan(ranks).any():
         raise InputError(
             "Nemenyi's test needs every method on every dataset. Choose ",
-            Setting("test", "wilcoxon"),
+            instead(test="wilcoxon"),
             " or ",
-            Setting("test", "sign"),
+            instead(test="sign"),
             ".",
         )
     mean_ranks, p = to_mid(ranks).mean(axis=0), np.full(wins.shape, np.nan)

@@ -59,4 +59,4 @@ def read_scores(source: Any, options: ScoreReading) -> Scores:
         >>> len(scores.methods), len(scores.datasets)
         (7, 20)
     """
-    return scores_in(stack(read_each(source, options)), options)
+    return scores_in(stack(read_each(source, options)), options).scores

@@ -10,7 +10,7 @@ import numpy as np
 import xarray as xr
 
 from holdsup import limits
-from holdsup.declaring import takes
+from holdsup.declaring import column_of, takes
 from holdsup.errors import InputError, Note, Setting
 from holdsup.options import DrawReading, Where
 from holdsup.sources import stan
@@ -18,7 +18,7 @@ from holdsup.sources.draw_tables import OutputColumns, outputs_of
 from holdsup.summaries import fits
 from holdsup.summaries.bundle import GROUPS
 from holdsup.tables import cells
-from holdsup.tables.reading import read_one, read_rows
+from holdsup.tables.reading import read_each, read_rows
 from holdsup.tables.table import selected
 from holdsup.tables.totals import totals_among, totals_note
 from holdsup.wording import listing
@@ -79,7 +79,7 @@ def read_outputs(sources: Any, options: DrawReading) -> ReadOutputs:
         return ReadOutputs(_read_netcdf(os.fspath(many[0]), group, where or {}))
     if group is not None:
         raise InputError("Only a netCDF file has groups. Leave out ", Setting("group"), ".")
-    tables = [read_one(source, options) for source in many]
+    tables = [table for source in many for table in read_each([source], options)]
     settings = [stan.settings_of(table) for table in tables]
     if any(settings):
         if where or columns != OutputColumns():
@@ -116,7 +116,7 @@ def _read_netcdf(path: str, group: str | None, where: Where) -> xr.DataTree | xr
                 Setting("group"),
                 f"; it has {listing(held, 12) or 'none'}.",
             )
-        for dim in where:
+        for dim, _ in map(column_of, where):
             if not any(dim in dataset.dims for dataset in chosen.values()):
                 raise InputError(
                     f"{path}: there is no dimension {dim!r} to filter. Check ",
@@ -143,7 +143,9 @@ def _read_netcdf(path: str, group: str | None, where: Where) -> xr.DataTree | xr
 
 
 def _filtered(dataset: xr.Dataset, where: Where, path: str) -> xr.Dataset:
-    for dim in set(where) & set(map(str, dataset.dims)):
+    for key, wanted in where.items():
+        if (dim := column_of(key)[0]) not in dataset.dims:
+            continue
         labels = np.array([cells.as_text(label) for label in dataset.get_index(dim)], object)
-        dataset = dataset.isel({dim: selected(labels, dim, where[dim], path)})
+        dataset = dataset.isel({dim: selected(labels, key, wanted, path)})
     return dataset

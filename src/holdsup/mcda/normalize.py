@@ -11,6 +11,7 @@ from holdsup.errors import InputError, check_choice
 from holdsup.rankings import mid_ranks
 
 Bounds = tuple[float | None, float | None]
+Ends = tuple[Floats | float, Floats | float]
 ZERO_FLOOR = 0.5
 """On a log scale, a zero counts as this share of the smallest positive value beside it."""
 _ROUNDING = 1e-9
@@ -18,7 +19,8 @@ _ROUNDING = 1e-9
 
 @dataclass(frozen=True)
 class Scaling:
-    """How one metric is normalized."""
+    """How one metric is normalized. Its range is taken to be at least the `resolution`, and its
+    ends to differ by at least the `factor`."""
 
     metric: str
     polarity: str
@@ -26,12 +28,14 @@ class Scaling:
     bounds: Bounds | None = None
     baseline: float | None = None
     target: float | None = None
+    resolution: float = 0.0
+    factor: float = 1.0
 
     @property
     def sign(self) -> int:
         return -1 if self.polarity == LOWER else 1
 
-    def ends(self, turned: Floats) -> tuple[Floats | float, Floats | float]:
+    def ends(self, turned: Floats) -> Ends:
         """The worst and best value of `sign` × the metric: the bounds, else the observed ones."""
         worst, best = (self.bounds or (None, None))[:: self.sign]
         low, high = _extremes(turned)
@@ -51,9 +55,15 @@ def _between(x: Floats, low: Floats | float, high: Floats | float, size: float =
     return np.clip(ratio(x - low, np.where(flat, 0, span), 0.5), 0, 1)
 
 
+def _at_least(span: Floats | float, low: Floats | float, high: Floats | float) -> Ends:
+    more = np.maximum(span - (high - low), 0) / 2
+    return low - more, high + more
+
+
 def _min_max(x: Floats, scaling: Scaling) -> Floats:
     turned = scaling.sign * x
-    return _between(turned, *scaling.ends(turned))
+    span = np.maximum(scaling.resolution, (scaling.factor - 1) * _extremes(np.abs(x))[0])
+    return _between(turned, *_at_least(span, *scaling.ends(turned)))
 
 
 def _log_min_max(x: Floats, scaling: Scaling) -> Floats:
@@ -67,7 +77,7 @@ def _log_min_max(x: Floats, scaling: Scaling) -> Floats:
     smallest = np.where(x > 0, x, np.inf).min(axis=-1, keepdims=True)
     floor = np.where(np.isinf(smallest), 1.0, ZERO_FLOOR * smallest)
     turned = sign * np.log(np.maximum(x, floor))
-    return _between(turned, *_extremes(turned), size=1.0)
+    return _between(turned, *_at_least(np.log(scaling.factor), *_extremes(turned)), size=1.0)
 
 
 def _rank(x: Floats, scaling: Scaling) -> Floats:

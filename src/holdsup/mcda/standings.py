@@ -7,11 +7,12 @@ from typing import Any
 
 import numpy as np
 
-from holdsup.arrays import Floats, Ints, observed_mean
+from holdsup.arrays import Bools, Floats, Ints, observed_mean
+from holdsup.cards import Card
 from holdsup.errors import InputError, Setting, check_choice
 from holdsup.mcda.aggregate import AGGREGATIONS, aggregate
 from holdsup.mcda.context import SCALES, registry_context
-from holdsup.mcda.normalize import NORMALIZATIONS
+from holdsup.mcda.normalize import NORMALIZATIONS, Scaling
 from holdsup.mcda.pipeline import check_options, fill_missing, normalize_all, scalings_for
 from holdsup.mcda.pooling import POOLINGS, POOLS, RAW_MEAN, mean_rank
 from holdsup.mcda.weights import weigh
@@ -27,6 +28,8 @@ class Recipe:
         weights: A scheme's name, or a weight for each metric by its name.
         aggregation, normalization, scale, missing, pool: As in `holdsup.compare`.
         dataset_weights: Weights by a dataset's exact name; the others keep 1.
+        stretch: Scale even a range that is narrower than the metric's resolution to the whole of
+            [0, 1], as `run` does. That is 1% of a bounded range, and a factor of 2 for a cost.
 
     Example:
         >>> from holdsup.mcda import Recipe
@@ -41,6 +44,7 @@ class Recipe:
     missing: str = "auto"
     pool: str = "mean_rank"
     dataset_weights: Mapping[str, float] = field(default_factory=dict)
+    stretch: bool = False
 
     def __post_init__(self) -> None:
         check_choice(Setting("aggregation"), self.aggregation, AGGREGATIONS)
@@ -51,6 +55,12 @@ class Recipe:
             check_choice(Setting("normalization"), self.normalization, NORMALIZATIONS)
         if self.missing == "available":
             check_options(self.aggregation, self.missing)
+
+
+def _with_resolution(scaling: Scaling, card: Card) -> Scaling:
+    low, high = card.range
+    resolution = 0.0 if low is None or high is None else (high - low) / 100
+    return replace(scaling, resolution=resolution, factor=2.0 if card.is_cost else 1.0)
 
 
 class Standings:
@@ -84,7 +94,7 @@ class Standings:
         changed = {name for name, value in changes.items() if value != getattr(self.recipe, name)}
         for name, reads in (
             ("cells", {"missing", "dataset_weights"}),
-            ("_scaled", {"normalization", "scale"}),
+            ("_scaled", {"normalization", "scale", "stretch"}),
             ("_within", {"weights", "aggregation"}),
         ):
             if changed & reads:
@@ -115,7 +125,10 @@ class Standings:
         context = registry_context(cards, scale=self.recipe.scale)
         context["normalization"] = self.recipe.normalization or context["normalization"]
         polarity = [card.polarity for card in cards]
-        return normalize_all(values, scalings_for(len(cards), polarity, self.metrics, **context))
+        scalings = scalings_for(len(cards), polarity, self.metrics, **context)
+        if not self.recipe.stretch:
+            scalings = list(map(_with_resolution, scalings, cards))
+        return normalize_all(values, scalings)
 
     @cached_property
     def _scaled(self) -> Floats:
@@ -236,10 +249,25 @@ class Standings:
             score = merit(score, self.cells.cards[0].as_compared)
         return np.where(np.isnan(score), -np.inf, score)
 
+    @cached_property
+    def provisional(self) -> Bools:
+        """The methods on under half as many datasets as the best-covered one."""
+        if not np.isnan(self.scores.values[..., 0]).any():
+            return np.zeros(len(self.methods), dtype=bool)
+        covered = (self.cells.ranked if len(self.methods) > 1 else np.ones((1, 1))).sum(axis=1)
+        return 2 * covered < covered.max()
+
+    def provisional_last(self, places: Floats) -> Ints:
+        """These (..., methods) places with the provisional methods after all others."""
+        if self.provisional.any():
+            places = competition_ranks(-places - len(self.methods) * self.provisional)
+        return places.astype(int)
+
     def place_of(self, score: Floats) -> Ints:
         """Competition ranks of headline figures."""
         raw = self.recipe.pool == RAW_MEAN and len(self.metrics) == 1
-        return competition_ranks(self.merit_of(score), scale=0.0 if raw else 1.0).astype(int)
+        places = competition_ranks(self.merit_of(score), scale=0.0 if raw else 1.0)
+        return self.provisional_last(places)
 
     @cached_property
     def score(self) -> Floats:

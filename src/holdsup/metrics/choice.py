@@ -10,7 +10,7 @@ import numpy as np
 from holdsup.cards import LOWER, Card, find_card
 from holdsup.cards.registry import for_many_classes
 from holdsup.cards.requests import Request, directed_card, parse_requests
-from holdsup.errors import InputError, Note, Setting
+from holdsup.errors import InputError, Note, Setting, adding, either
 from holdsup.items import Items, Truth
 from holdsup.mcda.normalize import out_of_bounds
 from holdsup.metrics.callables import Function
@@ -60,7 +60,7 @@ def _default(data: Items) -> str:
     if data.scored:
         raise InputError(
             "With no truth, the columns are each row's score. Name it with its direction, as in ",
-            Setting("metrics", "score:higher"),
+            *either(adding(metrics=f"score:{way}") for way in ("higher", "lower")),
             ". If they are predictions, add ",
             Setting("truth"),
             ".",
@@ -71,7 +71,7 @@ def _default(data: Items) -> str:
             raise InputError(
                 f"There are only labels for {listing(labelled)}, and scores for the other models. "
                 "Give scores for all, or add ",
-                Setting("metrics", "accuracy"),
+                adding(metrics="accuracy"),
                 " to cut the scores at ",
                 Setting("threshold"),
                 ".",
@@ -87,7 +87,7 @@ def _default(data: Items) -> str:
                 "model a column for each class, as in ",
                 Setting("predictions", "forest_*"),
                 ", or add ",
-                Setting("metrics", "rmse"),
+                adding(metrics="rmse"),
                 ".",
             )
         return "rmse"
@@ -95,9 +95,9 @@ def _default(data: Items) -> str:
     if truth.values is not None and numbers and len(truth.classes) > _FEW_CLASSES:
         raise InputError(
             "Truth and predictions are whole numbers, which may be classes or amounts. Add ",
-            Setting("metrics", "accuracy"),
+            adding(metrics="accuracy"),
             " for classes, or ",
-            Setting("metrics", "rmse"),
+            adding(metrics="rmse"),
             " for amounts.",
         )
     return "accuracy"
@@ -132,7 +132,7 @@ def _row_score(request: Request, data: Items, cards: Sequence[Card]) -> Metric:
             f"Computing {card.id} needs ",
             Setting("truth"),
             f". If the columns already hold each row's {card.id}, say so with ",
-            Setting("metrics", f"{card.id}:{side}"),
+            adding(metrics=f"{card.id}:{side}"),
             ".",
         )
     seen = [output.values for output in data.outputs if output.values is not None]

@@ -13,6 +13,7 @@ from .matrices import (
     RankHeatmapDisplay as RankHeatmapDisplay,
     WinMatrixDisplay as WinMatrixDisplay,
 )
+from .pareto import ParetoDisplay as ParetoDisplay
 from .ranking import (
     PerformanceProfileDisplay as PerformanceProfileDisplay,
     RankingDisplay as RankingDisplay,

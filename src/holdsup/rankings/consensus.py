@@ -66,7 +66,7 @@ def pairwise_wins(y: Any, *, sample_weight: ArrayLike | None = None) -> Floats:
     """wins[i, j]: the weight of the rows that put i before j, plus half of those that tie them."""
     rankings, weights = weighted_rankings(y, sample_weight)
     labels = rankings.shape[1]
-    limits.check_size("Labels", labels, 5 * limits.METHODS, "Pool fewer labels at a time.")
+    limits.check_size("Labels", labels, limits.METHODS, "Pool fewer labels at a time.")
     columns = np.ascontiguousarray(rankings.T, dtype=np.float32)
     if sample_weight is None:
         before = np.array([np.bitwise_count(np.packbits(c < columns, 1)).sum(1) for c in columns])

@@ -4,8 +4,9 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-from holdsup.cards import HIGHER
+from holdsup.comparison.read_as import direction
 from holdsup.comparison.result import Comparison
+from holdsup.declaring import as_list, column_of
 from holdsup.files import read_yaml
 from holdsup.inference.pairs import TESTS
 from holdsup.mcda.pooling import RAW_MEAN
@@ -34,6 +35,10 @@ _COUNTED = (
     "method_left_out",
     "metric_unused",
     "metric_left_out",
+    "held_out_rows",
+    "unshared_folds",
+    "last_round",
+    "provisional",
 )
 
 
@@ -46,18 +51,12 @@ def methods_paragraph(result: Comparison) -> tuple[str, list[str]]:
     return text, [full for short, full in references.items() if short in text]
 
 
-def _direction(card: dict[str, Any]) -> str:
-    if card["target"] is not None:
-        return f"best at {card['target']:g}"
-    return "higher is better" if card["polarity"] == HIGHER else "lower is better"
-
-
 def _opening(result: Comparison) -> Iterator[str]:
     settings, unit = result.settings, result.unit
     datasets = (
         result.evidence.sites if result.evidence else result.table.datasets if result.table else ()
     )
-    metrics = [f"{card['id']} ({_direction(card)})" for card in settings["metrics"]]
+    metrics = [f"{card['id']} ({direction(card)})" for card in settings["metrics"]]
     yield (
         f"We evaluated {count(len(result.ranking), 'method')} over {count(len(datasets), unit)} "
         f"by {listing(metrics, 100)}, using holdsup {settings['version']} with seed "
@@ -65,7 +64,9 @@ def _opening(result: Comparison) -> Iterator[str]:
     )
     if where := settings.get("where"):
         kept = (
-            f"{k} = {listing(v, 20, 'or') if isinstance(v, list) else v}" for k, v in where.items()
+            f"{column_of(key)[0]} {'other than' if column_of(key)[1] else '='} "
+            f"{listing(as_list(values), 20, 'or')}"
+            for key, values in where.items()
         )
         yield f"Only rows with {listing(kept)} were used."
     if exclude := settings.get("exclude"):
@@ -91,7 +92,8 @@ def _combining(settings: dict[str, Any], unit: str, of_means: bool) -> str:
         if settings["scale"] == "declared"
         else "the methods' values"
         if of_means
-        else f"the values observed for that {unit}"
+        else f"the values observed for that {unit}, over a range of at least 1% of a bounded "
+        "metric's and a factor of 2 for a cost"
     )
     weights = settings["weights"]
     weighted = (

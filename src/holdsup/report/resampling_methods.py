@@ -77,10 +77,20 @@ def _headline(result: Comparison, evidence: Findings) -> Iterator[str]:
             + f", divided by that of {evidence.baseline}" * scaled
             + "."
         )
+    elif any(note.code == "skips_decide" for note in result.notes):
+        yield (
+            "Where a method lacked some cases, each pair was compared on those it shared, and the "
+            "ranking counted the missing predictions as errors."
+        )
     elif any(note.code == "cases_differ" for note in result.notes):
         yield (
             "Where a method lacked some cases, each pair was compared on those it shared, and the "
             "ranking placed the method by how it stood there to the most complete ones."
+        )
+    if result.settings.get("skips_charged"):
+        yield (
+            "A method was said to lead or to beat another only if it still did with its missing "
+            "predictions counted as errors."
         )
 
 

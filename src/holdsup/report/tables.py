@@ -39,6 +39,9 @@ def ranking(result: Comparison) -> ReportTable:
     if result.headline == "mean rank":
         del columns[3]
         rows = [row[:3] + row[4:] for row in rows]
+    if any(line.provisional for line in result.ranking):
+        columns.append("Provisional")
+        rows = [[*row, line.provisional] for row, line in zip(rows, result.ranking, strict=True)]
     best = frozenset(
         (i, column) for i, line in enumerate(result.ranking) if line.rank == 1 for column in (1, 2)
     )

@@ -6,10 +6,13 @@ table and the options by which to read that.
 
 from typing import Any
 
-from holdsup.sources import cv_results, hubs
+from holdsup.sources import autolog, cross_validate, cv_results, hubs, layered, lists
 from holdsup.tables.table import Table
 
-SOURCES: dict[str, tuple[Any, ...]] = {"scores": (cv_results,), "forecasts": (hubs,)}
+SOURCES: dict[str, tuple[Any, ...]] = {
+    "scores": (cv_results, autolog, layered, lists, cross_validate),
+    "forecasts": (hubs,),
+}
 """By kind of comparison."""
 
 
@@ -17,5 +20,5 @@ def tidied(kind: str, table: Table, options: Any) -> tuple[Table, Any]:
     """The rows that were asked for as a plain table, and the options by which to read it."""
     for source in SOURCES.get(kind, ()):
         if source.wrote(table, options):
-            return source.tidy(table, options)
+            table, options = source.tidy(table, options)
     return table.where(options.where), options

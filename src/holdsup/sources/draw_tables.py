@@ -16,7 +16,7 @@ from holdsup.sources.stan import DIVERGENT, divergent_rows, gather, with_chains
 from holdsup.summaries import Representation, from_interval, from_moments
 from holdsup.summaries.rules import as_representation
 from holdsup.tables.cells import is_number
-from holdsup.tables.grid import UNNAMED
+from holdsup.tables.header import UNNAMED
 from holdsup.tables.keys import (
     first_of,
     first_rows,

@@ -28,7 +28,7 @@ def tidy(table: Table, options: ForecastOptions) -> tuple[Table, ForecastOptions
     notes = list(table.notes)
     table = _with_models(table, str(options.model_col), notes).where(options.where)
     table = _of_output_type(table, "sample" if options.quantile_col is None else "quantile", notes)
-    return replace(table, notes=tuple(notes)), options
+    return replace(table, notes=tuple(notes)), replace(options, where=None)
 
 
 def _with_models(table: Table, column: str, notes: list[Note]) -> Table:
@@ -67,4 +67,4 @@ def _of_output_type(table: Table, wanted: str, notes: list[Note]) -> Table:
     if not keep.all():
         rows = count(int((~keep[codes]).sum()), "row")
         notes.append(Note("other_output_types", f"Left out {rows} whose {column} is {others}."))
-    return table.take(keep[codes])
+    return replace(table.take(keep[codes]), roles={**table.roles, column: "filter"})

@@ -14,17 +14,22 @@ from holdsup.errors import InputError
 
 _MISSING = frozenset(
     ["", "na", "n/a", "n.a.", "nan", "-nan", "<na>", "null", "none", "#n/a", "-", "--", "–", "—"]
-)
+) | {"---", "#div/0!", "#ref!", "#value!", "#name?", "#num!", "#null!"}
 _TRUTH = {"true": 1.0, "false": 0.0}
 _NUMBER = re.compile(
-    r"""(?P<sign>[-+−–]?)\s?
+    r"""(?:[*_$~≈{]|\\(?:text(?:bf|it)|mathbf|underline|emph)\{|</?(?:b|i|u|em|strong)>)*
+    (?P<sign>[-+−–]?)\s?
     (?:(?P<infinite>inf(?:inity)?|∞)
       |(?P<digits>\d+(?:[.,'’\s]\d{3})*(?:[.,]\d*)?|[.,]\d+)(?P<exponent>e[-+]?\d+)?)
-    \s*(?P<percent>%?)\s*
-    # A spread after the value: 0.91 ± 0.02, 68.4(7.1).
-    (?:(?:±|\+/?-)\s*[\d.,]+(?:e[-+]?\d+)?\s*(?P<shared>%?)|\(\s*±?\s*[\d.,]+(?:e[-+]?\d+)?\s*%?\))?""",
+    \s*(?P<percent>\\?%)?
+    # Emphasis, footnote marks, and a spread, change or interval: ± 0.02, (+1.2), [0.88, 0.92].
+    (?:[\s*_$^{}†‡§¶∗⋆★↑↓▲▼⁰¹²³⁴-⁹ᵃ-ᶻ]|</?(?:b|i|u|em|strong|su[bp])>
+      |(?:±|\+/?-|\\pm)[\s$]*[\d.,]++(?:e[-+]?\d+)?\s*(?P<shared>\\?%)?
+      |[(\[](?=[^)\]]*\d)(?:[-+−–±↑↓\d\s.,;%e]|to|CI:?|SD|SE)*+[)\]]
+    )*+""",
     re.VERBOSE | re.IGNORECASE,
 )
+_MARKED = re.compile(r"[^\w=]{0,3}\d|=")
 _GROUPED = {
     ".": re.compile(r"[1-9]\d{0,2}(,\d{3})+(\.\d*)?"),
     ",": re.compile(r"[1-9]\d{0,2}(\.\d{3})+(,\d*)?"),
@@ -80,6 +85,11 @@ def is_number(text: str) -> bool:
     return _NUMBER.fullmatch(text.strip()) is not None
 
 
+def is_meant_as_number(text: str) -> bool:
+    """Also if it cannot be read: a number with a mark that is not known, or a formula."""
+    return is_number(text) or _MARKED.match(text) is not None
+
+
 def matching(labels: np.ndarray, wanted: str) -> Bools:
     """The labels that equal `wanted` in any case or, if none does, as a number."""
     same = np.array([label.casefold() == wanted.casefold() for label in labels], dtype=bool)
@@ -111,6 +121,9 @@ def _number(text: str, mark: str | None, doubtful: bool) -> tuple[float, bool]:
     """A cell's value, and whether it had a percent sign."""
     if is_missing(text) or text.casefold() in _TRUTH:
         return _TRUTH.get(text.casefold(), np.nan), False
+    if text.startswith("="):
+        remedy = "Open the file in a spreadsheet and save it, which stores the value."
+        raise BadCell(text, f"is a formula with no value. {remedy}")
     match = _NUMBER.fullmatch(text)
     if match is None:
         raise BadCell(
@@ -145,7 +158,7 @@ def to_numbers(values: pd.Series, table_mark: str | None, doubtful: bool = False
     if table_mark == "." or not (table_mark or doubtful):
         try:
             filled = pa.array(values.mask(values.isin(["", "NA"])), from_pandas=True)
-            return filled.cast(pa.float64()).to_numpy(zero_copy_only=False, writable=False).copy()
+            return np.array(filled.cast(pa.float64()))
         except pa.ArrowInvalid:
             pass
     codes, distinct = pd.factorize(values, use_na_sentinel=False)
@@ -162,8 +175,22 @@ def to_numbers(values: pd.Series, table_mark: str | None, doubtful: bool = False
     return numbers[codes]
 
 
+def _refuse_short_years(matches: list[re.Match[str]]) -> None:
+    """24-03-23 may start with the year. With slashes or points it does so only if the dates are
+    closer together that way."""
+    if not matches or any(len(m[0]) != 8 or len(m[4]) != 2 for m in matches):
+        return
+    first, middle, last = np.array([[int(m[i]) for i in (1, 3, 4)] for m in matches]).T
+    if middle.max() > 12 or not 0 < last.min() <= last.max() <= 31 or (first == last).all():
+        return
+    if matches[0][2] == "-" or np.ptp(first) < np.ptp(last):
+        problem = "is ambiguous: the year may come first or last. Write dates as 2024-01-31."
+        raise BadCell(matches[0].string, problem)
+
+
 def _day_comes_first(texts: list[str]) -> bool:
     matches = [match for match in map(_DAY_AND_MONTH.match, texts) if match]
+    _refuse_short_years(matches)
     day_first = [m for m in matches if int(m[1]) > 12 or m[2] == "."]
     month_first = [m for m in matches if int(m[3]) > 12]
     doubtful = [m for m in matches if int(m[1]) != int(m[3])]

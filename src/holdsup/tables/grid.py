@@ -17,65 +17,27 @@ import pyarrow.csv
 
 from holdsup.errors import InputError, Note
 from holdsup.tables import cells
-from holdsup.tables.headings import is_usual
+from holdsup.tables.header import (
+    UNNAMED,
+    filled,
+    find_header,
+    header_names,
+    is_comment,
+    without_twins,
+)
 from holdsup.tables.table import Origin, Table
 from holdsup.wording import count
 
 _SAMPLE_ROWS = 200
 _SAMPLE_CHARACTERS = 2**22
-UNNAMED = re.compile(r"Unnamed: \d+")
-
-
-def _filled(row: Sequence[str]) -> list[int]:
-    return [position for position, cell in enumerate(row) if cell.strip()]
-
-
-def _is_comment(row: Sequence[str]) -> bool:
-    return bool(row) and row[0].lstrip().startswith("#")
-
-
-def _is_data(row: Sequence[str]) -> bool:
-    # Headers hold numbers too, when methods are named 007 or 1.10.
-    headed = any(is_usual(role, row[0]) for role in ("method", "dataset"))
-    return not headed and any(map(cells.is_number, row))
-
-
-def _find_header(rows: Sequence[Sequence[str]], name: str) -> tuple[int, list[str]]:
-    """The index and cells of the first row that spans the table."""
-    body = [row for row in rows if _filled(row) and not _is_comment(row)]
-    if not body:
-        raise InputError(f"{name}: the file is empty. Give a table with a header and rows.")
-    body = [row for row in body if len(_filled(row)) > 1] or body
-    used = Counter(position for row in body for position in _filled(row))
-    last = max((position for position, rows in used.items() if 2 * rows > len(body)), default=0)
-    widest = max(len(_filled(row)) for row in body)
-    candidates = [(index, row) for index, row in enumerate(rows) if _filled(row)]
-    for (index, row), (_, below) in zip(candidates, [*candidates[1:], (0, ["0"])], strict=True):
-        filled = _filled(row)
-        above_data = _is_data(below)
-        if _is_comment(row) and (_is_comment(below) or not above_data):
-            continue
-        if above_data and len(filled) == len(row) == len(below) - 1 == last > 1:
-            return index, ["", *row]  # R leaves out the header of its row names.
-        if filled[-1] >= last and 2 * len(filled) >= widest:
-            return index, list(row)
-    return candidates[0][0], list(candidates[0][1])
-
-
-def header_names(header: Sequence[str], name: str) -> list[str]:
-    """Distinct column names, with pandas' placeholder for an empty one."""
-    names = [cells.as_text(cell) or f"Unnamed: {position}" for position, cell in enumerate(header)]
-    for repeated, times in Counter(names).items():
-        if times > 1:
-            raise InputError(
-                f"{name}: {times} columns are headed {repeated!r}. Rename all but one or, if the "
-                "header has two rows, save a table with one column for each kind of value."
-            )
-    return names
+_COMMENTS = re.compile(r"(?:(?:#[^\r\n]*+)?\r?\n(?=[#\r\n]))*+")
+_WORDS = re.compile(r'"[^"]*"|\S+'), re.compile(r"\S+(?: \S+)*")
+"""A cell between single spaces, and one between wider gaps."""
 
 
 def _tidied(frame: pd.DataFrame, lines: np.ndarray, source: Origin, footer: list[str]) -> Table:
     """Without blank rows, repeats of the header and columns that hold nothing at all."""
+    frame = without_twins(frame, source.name)
     blank, repeat = np.ones((2, len(frame)), dtype=bool)
     for name in list(frame.columns):
         if UNNAMED.fullmatch(name) and not frame[name].str.strip().ne("").any():
@@ -83,14 +45,13 @@ def _tidied(frame: pd.DataFrame, lines: np.ndarray, source: Origin, footer: list
             continue
         rows = np.flatnonzero(blank | repeat)
         text = frame[name].iloc[rows].str.strip()
-        # Dashes are the rule under a Markdown table's header.
+        # Dashes are a rule, such as one under the header.
         blank[rows] &= text.str.fullmatch("(:?-{3,}:?)?").to_numpy(dtype=bool)
         repeat[rows] &= (text == ("" if UNNAMED.fullmatch(name) else name)).to_numpy()
     keep = ~(blank | repeat)
     # A remark under the table stands alone in its row, after a blank one.
     for row in np.flatnonzero(keep)[:-20:-1]:
-        filled = _filled(list(frame.iloc[row]))
-        if filled != [0] or frame.shape[1] < 2:
+        if filled(list(frame.iloc[row])) != [0] or frame.shape[1] < 2:
             break
         if row and blank[row - 1]:
             footer += [frame.iloc[below, 0] for below in np.flatnonzero(keep[row:]) + row]
@@ -109,14 +70,15 @@ def _tidied(frame: pd.DataFrame, lines: np.ndarray, source: Origin, footer: list
     return table if keep.all() else table.take(keep)
 
 
-def from_grid(grid: Sequence[Sequence[Any]], source: Origin) -> Table:
-    """The table in a sheet's rectangle of cells."""
+def from_grid(
+    grid: Sequence[Sequence[Any]], source: Origin, lines: Sequence[int] | None = None
+) -> Table:
+    """The table in a rectangle of cells, whose rows are numbered by `lines` or else from 1."""
     rows = [[cells.as_text(cell) for cell in row] for row in grid]
-    start, header = _find_header(rows[:_SAMPLE_ROWS], source.name)
-    frame = pd.DataFrame(
-        rows[start + 1 :], columns=header_names(header, source.name), dtype="string"
-    )
-    return _tidied(frame, np.arange(len(frame)) + start + 2, source, [])
+    header = find_header(rows[:_SAMPLE_ROWS], source.name)
+    frame = pd.DataFrame(rows[header.stop :], columns=header_names(header.cells), dtype="string")
+    numbers = np.array(lines or range(1, len(rows) + 1))[header.stop :]
+    return replace(_tidied(frame, numbers, source, []), levels=header.levels)
 
 
 def _delimiter(lines: Sequence[str]) -> str:
@@ -143,35 +105,55 @@ def _delimiter(lines: Sequence[str]) -> str:
     return max(marks, key=fit) if len(marks) > 1 else "".join(marks) or ","
 
 
-def from_text(text: str, source: Origin) -> Table:
+def _tabbed(text: str, lines: Sequence[str], cell: re.Pattern[str]) -> str | None:
+    """Columns that only spaces part, as R and a printed frame have them, with tabs between."""
+    rows = [cell.findall(line) for line in lines if line.strip() and not line.startswith("#")]
+    widths = {len(row) for row in rows[1:]}
+    if len(widths) != 1 or (width := widths.pop()) < 2 or len(rows[0]) not in (width, width - 1):
+        return None
+    if any(mark in word for word in rows[0] + rows[1] for mark in "\t;,|" if word[0] != '"'):
+        return None
+    if any("\t" in line for line in lines) or not any(map(cells.is_number, rows[1])):
+        return None
+    return "\n".join("\t".join(cell.findall(line)) for line in text.splitlines())
+
+
+def from_text(text: str, source: Origin, first_line: int = 1) -> Table:
     """The table in delimited text."""
+    # Comments may run to any length. The last of them may be the header.
+    comments = _COMMENTS.match(text)[0]  # type: ignore[index]
+    text, first_line = text[len(comments) :], first_line + comments.count("\n")
     lines = list(islice(io.StringIO(text[:_SAMPLE_CHARACTERS], newline=""), _SAMPLE_ROWS))
+    for tabbed in filter(None, (_tabbed(text, lines, cell) for cell in _WORDS)):
+        return from_text(tabbed, source, first_line)
     delimiter = _delimiter(lines)
-    reader = csv.reader(lines, delimiter=delimiter)
+    spaced = f'{delimiter} "' in text[:_SAMPLE_CHARACTERS]
+    reader = csv.reader(lines, delimiter=delimiter, skipinitialspace=spaced)
     try:
         rows, ends = (
             zip(*((row, reader.line_num) for row in reader), strict=True) if lines else ((), ())
         )
     except csv.Error as error:
         raise InputError(
-            f"{source.name}, line {reader.line_num}: {error}. Check the quotes."
+            f"{source.name}, line {reader.line_num + first_line - 1}: {error}. Check the quotes."
         ) from None
-    start, header = _find_header(rows, source.name)
-    widths = Counter(len(row) for row in rows[start + 1 :] if len(row) > 1 and not _is_comment(row))
+    found = find_header(rows, source.name)
+    start, header = found.stop - 1, found.cells
+    widths = Counter(len(row) for row in rows[start + 1 :] if len(row) > 1 and not is_comment(row))
     width = widths.most_common(1)[0][0] if widths else len(header)
     if any(
         row[len(header) :] and row[-1].strip() for row in rows[start + 1 :] if len(row) == width
     ):
         width = len(header)
-    width = max(width, _filled(header)[-1] + 1)
-    names = header_names([*header, *[""] * width][:width], source.name)
-    above = "".join(lines[: ends[start - 1]]) if start else ""
-    source = replace(source, delimiter=delimiter, preamble=above)
+    width = max(width, filled(header)[-1] + 1)
+    names = header_names([*header, *[""] * width][:width])
+    above = "".join(lines[: ends[found.start - 1]]) if found.start else ""
+    source = replace(source, delimiter=delimiter, preamble=comments + above)
     body = text[sum(map(len, lines[: ends[start]])) :]
-    if f'{delimiter} "' in body[:_SAMPLE_CHARACTERS]:
+    if spaced:
         body = re.sub(f'({re.escape(delimiter)}) +"', r'\1"', body)
-        names = [name.strip('"') for name in names]
-    return _parse(body, names, delimiter, source, first_line=ends[start] + 1)
+    table = _parse(body, names, delimiter, source, ends[start] + first_line)
+    return replace(table, levels=found.levels)
 
 
 def _parse(body: str, names: list[str], delimiter: str, source: Origin, first_line: int) -> Table:
@@ -199,7 +181,7 @@ def _parse(body: str, names: list[str], delimiter: str, source: Origin, first_li
             f"{source.name}: not a readable table ({error}). Check the quotes."
         ) from None
     lines = np.delete(np.arange(len(frame) + len(irregular)), list(irregular)) + first_line
-    if len(frame) and frame.iloc[-1, -1].count("\n") > 1:
+    if len(frame) and frame.iloc[-1, -1].count("\n") > 1 and body.count('"') % 2:
         raise InputError(
             f"{source.name}, line {lines[-1]}: a quote is never closed. Close or remove it."
         )
@@ -209,9 +191,9 @@ def _parse(body: str, names: list[str], delimiter: str, source: Origin, first_li
     footer, mended = [], {}
     for index, line in irregular.items():
         row = next(csv.reader([" ".join(line[:100_000].splitlines())], delimiter=delimiter), [])
-        if not _filled(row) or _is_comment(row):
+        if not filled(row) or is_comment(row):
             continue
-        if len(row) > len(names) > _filled(row)[-1]:
+        if len(row) > len(names) > filled(row)[-1]:
             mended[index + first_line] = row[: len(names)]
         elif index + first_line > last_filled + 1 or (
             len(row) == 1 and " " in row[0].strip() and index + first_line > last_filled

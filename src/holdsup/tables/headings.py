@@ -10,17 +10,53 @@ _USUAL = {
     "repeat": "(random)?seed|fold(id)?|run|iteration|repeat|resample|replicate",
     "metric": "(metric|measure)(name|id)?",
     "value": "(metric)?value|score|result",
+    # These have their role only where no column has a name from above.
+    "other method": "(approach|system|learner|estimator|architecture|algo|solver|keyscheme)(name)?",
+    "other dataset": "(benchmark|problem|env(ironment)?|game|corpus|query|keydataset)(name|id)?",
+    "other repeat": "rep|repetition|keyrun|keyfold|cvfold|foldidx|trial",
+    "fold": "(key|cv|k|outer)?fold(id|idx)?|split",
+    "step": "(trainer/)?(global|train)?(step|epoch|iter(ation)?|round|checkpoint)s?",
+    "status": "(run|trial|job)?(status|state)",
+    "split": "split|subset|set|partition|phase|stage|mode",
+    "unit": ".*units?",
+    "time": ".*(date|time(stamp)?)|ds|t|day|hour|minute|week|month|period|step",
 }
 # Trackers put these before a run's settings.
 _SETTING = re.compile(r"^(params?|config|tags)[._]", re.IGNORECASE)
+
+
+def is_setting(column: str) -> bool:
+    return _SETTING.match(column) is not None
 
 
 def is_usual(role: str, column: str) -> bool:
     return re.fullmatch(_USUAL[role], fold(_SETTING.sub("", column))) is not None
 
 
-_PERSON = "patient|subject|participant|person|user|customer"
-_ID = re.compile(f"({_PERSON}|case|question|sample|row)?id|{_PERSON}|question|index")
+_PERSON = "patient|subject|participant|person|user|customer|speaker"
+_CASE = "case|question|sample|row|item|doc|example|instance|prompt|image"
+_ID = re.compile(f"({_PERSON}|{_CASE}|p|u|uu)?id|{_PERSON}|question|item|mrn|index|idx")
+_COUNTED = (
+    "size|samples|instances|examples|rows|col(umn)?s|features|attributes|classes|labels|length|len"
+    "|dims?|dimensions?|layers|epochs|tokens|shots?|nodes|edges|items|users|images|queries|obs"
+    "|cases|patients|questions|count|resolution|window"
+)
+_DESCRIPTION = re.compile(
+    rf"#.+|(n|nb|nr|no|num|number)(of)?(train|test|{_COUNTED})|n|year|version|id"
+    rf"|(model|data(set)?|train(ing)?|test|sample|input|img|batch|context|series)?({_COUNTED})"
+)
+
+
+def is_description(heading: str) -> bool:
+    """Whether it says that its numbers describe a method or a dataset, as `#Samples` does."""
+    return _DESCRIPTION.fullmatch(fold(re.sub(r"[(\[].*|\.", "", heading))) is not None
+
+
+def repeat_in(heading: str) -> str | None:
+    """The 'fold' of 'Fold 3', if the heading numbers a repeat."""
+    numbered = re.fullmatch(r"(\D+)\d+", fold(heading))
+    stem = numbered[1] if numbered else ""
+    return stem if is_usual("repeat", stem) or stem in ("split", "rep", "trial") else None
 
 
 def is_id(column: str) -> bool:

@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from holdsup.arrays import Bools, Floats, Ints
-from holdsup.errors import InputError, Note, Part, Setting
+from holdsup.errors import InputError, Note, Part, Setting, adding, either
 from holdsup.tables import cells
 from holdsup.tables.table import Table
 from holdsup.wording import count, listing
@@ -44,6 +44,29 @@ def finite_numbers(table: Table, column: str) -> Floats:
             "be scored. Correct it, or write NA."
         )
     return numbers
+
+
+def refuse_coded_gaps(table: Table, column: str, values: Floats, keep: Collection[str]) -> None:
+    """-999 far from all other values stands for a gap, unless it is to be kept."""
+    for code in (-9999, -999, -99, 999, 9999):
+        if str(code) in keep or not (coded := values == code).any():
+            continue
+        others = values[~coded & ~np.isnan(values)]
+        if len(others) > coded.sum() and (others / code).max() < 0.25:
+            raise InputError(
+                f"{table.place(int(coded.argmax()))}, column {column!r}: {code} lies far from all "
+                "other values, and may mark a missing one. Add ",
+                *either([adding(where={f"{column}!": str(code)}), adding(keep=str(code))]),
+                ".",
+            )
+
+
+def is_label(table: Table, column: str) -> bool:
+    """Whether a column's first cells are names or whole numbers, as opposed to measurements."""
+    first = table.take(slice(200)).filled(column)
+    return not any(
+        _DECIMAL.fullmatch(_WHOLE.sub("whole", c)) and not c.lstrip("-").isdigit() for c in first
+    )
 
 
 def holds_dates(table: Table, column: str) -> bool:
@@ -96,11 +119,12 @@ def refuse_duplicates(
     what: str | Callable[[int], str],
     *remedy: Part,
     rows: Ints | None = None,
+    even_so: bool = False,
 ) -> None:
     """Refuse two entries with one key, naming the columns that could tell them apart.
 
     An entry is a row, or comes from its one of `rows`. The columns of `values` tell nothing apart.
-    Without a `remedy`, no column could.
+    Without a `remedy`, no column could. It is offered `even_so` if only the values differ.
     """
     twin = first_rows(key)[key]
     repeated = np.flatnonzero(twin != np.arange(len(key)))[:5000]
@@ -116,6 +140,8 @@ def refuse_duplicates(
     if others := [column for column in differing if column not in values]:
         raise InputError(f"{places}. Such rows differ in {listing(map(repr, others))}. ", *remedy)
     how = f"differ only in {listing(map(repr, differing))}" if differing else "are identical"
+    if even_so and differing:
+        raise InputError(f"{places}. Such rows {how}. ", *remedy)
     raise InputError(
         f"{places}. Such rows {how}. Keep one of each, or add a column that tells them apart."
     )

@@ -8,10 +8,10 @@ import numpy as np
 
 from holdsup import limits
 from holdsup.arrays import Ints
-from holdsup.errors import InputError, Setting
+from holdsup.errors import InputError, Note, Setting
 from holdsup.tables.keys import first_rows, joint_codes, naturally
 from holdsup.tables.table import Table
-from holdsup.wording import listing, matches
+from holdsup.wording import count, listing, matches
 
 Named = tuple[Ints, tuple[str, ...]]
 Setup = Callable[[], Ints] | None
@@ -34,6 +34,20 @@ def filled_codes(table: Table, column: str) -> tuple[Ints, np.ndarray]:
     return codes, labels
 
 
+def with_unknown(table: Table, columns: Sequence[str], notes: list[Note]) -> Table:
+    """With a name for the empty cells of these columns, whose rows are then one group."""
+    for column in columns:
+        codes, labels = table.codes(column)
+        if labels[0] == "" and len(labels) > 1:
+            labels[0] = next((label for label in labels if spelling(label) == "unknown"), "unknown")
+            table = table.with_columns({column: labels[codes]})
+            rows = count(int((codes == 0).sum()), "row")
+            notes.append(
+                Note("unknown_site", f"{column!r} is empty, and taken as {labels[0]!r}, in {rows}.")
+            )
+    return table
+
+
 def spelling(label: str) -> str:
     """What is left of a label without the differences that typing and exports bring.
 
@@ -41,6 +55,7 @@ def spelling(label: str) -> str:
     """
     plain = unicodedata.normalize("NFKC", label).casefold().strip().rstrip(".,;")
     plain = re.sub(r"^(-?\d+)[.,]0$", r"\1", plain)
+    plain = re.sub(r"^0+(?=\d+$)", "", plain)
     return _BREAK.sub("", _BETWEEN_DIGITS.sub("/", plain))
 
 
@@ -74,7 +89,8 @@ def refuse_misspelt(table: Table, column: str, setup: Setup = None) -> None:
         rare, usual = sorted((code, twin), key=lambda each: (codes == each).sum())
         raise InputError(
             f"{table.place(int((codes == rare).argmax()))}, column {column!r}: "
-            f"{labels[rare]!r} and {labels[usual]!r} differ only in case or punctuation. "
+            f"{labels[rare]!r} and {labels[usual]!r} differ only in case or punctuation, or in "
+            "leading zeros. "
             "Spell them alike, or give them clearly different names."
         )
 

@@ -1,13 +1,11 @@
 """From a path or a frame to a Table."""
 
-import gzip
 import hashlib
-import io
 import os
-import zlib
+import re
 from collections.abc import Mapping, Sized
 from dataclasses import replace
-from pathlib import Path
+from itertools import chain
 from typing import Any
 
 import numpy as np
@@ -15,61 +13,80 @@ import pandas as pd
 import pyarrow as pa
 
 from holdsup import limits
-from holdsup.errors import InputError, Setting
-from holdsup.files import decode, read_bytes
+from holdsup.errors import InputError
+from holdsup.files import UNICODE, decode, encoding_of
 from holdsup.options import Filtering, Reading
+from holdsup.tables import latex, markdown
+from holdsup.tables.cells import as_text, is_number
 from holdsup.tables.documents import from_json
-from holdsup.tables.grid import from_grid, from_text, header_names
-from holdsup.tables.table import Origin, Table, stack
+from holdsup.tables.grid import from_grid, from_text
+from holdsup.tables.header import header_names, without_twins
+from holdsup.tables.paths import ARROW, JSON, PARQUET, File, files_at
+from holdsup.tables.sheets import WORKBOOKS, chosen, from_workbook
+from holdsup.tables.table import Levels, Origin, Table, stack
 from holdsup.wording import listing
 
-_WORKBOOKS = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")
+_TREC = re.compile(r"\w[\w.]* *\t\S+\t\S+\r?\n")
 
 
-def _load(source: Any, reading: Reading) -> Table:
-    """The suffix of a file says its format; anything unknown is delimited text."""
+def _load(source: Any, reading: Reading) -> list[Table]:
+    if isinstance(source, Table):
+        return [source]
     if not isinstance(source, str | os.PathLike):
         frame = _to_pandas(source)
-        return _from_frame(frame, Origin("the table", _digest(frame), "row", is_file=False))
-    name, raw = os.fspath(source), read_bytes(source)
-    origin = Origin(name, hashlib.sha256(raw).hexdigest())
-    suffix = Path(name).suffix.lower()
-    if suffix == ".gz":
-        raw, suffix = _unzipped(raw, name), Path(Path(name).stem).suffix.lower()
+        return [_from_frame(frame, Origin("the table", _digest(frame), "row", is_file=False))]
+    tables = []
+    for file in files_at(source):
+        table = _from_file(file, reading)
+        lacking = {key: value for key, value in file.partition.items() if not table.find(key)}
+        tables.append(table.with_columns(lacking) if lacking else table)
+    return tables
+
+
+def _from_file(file: File, reading: Reading) -> Table:
+    """The suffix of a file says its format; anything unknown is text."""
+    name, raw, suffix = file.name, file.unpacked(), file.suffix
+    digest = hashlib.sha256(file.raw).hexdigest()
+    origin = Origin(name, digest, "row", is_file=file.on_disk, archive=file.archive)
     if not raw:
         raise InputError(f"{name}: the file is empty. Give a table with a header and rows.")
-    if suffix in (".parquet", ".pq"):
-        return _from_frame(_read_parquet(raw, name), replace(origin, unit="row"))
-    if suffix in _WORKBOOKS:
-        return from_grid(_read_sheet(raw, name, reading.sheet), replace(origin, unit="row"))
-    try:
-        text = (
-            raw.decode(reading.encoding).lstrip("\ufeff") if reading.encoding else decode(raw, name)
-        )
-    except (LookupError, UnicodeError) as error:
-        raise InputError(f"{name}: {error}. Check ", Setting("encoding"), ".") from None
-    del raw
+    if suffix in (*PARQUET, *ARROW):
+        return _from_frame(_read_columnar(raw, name, suffix in PARQUET), origin)
+    if suffix in WORKBOOKS:
+        return from_grid(from_workbook(raw, name, reading.sheet).rows, origin)
+    encoding = reading.encoding or encoding_of(raw)
+    if not (reading.encoding or encoding in UNICODE):
+        origin = replace(origin, encoding=encoding)
+    text = decode(raw, name, encoding)
     if "\0" in text[:4096]:
         raise InputError(
             f"{name}: this is not a text file. Give CSV, TSV, JSON, Parquet or a workbook, "
             "with its usual suffix."
         )
-    if suffix in (".json", ".jsonl", ".ndjson"):
-        return from_json(text, replace(origin, unit="record"), lines=suffix != ".json")
+    if suffix in JSON or (not suffix and text.lstrip()[:1] in "[{"):
+        lines = suffix != ".json" and bool(suffix or re.search(r"}\s*\n\{", text))
+        return from_json(text, replace(origin, unit="record"), lines=lines)
+    return _from_document(text, suffix, replace(origin, unit="line"), reading.sheet)
+
+
+def _from_document(text: str, suffix: str, origin: Origin, asked: str | None) -> Table:
+    """Markdown and LaTeX are told by their content too, since they are often pasted."""
+    head = text if suffix in (".md", ".markdown", ".tex") else text[:2000]
+    if _TREC.match(text) and re.search(r"^(map|num_q|ndcg\w*|P_\d+) +\tall\t", text, re.MULTILINE):
+        # trec_eval writes no header, and ends with the means over the queries.
+        body = re.sub(r"(?m)^P_(?=\d)", "P@", re.sub(r"(?m)^.*\tall\t.*$", "", text))
+        body = body if body.strip() else re.sub(r"(?m)^P_(?=\d)", "P@", text)
+        return from_text(f"measure\tquery\tvalue\n{body}", origin, first_line=0)
+    for markup, sign in (latex, latex.TABULAR), (markdown, markdown.RULE):
+        if sign.search(head) or (markup is markdown and suffix == ".md"):
+            what = f"{origin.name}: characters of Markdown or LaTeX"
+            limits.check_size(what, len(text), limits.MARKUP_BYTES, "Save the table as CSV.")
+            found = {str(n): sheet for n, sheet in enumerate(markup.tables_in(text), 1)}
+            numeric = [n for n, s in found.items() if any(map(is_number, chain(*s.rows[1:])))]
+            if found:
+                sheet = chosen(found, numeric or list(found), asked, origin.name, "table")
+                return from_grid(sheet.rows, origin, sheet.lines)
     return from_text(text, origin)
-
-
-def _unzipped(raw: bytes, name: str) -> bytes:
-    remedy = "Keep only the part you need."
-    try:
-        with gzip.open(io.BytesIO(raw)) as file:
-            # Measured first, since a small file can unpack to any size.
-            size = file.seek(limits.FILE_BYTES + 1)
-            limits.check_size(f"{name}: size in bytes, unpacked", size, limits.FILE_BYTES, remedy)
-            file.seek(0)
-            return file.read()
-    except (OSError, EOFError, zlib.error) as error:
-        raise InputError(f"{name}: not a readable gzip file ({error}). Pack it again.") from None
 
 
 def _to_pandas(source: Any) -> pd.DataFrame:
@@ -111,25 +128,30 @@ def _digest(frame: pd.DataFrame) -> str:
 
 
 def _from_frame(frame: pd.DataFrame, source: Origin) -> Table:
-    header = [
-        ".".join(map(str, c)).strip(".") if isinstance(c, tuple) else str(c) for c in frame.columns
-    ]
+    heads = [tuple(map(as_text, c)) if isinstance(c, tuple) else (str(c),) for c in frame.columns]
+    header, levels = [".".join(filter(None, head)) for head in heads], None
+    if frame.columns.nlevels > 1:
+        layered = {name: head for name, head in zip(header, heads, strict=True) if head[-1]}
+        levels = Levels(tuple(str(name or "") for name in frame.columns.names), layered)
     frame = frame.set_axis(header, axis=1)
     names = [str(name or "") for name in frame.index.names]
     # An index holds labels unless it merely numbers the rows or repeats a column.
     if (any(names) or frame.index.dtype.kind not in "iu") and not set(names) <= set(header):
         frame, header = frame.reset_index(allow_duplicates=True), [*names, *header]
-    frame = frame.set_axis(header_names(header, source.name), axis=1).reset_index(drop=True)
-    rows = np.arange(len(frame))
-    table = Table(frame, (source,), rows * 0, rows + 1)
+    frame = frame.set_axis(header_names(header), axis=1).reset_index(drop=True)
+    frame, rows = without_twins(frame, source.name), np.arange(len(frame))
+    table = Table(frame, (source,), rows * 0, rows + 1, levels=levels)
     filled = frame.notna().any(axis=1).to_numpy()
     return table if filled.all() else table.take(filled)
 
 
-def _read_parquet(raw: bytes, name: str) -> pd.DataFrame:
+def _read_columnar(raw: bytes, name: str, parquet: bool) -> pd.DataFrame:
     from pyarrow.parquet import ParquetFile
 
     try:
+        if not parquet:
+            opened = pa.ipc.open_file if raw.startswith(b"ARROW1") else pa.ipc.open_stream
+            return opened(pa.BufferReader(raw)).read_all().to_pandas()
         file = ParquetFile(pa.BufferReader(raw))
         size = file.metadata.num_rows * file.metadata.num_columns
         limits.check_size(
@@ -137,54 +159,25 @@ def _read_parquet(raw: bytes, name: str) -> pd.DataFrame:
         )
         return file.read().to_pandas()
     except (pa.ArrowException, OSError) as error:
-        raise InputError(f"{name}: not a readable Parquet file ({error}). Save it again.") from None
-
-
-def _read_sheet(raw: bytes, name: str, sheet: str | None) -> list[list[Any]]:
-    from python_calamine import CalamineError, CalamineWorkbook
-
-    try:
-        book = CalamineWorkbook.from_filelike(io.BytesIO(raw))
-        merges = not name.lower().endswith(".ods")
-        sheets = {t: book.get_sheet_by_name(t, load_merged_cells=merges) for t in book.sheet_names}
-    except CalamineError as error:
-        raise InputError(
-            f"{name}: not a readable workbook ({error}). Save it again, or as CSV."
-        ) from None
-    if sheet is None:
-        chosen = [title for title, cells in sheets.items() if min(cells.height, cells.width) > 1]
-        chosen = (
-            chosen or [title for title, cells in sheets.items() if cells.height] or [*sheets][:1]
-        )
-    else:
-        chosen = [title for title in sheets if title.strip().casefold() == sheet.strip().casefold()]
-    if len(chosen) != 1:
-        problem = f"there is no sheet {sheet!r}" if sheet else f"{len(chosen)} sheets hold a table"
-        raise InputError(
-            f"{name}: {problem}. Name one of {listing(map(repr, sheets), 12)} with ",
-            Setting("sheet"),
-            ".",
-        )
-    grid = sheets[chosen[0]].to_python(skip_empty_area=False)
-    # A label merged down a column, as pandas writes a MultiIndex, belongs to each of its rows.
-    for (top, column), (bottom, right) in sheets[chosen[0]].merged_cell_ranges if merges else ():
-        for row in grid[top + 1 : bottom + 1] if column == right < len(grid[0]) else ():
-            row[column] = grid[top][column]
-    return grid
+        kind = "Parquet" if parquet else "Arrow"
+        raise InputError(f"{name}: not a readable {kind} file ({error}). Save it again.") from None
 
 
 def _is_column(value: Any) -> bool:
     return pd.api.types.is_list_like(value) and not isinstance(value, Mapping)
 
 
-def read_one(source: Any, reading: Reading) -> Table:
-    """One file, frame or mapping of columns."""
-    table = source if isinstance(source, Table) else _load(source, reading)
+def _with_rows(table: Table) -> Table:
     if not len(table):
         raise InputError(
             f"{table.name}: there is a header and no rows. Check that it was saved whole."
         )
     return table
+
+
+def read_one(source: Any, reading: Reading) -> Table:
+    """One file, folder, frame or mapping of columns."""
+    return _with_rows(stack(_load(source, reading)))
 
 
 def read_each(sources: Any, reading: Reading) -> list[Table]:
@@ -196,7 +189,7 @@ def read_each(sources: Any, reading: Reading) -> list[Table]:
         isinstance(item, Mapping) and not _is_column(next(iter(item.values()), 0)) for item in many
     ):
         many = [pd.DataFrame(many)]
-    return [read_one(source, reading) for source in many]
+    return [_with_rows(table) for source in many for table in _load(source, reading)]
 
 
 def read_rows(sources: Any, reading: Filtering) -> Table:

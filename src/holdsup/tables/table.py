@@ -1,6 +1,7 @@
 """A table as it was read: cells as typed, converted only when a column is asked for."""
 
-from collections.abc import Mapping, Sequence
+import re
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
@@ -10,6 +11,7 @@ import numpy as np
 import pandas as pd
 
 from holdsup.arrays import Bools, Floats, Ints
+from holdsup.declaring import column_of
 from holdsup.errors import InputError, Note
 from holdsup.options import Where
 from holdsup.tables import cells
@@ -20,7 +22,8 @@ from holdsup.wording import fold, listing
 class Origin:
     """A file or frame that a table came from. `unit` is what its rows are called.
 
-    Delimited text also has a `delimiter`, and the `preamble` of lines above its header.
+    Delimited text also has a `delimiter`, and the `preamble` of lines above its header. `encoding`
+    is one that was detected and is not Unicode. A member of an `archive` has a name within it.
     """
 
     name: str
@@ -29,6 +32,8 @@ class Origin:
     is_file: bool = True
     delimiter: str = ""
     preamble: str = field(default="", repr=False)
+    encoding: str = ""
+    archive: str = ""
 
     @property
     def label(self) -> str:
@@ -38,7 +43,15 @@ class Origin:
     @property
     def stem(self) -> str:
         """The file's name without its folder and suffix, packed or not."""
-        return Path(self.name.removesuffix(".gz")).stem
+        return Path(re.sub(r"(?i)\.(gz|bz2|xz)$", "", self.name)).stem
+
+
+@dataclass(frozen=True)
+class Levels:
+    """A header of several rows: each row's name, if it has one, and the cells over each column."""
+
+    names: tuple[str, ...]
+    of_column: Mapping[str, tuple[str, ...]]
 
 
 @dataclass(frozen=True, eq=False)
@@ -46,6 +59,8 @@ class Table:
     """Named columns, and for each row the source and line it came from.
 
     `unlisted` marks the rows in which a column has no entry at all, as opposed to an empty one.
+    `roles` are those of the input's columns that a source has settled, or replaced by others.
+    A column that it made has the role "".
     """
 
     frame: pd.DataFrame
@@ -54,6 +69,8 @@ class Table:
     line_of_row: Ints
     unlisted: Mapping[str, Bools] = field(default_factory=dict)
     notes: tuple[Note, ...] = ()
+    levels: Levels | None = None
+    roles: Mapping[str, str] = field(default_factory=dict)
 
     def __len__(self) -> int:
         return len(self.frame)
@@ -100,6 +117,10 @@ class Table:
         labels, merged = cells.sorted_labels(distinct)
         return merged[codes], labels
 
+    def groups(self, name: str) -> Ints:
+        """A number for each distinct cell, in no order: quicker than `codes` among many ids."""
+        return self._factorized(name)[0]
+
     def count_distinct(self, name: str) -> int:
         """At least the number of a column's labels, and quick even if it is a row id."""
         return len(self._factorized(name)[1])
@@ -127,10 +148,35 @@ class Table:
         doubtful = self.origins[0].delimiter == ";"
         return self._converted(name, lambda: cells.to_numbers(values, self._decimal_mark, doubtful))
 
-    def is_numeric(self, name: str) -> bool:
+    def is_numeric(self, name: str, looks: Callable[[str], bool] = cells.is_number) -> bool:
         """Whether most of a column's first filled cells look like numbers."""
         filled = [text for text in self.codes(name)[1][:2000] if not cells.is_missing(text)]
-        return 2 * sum(map(cells.is_number, filled)) > len(filled)
+        return 2 * sum(map(looks, filled)) > len(filled)
+
+    def filled(self, name: str) -> list[str]:
+        """A column's distinct labels, but for those that mean no value."""
+        return [text for text in self.codes(name)[1] if not cells.is_missing(text)]
+
+    def with_columns(self, columns: Mapping[str, Any]) -> "Table":
+        return replace(self, frame=self.frame.assign(**columns))
+
+    def without_columns(self, roles: Mapping[str, str]) -> "Table":
+        """Less these columns, whose roles are kept."""
+        frame = self.frame.drop(columns=list(roles))
+        return replace(self, frame=frame, roles={**roles, **self.roles})
+
+    def noted(self, *notes: Note) -> "Table":
+        return replace(self, notes=(*self.notes, *notes))
+
+    def file_names(self) -> np.ndarray:
+        """For each row, its file's stem or, if all files have one stem, the folders that differ."""
+        names = [origin.stem for origin in self.origins]
+        if len(set(names)) == 1 < len(names):
+            folders = [Path(origin.name).parent.parts for origin in self.origins]
+            shared = set.intersection(*map(set, folders))
+            own = ("/".join(part for part in parts if part not in shared) for parts in folders)
+            names = [name or names[0] for name in own]
+        return np.array(list(map(cells.as_text, names)), dtype=object)[self.origin_of_row]
 
     def dates(self, name: str) -> np.ndarray:
         """A column as datetime64, NaT for an empty or NA cell."""
@@ -153,9 +199,9 @@ class Table:
     def where(self, conditions: Where | None) -> "Table":
         """The rows in which each column has the value given for it, or one of several."""
         table = self
-        for name, wanted in (conditions or {}).items():
-            codes, labels = table.codes(name)
-            table = table.take(selected(labels, name, wanted, self.name)[codes])
+        for key, wanted in (conditions or {}).items():
+            codes, labels = table.codes(column_of(key)[0])
+            table = table.take(selected(labels, key, wanted, self.name)[codes])
         return table
 
     def _factorized(self, name: str) -> tuple[Ints, pd.Index]:
@@ -190,8 +236,9 @@ class Table:
         return marks.pop() if len(marks) == 1 else None
 
 
-def selected(labels: np.ndarray, name: str, wanted: Any, source: str) -> Bools:
-    """The labels of `name` that equal the value wanted, or one of several."""
+def selected(labels: np.ndarray, key: str, wanted: Any, source: str) -> Bools:
+    """The labels that a condition of `where` keeps."""
+    name, negated = column_of(key)
     keep = np.zeros(len(labels), dtype=bool)
     for value in wanted if isinstance(wanted, list | tuple | set) else [wanted]:
         matches = cells.matching(labels, cells.as_text(value))
@@ -201,7 +248,9 @@ def selected(labels: np.ndarray, name: str, wanted: Any, source: str) -> Bools:
                 f"Choose from {listing(map(repr, labels), 12)}."
             )
         keep |= matches
-    return keep
+    if negated and keep.all():
+        raise InputError(f"{source}: no row is left without that {name}. Keep some value of it.")
+    return keep != negated
 
 
 def stack(tables: Sequence[Table]) -> Table:
@@ -224,11 +273,15 @@ def stack(tables: Sequence[Table]) -> Table:
         )
         for name in frame.columns
     }
+    offsets = np.cumsum([0, *(len(table.origins) for table in tables)])
+    layered = [table.levels for table in tables if table.levels]
+    levels = {spelling.get(fold(c), c): v for each in layered for c, v in each.of_column.items()}
     return Table(
         frame,
-        tuple(table.origins[0] for table in tables),
-        np.repeat(np.arange(len(tables)), [len(table) for table in tables]),
+        tuple(origin for table in tables for origin in table.origins),
+        np.concatenate([t.origin_of_row + at for t, at in zip(tables, offsets, strict=False)]),
         np.concatenate([table.line_of_row for table in tables]),
         {name: mask for name, mask in unlisted.items() if mask.any()},
         tuple(note for table in tables for note in table.notes),
+        Levels(layered[0].names, levels) if layered else None,
     )

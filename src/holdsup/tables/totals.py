@@ -1,13 +1,14 @@
 """Rows and columns that summarize the others, which must never be ranked."""
 
 import re
-from collections.abc import Collection, Sequence
+from collections.abc import Callable, Collection, Sequence
+from itertools import filterfalse
 
 import numpy as np
 import pandas as pd
 
 from holdsup.arrays import Bools, Floats
-from holdsup.errors import InputError, Note
+from holdsup.errors import InputError, Note, Setting, adding, either
 from holdsup.tables import cells
 from holdsup.tables.table import Table
 from holdsup.wording import fold, listing
@@ -26,38 +27,38 @@ _SUBTOTAL = re.compile(r"(.+) (?:total|average)", re.IGNORECASE)
 _MAY_BE_SUMMARY = re.compile(
     r"total|av|overall|rank|me[ad]|dev|win|loss|best|val|w\W*t", re.IGNORECASE
 )
-# These are also the names of real baselines, such as predicting or imputing the mean.
-_STATISTICS = {
-    "mean": "mean",
-    "median": "median",
-    "sum": "sum",
-    "std": "std",
-    "sd": "std",
-    "min": "min",
-    "max": "max",
-    "all": "mean",
-    "weightedavg": "mean",
-    "weightedaverage": "mean",
-}
+# These are also the names of real methods and datasets, so the values must bear them out.
+_PLAIN = re.compile(rf"(weighted|macro|overall)?({_MEAN}|overall|total)s?((?!rank|win)({_OF})s?)*")
+_STATISTICS = {"sum": "sum", "std": "std", "sd": "std", "min": "min", "max": "max", "all": "mean"}
 
 
 def _key(label: str) -> str:
     return re.sub(r"\(.*\)|#(?!best)|[^\w#]", "", fold(label))
 
 
-def _statistic(label: str) -> str | None:
-    """The statistic that a name suggests. 'Mean Teacher' is a method, so the values decide."""
-    return _STATISTICS.get(_key(label), "mean" if re.search(_MEAN, _key(label)) else None)
+def _statistics(label: str) -> tuple[str, ...]:
+    """Those that a name suggests. 'Mean Teacher' is a method, so the values decide."""
+    key = _key(label)
+    if key in _STATISTICS:
+        return (_STATISTICS[key],)
+    if re.search("total|overall", key) and _PLAIN.fullmatch(key):
+        return "mean", "sum"
+    return ("mean", "median", "geometric") if re.search(_MEAN, key) else ()
+
+
+def may_be_real(label: str) -> bool:
+    """Whether a name like a summary's is also given to methods or datasets, as 'Average' is."""
+    return _key(label) in _STATISTICS or _PLAIN.fullmatch(_key(label)) is not None
 
 
 def is_summary(label: str) -> bool:
-    """Whether the name alone says that this is no method."""
+    """Whether the name is first of all that of a summary."""
     return _SUMMARY.fullmatch(_key(label)) is not None
 
 
 def is_statistic(label: str) -> bool:
     """Whether the name may stand for a summary."""
-    return is_summary(label) or _key(label) in _STATISTICS
+    return is_summary(label) or may_be_real(label)
 
 
 def totals_among(labels: Sequence[str]) -> list[str]:
@@ -75,7 +76,8 @@ def totals_note(labels: Sequence[str]) -> Note:
     names = listing(map(repr, sorted(set(labels))))
     return Note(
         "totals_skipped",
-        f"Taken for summaries of the others and left out: {names}. Rename any that is real.",
+        f"Taken for summaries of the others and left out: {names}.",
+        (Setting("keep"), " takes one as real."),
     )
 
 
@@ -101,16 +103,19 @@ def _at_the_foot(table: Table) -> tuple[Bools, list[str]]:
 
 
 def total_rows(
-    table: Table, columns: Sequence[str], counters: Collection[str] = ()
+    table: Table,
+    columns: Sequence[str],
+    counters: Collection[str] = (),
+    spared: Callable[[str], bool] = lambda _: False,
 ) -> tuple[Bools, list[str]]:
-    """The rows that these columns name as totals or averages, and those names.
+    """The rows that these columns name as totals or averages, and those names, unless `spared`.
 
     Among `counters`, such as seeds, 'mean' can only be a summary.
     """
     drop, names = np.zeros(len(table), dtype=bool), []
     for column in (*columns, *counters):
         codes, labels = table.codes(column)
-        totals = totals_among(labels.tolist())
+        totals = [*filterfalse(spared, totals_among(labels.tolist()))]
         if column in counters and len(found := [*filter(is_statistic, labels)]) < len(labels):
             totals += found
         if totals:
@@ -123,47 +128,68 @@ def total_rows(
     return drop, names
 
 
-def without_totals(table: Table, columns: Sequence[str], notes: list[Note]) -> Table:
+def is_average(label: str) -> bool:
+    """Among cases, such a name may be an ensemble's, or a grade between good and poor."""
+    return re.fullmatch("average|avg", _key(label)) is not None
+
+
+def without_totals(
+    table: Table, columns: Sequence[str], notes: list[Note], keep: Collection[str] = ()
+) -> Table:
     """A table of cases less the totals that these columns name, or that stand at its foot."""
-    (named, names), (last, words) = total_rows(table, columns), _at_the_foot(table)
+    named, names = total_rows(table, columns, spared=keep.__contains__)
+    for column in columns if any(map(is_average, names)) else ():
+        codes, labels = table.codes(column)
+        for label, rows in zip(labels, np.bincount(codes), strict=True):
+            if is_average(label) and label not in keep and rows > _FOOT_ROWS:
+                raise InputError(
+                    f"{table.name}: {label!r} in {column!r} has {rows:,} rows, so it may be real "
+                    "or a summary of the others. Add ",
+                    *either([adding(keep=label), adding(where={f"{column}!": label})]),
+                    ".",
+                )
+    last, words = _at_the_foot(table)
+    if set(words) & set(keep):
+        last, words = last & False, []
     if not (drop := named | last).any() or drop.all():
         return table
     notes.append(totals_note([*names, *words]))
     return table.take(~drop)
 
 
-def summary_runs(
-    method: np.ndarray, dataset: np.ndarray, values: Floats
-) -> tuple[Bools, list[str]]:
-    """The runs of a score table that are totals or averages, and their labels.
+def summaries_by_value(
+    label: np.ndarray, setting: np.ndarray, values: Floats
+) -> tuple[list[str], dict[str, bool]]:
+    """Of labels named like a statistic, those that equal it in each setting, over the others.
 
-    Each method has a value on each dataset there, so the values can confirm what a name suggests.
+    Then those plainly so named that do not, each with whether it stays within the others' range.
     """
-    datasets = pd.unique(dataset)
-    named = [d for d in datasets if len(datasets) > 1 and is_statistic(d)]
-    # With no mean beside it, SD may be South Dakota.
-    if all(_key(name) in ("sd", "min", "max") for name in named):
-        named = []
-    named = list({*named, *_summaries(dataset, method, values)})
-    drop = pd.Series(dataset).isin(named).to_numpy()
-    summaries = _summaries(method[~drop], dataset[~drop], values[~drop])
-    return drop | pd.Series(method).isin(summaries).to_numpy(), [*named, *summaries]
-
-
-def _summaries(label: np.ndarray, setting: np.ndarray, values: Floats) -> list[str]:
-    """The labels named as summaries, or as a statistic that in each setting they equal."""
     names = pd.unique(label)
-    summaries = totals_among(names.tolist())
-    suspects = [name for name in names if _statistic(name) and name not in summaries]
-    real = ~pd.Series(label).isin(summaries + suspects).to_numpy()
-    for name in suspects if len(names) - len(summaries + suspects) > 1 else ():
-        frame, own = pd.DataFrame(values), label == name
-        others = frame[real].groupby([setting[real], label[real]]).mean().groupby(level=0)
-        expected = others.agg(_statistic(name))
-        found = frame[own].groupby(setting[own]).mean().reindex(expected.index)
-        if _equal_as_printed(found.to_numpy(), expected.to_numpy()):
-            summaries.append(name)
-    return summaries
+    suspects = [name for name in names if _statistics(name)]
+    equal, unequal = [], {}
+    if not suspects or all(map(may_be_real, names)):
+        return [], {}
+    means = pd.DataFrame(values).groupby([setting, label]).mean()
+    labels = means.index.get_level_values(1)
+    for name in suspects:
+        others = means[~labels.isin([name, *filter(may_be_real, suspects)])]
+        grouped = others.groupby(level=0)
+        found = means[labels == name].droplevel(1).reindex(grouped.size().index).to_numpy()
+        with np.errstate(all="ignore"):
+            expected = [
+                np.exp(np.log(others).groupby(level=0).mean())
+                if statistic == "geometric"
+                else grouped.agg(statistic)
+                for statistic in _statistics(name)
+            ]
+        # One other is its own mean, which any equal rival would seem to be.
+        telling = may_be_real(name) or grouped.size().max() > 1
+        if telling and any(_equal_as_printed(found, each.to_numpy()) for each in expected):
+            equal.append(name)
+        elif may_be_real(name):
+            outside = (found < grouped.min().to_numpy()) | (found > grouped.max().to_numpy())
+            unequal[name] = not outside.any()
+    return equal, unequal
 
 
 def _equal_as_printed(found: Floats, expected: Floats) -> bool:
@@ -172,4 +198,6 @@ def _equal_as_printed(found: Floats, expected: Floats) -> bool:
     digits = next(
         (d for d in range(7) if np.allclose(found, found.round(d), rtol=1e-12, atol=0)), 7
     )
-    return bool(known.any() and (np.abs(found - expected) <= 1.001 * 10.0**-digits).all())
+    # Fractions were rounded on both sides; whole numbers may be exact.
+    slack = 1.001 * 10.0**-digits if digits else 0.5
+    return bool(known.any() and (np.abs(found - expected) <= slack).all())

@@ -179,10 +179,11 @@ def test_bad_options_say_why(hub, weigh, options, message):
 
 
 def test_independence_is_never_assumed(hub, columns, weigh):
-    undated = replace(columns, time_col=None, case_col=["horizon", "forecast_date"])
-    with pytest.raises(InputError, match="time_col"):
-        weigh(hub, undated)
-    assert "declared independent" in weigh(hub, undated, independent=True).evidence.resampled
+    with pytest.raises(InputError, match="`time_col` or `independent`"):
+        replace(columns, time_col=None)
+    cases = ["horizon", "forecast_date"]
+    undated = replace(columns, time_col=None, case_col=cases, independent=True)
+    assert "declared independent" in weigh(hub, undated).evidence.resampled
 
 
 def test_the_result_is_strict_json_and_draws_from_it(hub, weigh):

@@ -13,7 +13,7 @@ pytestmark = pytest.mark.filterwarnings("error")
 
 
 def numbers(forecasts):
-    return plain(replace(forecasts, origins=(), notes=()))
+    return plain(replace(forecasts, origins=(), notes=(), settings={}))
 
 
 def notes(forecasts):
@@ -116,12 +116,12 @@ def test_a_truth_that_would_be_matched_wrongly(hub, columns):
 def test_totals_are_not_locations_or_models(hub, columns):
     more = [
         hub[hub["location"] == "07"].assign(location="Total"),
-        hub[hub["model"] == "good"].assign(model="Average"),
+        hub[hub["model"] == "good"].assign(model="Overall"),
         pd.DataFrame({"model": ["Sum"], "value": 1e5}),
     ]
     forecasts = read_forecasts(pd.concat([hub, *more]), columns)
     assert numbers(forecasts) == numbers(read_forecasts(hub, columns))
-    assert "'Average', 'Sum' and 'Total'" in notes(forecasts)["totals_skipped"]
+    assert "'Overall', 'Sum' and 'Total'" in notes(forecasts)["totals_skipped"]
 
 
 def test_blocks_of_target_dates_span_the_horizon(hub, columns):

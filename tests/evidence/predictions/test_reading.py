@@ -6,14 +6,14 @@ from holdsup.errors import InputError
 from holdsup.evidence.predictions.reading import read_predictions
 from holdsup.metrics.choice import choose_metrics
 from holdsup.options import PredictionOptions
-from holdsup.tables.reading import read_rows
+from holdsup.tables.reading import read_each
 
 LONG = {"model_col": "model", "case_col": "id", "predictions": "p"}
 
 
 def items_of(source, **keywords):
     options = PredictionOptions(**keywords)
-    return read_predictions(read_rows(source, options), options)
+    return read_predictions(read_each(source, options), options).items
 
 
 @pytest.fixture
@@ -40,8 +40,8 @@ def test_long_rows_are_paired_by_case(read):
 
 
 def test_site_columns_are_crossed_and_stay_text(read):
-    data = read("y,a,s,t 0,.1,007,NA 1,.9,7,NA 1,.9,7,f", site=["s", "t"])
-    assert [data.sites[s] for s in data.site] == ["007 / NA", "7 / NA", "7 / f"]
+    data = read("y,a,s,t 0,.1,007,NA 1,.9,8,NA 1,.9,8,f", site=["s", "t"])
+    assert [data.sites[s] for s in data.site] == ["007 / NA", "8 / NA", "8 / f"]
 
 
 def test_text_labels_thresholds_and_missing_truth(read):
@@ -115,7 +115,11 @@ def test_a_last_row_from_south_dakota_stays(read):
 
 
 def test_averages_and_a_saved_index_are_not_models(read):
-    assert read(",id,y,s,a,Average 0,5,0,x,.1,.1 1,6,1,x,.9,.9", predictions="*").methods == ("a",)
+    text = ",id,y,s,a,Average,Total 0,5,0,x,.1,.1,1 1,6,1,x,.9,.9,2"
+    with pytest.raises(InputError, match="'Average' may be an ensemble"):
+        read(text, predictions="*")
+    assert read(text, predictions="*", exclude="Average").methods == ("a",)
+    assert read(text, predictions="*", keep="Average").methods == ("a", "Average")
     assert read("model,id,s,y,p a,1,x,0,.1 Average,1,x,0,.1 a,2,x,1,.1", **LONG).methods == ("a",)
 
 
@@ -138,7 +142,7 @@ def test_a_row_id_is_refused_for_its_size(options):
 def test_rows_that_are_counted_twice(tmp_path):
     frame = pd.DataFrame({"Patient ID": np.arange(60) // 2, "y": np.arange(60) % 2, "a": 0.5})
     options = {"truth": "y", "site": None, "predictions": "a"}
-    assert "repeats in 30 rows of 60" in items_of(frame, **options).notes[0].message
+    assert "30 groups by 'Patient ID'" in items_of(frame, **options).notes[0].message
     assert not items_of(frame, cluster="patient_id", **options).notes
     with pytest.raises(InputError, match="holds the same rows"):
         items_of([frame, frame], **options)
@@ -147,7 +151,7 @@ def test_rows_that_are_counted_twice(tmp_path):
 @pytest.mark.parametrize(
     ("text", "options", "message"),
     [
-        ("y,s,a 0,x,.1 1,,.2", {}, "line 3: 's' is empty"),
+        ("y,s,a 0,06,.1 1,6,.2", {}, "leading zeros"),
         ("y,s,a 0,x,.1 1,x,inf", {}, "line 3, column 'a': an infinite"),
         ("y,s,a 0,x,.1 1,x,.3 1,x,oops", {}, "line 4.*not a number"),
         ("y,s,a 0,x, 1,x,", {}, "no predictions"),
@@ -156,11 +160,12 @@ def test_rows_that_are_counted_twice(tmp_path):
         ("y,s,a 0,x,.1 1,x,.2", {"predictions": ["a", "A"]}, "given twice"),
         ("y,s,a 0,x,.1 1,x,.2", {"exclude": "b"}, "No method matches"),
         ("y,s,a 0,x,.1 1,x,.2", {"pos_label": "2"}, "pos_label"),
-        ("y,s,a 0,x,.1 1,x,.2", {"model_col": "s"}, "both `model_col` and `case_col`"),
+        ("y,s,a,m 0,x,.1,u 1,x,.2,v", {"model_col": "m"}, "nothing pairs.*`case_col`"),
         ("y,s,a,w 0,x,.1,1 1,x,.2,-1", {"sample_weight": "w"}, "line 3: the weight"),
         ("model,id,s,y,p,day a,1,x,0,.1,1 a,1,x,0,.1,2", LONG, "differ in 'day'"),
         ("model,id,s,y,p a,1,x,0,.1 b,1,x,1,.1", LONG, "two values of 'y'"),
         ("model,id,s,y,p a,1,x,0,.1 b,2,x,0,.1", LONG, "no two models predict the same case"),
+        ("model,id,s,y,p a,06,x,0,.1 b,6,x,0,.1 a,1,x,1,.2 b,1,x,1,.2", LONG, "leading zeros"),
         ("model,id,s,y,p a,1,x,0,.1", LONG | {"predictions": "y"}, "second job"),
         ("model,id,s,y,p a,1,x,0,.1", LONG | {"site": "model"}, "second job"),
         ("model,s,y,a m,x,0,.1 n,x,0,.2", {}, "Add model_col='model'"),

@@ -51,7 +51,7 @@ SAVED = {
     "tabs": lambda t: t.replace(",", "\t"),
     "byte-order mark": lambda t: t.encode("utf-8-sig"),
     "utf-16": lambda t: t.encode("utf-16"),
-    "windows-1252": lambda t: t.encode("cp1252"),
+    "windows-1252": lambda t: ("Résultats définitifs de l'étude\n\n" + t).encode("cp1252"),
     "crlf": lambda t: t.replace("\n", "\r\n"),
     "title": lambda t: "Results, final\n\n" + t,
     "padded title": lambda t: "Results,,\nSaved:,today,\n,,\n" + t,
@@ -153,7 +153,7 @@ def test_sheets(tmp_path):
         FRAME.assign(accuracy=0).to_excel(book, sheet_name="Old")
         FRAME.to_excel(book, sheet_name="New")
     assert_clean(tmp_path / "a.xlsx", sheet="new")
-    with pytest.raises(InputError, match="'Old' and 'New' with `sheet`"):
+    with pytest.raises(InputError, match="sheet='Old' or sheet='New'"):
         read_scores(tmp_path / "a.xlsx")
 
 
@@ -180,8 +180,8 @@ def test_where_and_exclude():
         ]
     )
     assert_clean(more, where={"split": "Test"}, exclude="x*")
-    with pytest.raises(InputError, match=r"differ in 'split'.*`where`"):
-        read_scores(more)
+    with pytest.raises(InputError, match=r"differ in 'batch'.*`where`"):
+        read_scores(more.rename(columns={"split": "batch"}))
     with pytest.raises(InputError, match="no row has split=dev"):
         read_scores(more, where={"split": "dev"})
 
@@ -232,7 +232,7 @@ def test_gzip(save, monkeypatch):
     packed = gzip.compress(TIDY.encode() + b"\n" * 10_000)
     assert_clean(save(packed, "a.csv.gz"))
     assert_clean(save(gzip.compress(FRAME.to_json().encode()), "a.json.gz"))
-    with pytest.raises(InputError, match="not a readable gzip file"):
+    with pytest.raises(InputError, match=r"not a readable \.gz file"):
         read_scores(save(packed[:-9], "a.csv.gz"))
     monkeypatch.setattr(limits, "FILE_BYTES", 1_000)
     with pytest.raises(InputError, match=r"unpacked.*above the limit"):

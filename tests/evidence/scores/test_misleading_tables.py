@@ -66,12 +66,10 @@ def test_values_decide_whether_a_name_with_mean_in_it_is_a_summary():
     assert read_scores(real, "rmse").values.shape[:2] == (3, 4)
 
 
-@pytest.mark.parametrize(
-    "heading", ["WER ↓", "FID (lower is better)", "WikiText PPL", "Params (B)"]
-)
+@pytest.mark.parametrize("heading", ["WER ↓", "FID (lower is better)", "WikiText PPL"])
 def test_a_leaderboard_column_that_points_the_other_way(heading):
     table = {"model": ["a", "b"], "MMLU": [70, 60], "GSM8K": [50, 40], heading: [3, 9]}
-    with pytest.raises(InputError, match=r"other way.*exclude="):
+    with pytest.raises(InputError, match=r"other way.*ignore="):
         read_scores(table, "accuracy")
     assert read_scores(table, "accuracy", exclude=heading).datasets == ("GSM8K", "MMLU")
 

@@ -34,15 +34,6 @@ class ForecastEvidence:
                 ".",
             )
         forecasts = read_forecasts(source, options)
-        if forecasts.date is None and not options.independent:
-            raise InputError(
-                "Forecasts made on one date share their errors. Name the column of forecast dates "
-                "with ",
-                Setting("time_col"),
-                ", or declare ",
-                Setting("independent", True),
-                ".",
-            )
         self._options, self.origins = options, forecasts.origins
         self._scored = scored = score_cases(forecasts, as_list(options.metrics))
         self._composite = composite_of(options, [metric.card for metric in scored.metrics])
@@ -64,6 +55,7 @@ class ForecastEvidence:
             "columns": _columns(options),
             "levels": forecasts.levels,
             "block": block,
+            **forecasts.settings,
         }
 
     def estimate(self) -> Estimates:

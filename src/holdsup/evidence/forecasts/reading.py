@@ -1,7 +1,7 @@
 """Quantile or sample forecasts from the long tables that forecast hubs use."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from itertools import compress
 from typing import Any
 
@@ -9,11 +9,12 @@ import numpy as np
 
 from holdsup import limits
 from holdsup.arrays import Bools, Floats, Ints
-from holdsup.declaring import as_list
+from holdsup.declaring import as_list, column_of
 from holdsup.errors import InputError, Note, Setting
 from holdsup.evidence.forecasts.horizon import horizon_of, times_of
 from holdsup.evidence.forecasts.parts import quantile_levels, sample_numbers, shared_grid
 from holdsup.evidence.forecasts.truth import joined_truth, one_truth_each
+from holdsup.evidence.roles import recorded, roles_of
 from holdsup.options import Columns, ForecastOptions
 from holdsup.sources import tidied
 from holdsup.tables.keys import (
@@ -22,6 +23,7 @@ from holdsup.tables.keys import (
     is_blank,
     joint_codes,
     ordered_codes,
+    refuse_coded_gaps,
     refuse_duplicates,
     tell_apart,
 )
@@ -59,6 +61,7 @@ class Forecasts:
     horizon: int | None = None
     origins: tuple[Origin, ...] = ()
     notes: tuple[Note, ...] = ()
+    settings: dict[str, Any] = field(default_factory=dict)
 
 
 def _tables(sources: Any, options: ForecastOptions, part: str) -> tuple[Table, Table | None]:
@@ -80,8 +83,10 @@ def _tables(sources: Any, options: ForecastOptions, part: str) -> tuple[Table, T
             )
     ours, theirs = stack(forecasts), stack(truths) if truths else None
     # A condition applies to each table that has its column.
-    for_truth = {name: value for name, value in where.items() if theirs and theirs.find(name)}
-    for_forecasts = {n: value for n, value in where.items() if ours.find(n) or n not in for_truth}
+    for_truth = {k: v for k, v in where.items() if theirs and theirs.find(column_of(k)[0])}
+    for_forecasts = {
+        k: v for k, v in where.items() if ours.find(column_of(k)[0]) or k not in for_truth
+    }
     ours = tidied("forecasts", ours, replace(options, where=for_forecasts))[0]
     return ours, theirs and theirs.where(for_truth)
 
@@ -89,7 +94,7 @@ def _tables(sources: Any, options: ForecastOptions, part: str) -> tuple[Table, T
 def read_forecasts(sources: Any, options: ForecastOptions) -> Forecasts:
     """Read files or frames. One that has the truth column and no forecasts is the truth."""
     sampled = options.quantile_col is None
-    if sampled == (options.draw_col is None):
+    if not sampled and options.draw_col is not None:
         raise InputError(
             "Name either the levels with ",
             Setting("quantile_col"),
@@ -111,7 +116,10 @@ def read_forecasts(sources: Any, options: ForecastOptions) -> Forecasts:
         raise InputError("One column is named for two jobs. Give each its own column.")
     refuse_row_ids(table, [model], "model_col")
     refuse_row_ids(table, [site], "site")
-    table = without_totals(table, [model, site, *case_columns], notes)
+    table = without_totals(table, [model, site, *case_columns], notes, as_list(options.keep))
+    observed, truth_column = truths or table, read[-1].column(options.truth)
+    values = finite_numbers(observed, truth_column)
+    refuse_coded_gaps(observed, truth_column, values, as_list(options.keep))
     table = _forecast_rows(table, model, prediction, part, options.exclude, notes)
     if table.count_distinct(part) > 1:
         named = {model: "model_col", site: "site"} | dict.fromkeys(case_columns, "case_col")
@@ -175,6 +183,16 @@ def read_forecasts(sources: Any, options: ForecastOptions) -> Forecasts:
         )
     size, remedy = len(methods) * len(case_ids), ("Keep fewer rows with ", Setting("where"), ".")
     limits.check_size(f"{table.name}: models × cases", size, limits.CELLS, *remedy)
+    named_roles = roles_of(
+        read,
+        method=[model],
+        site=[site],
+        time=[time],
+        case=case_columns,
+        truth=[truth_column],
+        prediction=[prediction],
+        **{"draw" if sampled else "quantile": [part]},
+    )
     first = rows[first_rows(case)]
     by_case, (site_of_case, sites) = table.take(first), _among(place[first], places)
     return Forecasts(
@@ -188,6 +206,7 @@ def read_forecasts(sources: Any, options: ForecastOptions) -> Forecasts:
         horizon_of(by_case, time, case_columns) if time else None,
         tuple(source for each in read for source in each.origins),
         tuple(notes),
+        recorded(read, named_roles, options),
     )
 
 

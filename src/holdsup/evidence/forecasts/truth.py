@@ -9,17 +9,15 @@ import pandas as pd
 from holdsup.arrays import Floats, Ints
 from holdsup.errors import InputError, Part, Setting
 from holdsup.evidence.forecasts.horizon import HORIZON, TARGET_DATES
-from holdsup.tables.grid import UNNAMED
+from holdsup.tables.header import UNNAMED
+from holdsup.tables.joins import matched_keys
 from holdsup.tables.keys import (
     finite_numbers,
     first_of,
-    first_rows,
     holds_dates,
     joint_codes,
-    ordered_codes,
     refuse_duplicates,
 )
-from holdsup.tables.labels import spelling
 from holdsup.tables.table import Table
 from holdsup.wording import fold, listing
 
@@ -57,16 +55,8 @@ def joined_truth(
     """
     column = truths.column(column)
     pairs = _matching_columns(forecasts, truths, column, time, own)
-    parts = [_matched(forecasts, ours, truths, theirs) for ours, theirs in pairs.items()]
-    ours, theirs = np.split(joint_codes(parts, len(forecasts) + len(truths)), [len(forecasts)])
-    if not (needed := np.isin(theirs, ours)).any():
-        left = listing(repr(forecasts.labels(name)[0]) for name in pairs)
-        right = listing(repr(truths.labels(name)[0]) for name in pairs.values())
-        raise InputError(
-            f"No row of {truths.name} matches a forecast on {listing(pairs)}: {truths.place(0)} "
-            f"has {right}, and {forecasts.place(0)} has {left}. Spell the values alike in both, "
-            "or rename a column that should not be matched."
-        )
+    ours, theirs = matched_keys(forecasts, truths, pairs)
+    needed = np.isin(theirs, ours)
     unmatched = [name for name in forecasts.columns if name not in (*pairs, *own, time)]
     for name in unmatched:
         if targets := _targets(forecasts, name, ours, time if name in case_columns else None):
@@ -143,25 +133,3 @@ def _matching_columns(
             "the location and the date the same names in both."
         )
     return pairs
-
-
-def _matched(left: Table, left_column: str, right: Table, right_column: str) -> Ints:
-    """Codes for the rows of both tables, equal where the labels are."""
-    sides = []
-    for table, column in ((left, left_column), (right, right_column)):
-        codes, labels = ordered_codes(table, column)
-        if holds_dates(table, column):
-            # Here dates must be read, not merely told apart.
-            labels = table.take(first_rows(codes)).dates(column).astype(str)
-        sides.append((codes, labels))
-    (left_codes, left_labels), (right_codes, right_labels) = sides
-    # A spreadsheet turns the location 06 into 6, whose forecasts would then lack a truth.
-    ours, alike = set(left_labels), {spelling(label).lstrip("0"): label for label in left_labels}
-    for code, label in enumerate(right_labels):
-        if label not in ours and (twin := alike.get(spelling(label).lstrip("0"))) and label:
-            raise InputError(
-                f"{right.place(int((right_codes == code).argmax()))}, column {right_column!r}: "
-                f"{label!r} is {twin!r} in {left.name}. Spell them alike."
-            )
-    merged = pd.factorize(np.concatenate([left_labels, right_labels], dtype=object))[0]
-    return np.concatenate([merged[left_codes], merged[len(left_labels) + right_codes]])

@@ -1,5 +1,7 @@
 """Several models' predictions of the same cases, at one site or many."""
 
+from dataclasses import replace
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -8,34 +10,42 @@ from holdsup import limits
 from holdsup.details.curves import curves_of
 from holdsup.details.prevalence import sweep_prevalence
 from holdsup.errors import InputError
+from holdsup.evidence.advice import with_whole_advice
 from holdsup.evidence.choices import composite_of, user_cards
-from holdsup.evidence.predictions.reading import read_predictions
+from holdsup.evidence.predictions.reading import Predictions, read_predictions
+from holdsup.evidence.predictions.skips import with_skips_as_errors
 from holdsup.evidence.predictions.small_sites import check_pooling, with_least_cases
 from holdsup.inference.claims import Claims
 from holdsup.inference.estimates import Estimates
 from holdsup.metrics.choice import choose_metrics
 from holdsup.metrics.encoding import cut_at
+from holdsup.metrics.formula import Metric
 from holdsup.options import PredictionOptions
 from holdsup.resampling.rows import RowBootstrap
-from holdsup.sources import tidied
 from holdsup.tables.cells import as_text
 from holdsup.tables.reading import read_each
-from holdsup.tables.table import stack
+from holdsup.tables.table import Table
 from holdsup.wording import listing
 
 SITES_BY_CLASSES = 200_000
+
+
+def _read(tables: list[Table], options: PredictionOptions) -> tuple[Predictions, list[Metric]]:
+    read = read_predictions(tables, options)
+    metrics, notes = choose_metrics(options.metrics, read.items, user_cards(options.cards))
+    return replace(read, items=read.items.noted(*notes)), metrics
 
 
 class PredictionEvidence:
     kind = "sites"
 
     def __init__(self, source: Any, options: PredictionOptions) -> None:
-        table, options = tidied(self.kind, stack(read_each(source, options)), options)
-        self._options, self.origins = options, table.origins
-        self._given = given = read_predictions(table, options)
-        self._metrics, notes = choose_metrics(options.metrics, given, user_cards(options.cards))
+        tables = read_each(source, options)
+        read, self._metrics = with_whole_advice(partial(_read, tables), options)
+        self._options, self.origins, self._given = options, read.origins, read.items
         self._composite = composite_of(options, [metric.card for metric in self._metrics])
-        self._items = items = with_least_cases(given, options.min_cell).noted(*notes)
+        self._items = items = with_least_cases(read.items, options.min_cell)
+        self._charged = with_skips_as_errors(items, self._metrics[0].card)
         takes = {metric.formula.takes for metric in self._metrics}
         if takes & {"labels", "scores", "probabilities"}:
             size = len(items.sites) * len(items.truth.classes)
@@ -46,6 +56,8 @@ class PredictionEvidence:
             "scale": self._composite.recipe.scale,
             "positive_class": as_text(items.truth.classes[1]) if binary else None,
             "cut_at": cut_at(options.threshold) if cut else None,
+            "skips_charged": self._charged is not None,
+            **read.settings,
         }
 
     def estimate(self) -> Estimates:
@@ -59,7 +71,11 @@ class PredictionEvidence:
                 f"{listing(sorted(set(draws.by_site.reasons.values())))}. Choose another metric"
                 f"{', or larger sites' * several}."
             )
-        return Estimates.of_draws(draws, self._composite)
+        estimates = Estimates.of_draws(draws, self._composite)
+        if self._charged is None:
+            return estimates
+        charged = RowBootstrap(self._charged, self._metrics, self._options)
+        return estimates.held_to(Estimates.of_draws(charged, self._composite))
 
     def details(self, estimates: Estimates, claims: Claims) -> dict[str, Any]:
         assert claims.findings is not None

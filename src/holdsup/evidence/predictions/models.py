@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import replace
+from itertools import filterfalse
 
 import numpy as np
 import pandas as pd
@@ -9,44 +10,29 @@ import pandas as pd
 from holdsup import limits
 from holdsup.arrays import Floats, Ints
 from holdsup.declaring import as_list
-from holdsup.errors import InputError, Note, Setting
+from holdsup.errors import InputError, Note, Setting, adding, either, instead
 from holdsup.evidence.classes import (
     asked_columns,
+    cells_of,
     classes_of_columns,
     column_and_class,
     columns_note,
     named_classes,
-    no_class,
 )
 from holdsup.items import Truth
 from holdsup.metrics.encoding import in_order, sum_to_one
-from holdsup.options import Columns
+from holdsup.options import Columns, PredictionOptions
 from holdsup.tables import cells
 from holdsup.tables.keys import finite_numbers
 from holdsup.tables.labels import excluded, filled_codes
 from holdsup.tables.table import Table
-from holdsup.tables.totals import totals_among, totals_note
-from holdsup.wording import count, listing
+from holdsup.tables.totals import is_average, totals_among, totals_note
+from holdsup.wording import count, listing, matches
 
 Asked = Columns | Mapping[str, Columns]
 NamedValues = Iterator[tuple[str, np.ndarray]]
 _GRADES = {"yes": 1, "no": 0, "pass": 1, "fail": 0, "correct": 1, "incorrect": 0}
 _CODES_FOR_GAPS = (-1, -9, -99, -999, -9999, 9, 99, 999, 9999)
-
-
-def cells_of(table: Table, column: str) -> np.ndarray:
-    """Numbers with NaN for a gap or, if most cells are text, labels with None."""
-    if table.frame[column].dtype.kind in "biuf":
-        return finite_numbers(table, column)
-    # The first rows settle it unless they are all gaps, and spare sorting millions of numbers.
-    for part in table.take(slice(2000)), table:
-        seen = part.codes(column)[1].tolist()
-        if filled := set(seen) - set(no_class(seen)):
-            break
-    if all(cell.casefold() in ("true", "false") for cell in filled) or part.is_numeric(column):
-        return finite_numbers(table, column)
-    codes, labels = table.codes(column)
-    return np.where(np.isin(labels, no_class(labels.tolist())), None, labels)[codes]  # type: ignore[call-overload]
 
 
 def kept_models(table: Table, column: str, exclude: Columns) -> Table:
@@ -84,19 +70,19 @@ def wide_outputs(
     asked: Asked,
     truth: Truth,
     used: Collection[str],
-    exclude: Columns,
+    options: PredictionOptions,
     notes: list[Note],
 ) -> NamedValues:
     """Each model's column, or its column for each class."""
     if isinstance(asked, Mapping):
         models = [(str(n), _class_columns(table, c, truth, used, notes)) for n, c in asked.items()]
     else:
-        models = list(_wide_models(table, as_list(asked), truth, used, notes))
+        models = list(_wide_models(table, options, truth, used, notes))
     columns = dict(models)
     if len(columns) < len(models):
         names = listing(name for name, _ in models)
         raise InputError(f"{table.name}: a model is given twice in {names}. Give it once.")
-    for name in _kept(table, list(columns), exclude):
+    for name in _kept(table, list(columns), options.exclude):
         yield name, _read(table, columns[name], truth)
 
 
@@ -190,15 +176,16 @@ def _unlabelled(table: Table, asked: dict[str, str | None]) -> list[str]:
             raise InputError(
                 f"{table.name}: a model's only column is for the positive class. Give {column!r} "
                 "alone, with ",
-                Setting("pos_label", label),
+                instead(predictions=list(asked), pos_label=label),
                 ".",
             )
     return list(asked)
 
 
 def _wide_models(
-    table: Table, names: list[str], truth: Truth, used: Collection[str], notes: list[Note]
+    table: Table, options: PredictionOptions, truth: Truth, used: Collection[str], notes: list[Note]
 ) -> Iterator[tuple[str, list[str]]]:
+    names = as_list(options.predictions)
     if len(names) > 1 and all(column_and_class(table, name)[1] is not None for name in names):
         yield "model", _class_columns(table, names, truth, used, notes)
         return
@@ -212,7 +199,16 @@ def _wide_models(
         if by_class := _one_model(table, columns, truth):
             yield name.replace("*", "").strip("_.- ") or "model", by_class
             continue
-        if totals := totals_among(columns):
+        totals = [c for c in totals_among(columns) if c not in as_list(options.keep)]
+        for column in filter(is_average, totals):
+            if not any(matches(pattern, [column]) for pattern in as_list(options.exclude)):
+                raise InputError(
+                    f"{table.name}: {column!r} may be an ensemble, or only a summary of the other "
+                    "columns. Add ",
+                    *either([adding(keep=column), adding(exclude=column)]),
+                    ".",
+                )
+        if totals := [*filterfalse(is_average, totals)]:
             notes.append(totals_note(totals))
         yield from ((column, [column]) for column in columns if column not in totals)
 

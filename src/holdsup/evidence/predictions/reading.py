@@ -1,6 +1,7 @@
 """Tables of predictions, wide or long, as one checked object."""
 
 from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -8,22 +9,28 @@ import pandas as pd
 
 from holdsup.arrays import Ints
 from holdsup.declaring import as_list
-from holdsup.errors import InputError, Note, Setting
+from holdsup.errors import InputError, Note, Setting, either, instead, leave_out
+from holdsup.evidence.case_files import FILE, Wanted, table_of_cases
+from holdsup.evidence.classes import cells_of
+from holdsup.evidence.predictions import layouts
+from holdsup.evidence.predictions.dependence import with_dependence
 from holdsup.evidence.predictions.models import (
-    cells_of,
+    NamedValues,
     kept_models,
     long_outputs,
     wide_outputs,
 )
+from holdsup.evidence.roles import recorded, roles_of
 from holdsup.items import Items, ModelOutput, Truth
 from holdsup.metrics.encoding import encode_output, encode_truth
 from holdsup.options import Columns, PredictionOptions
+from holdsup.sources import tidied
 from holdsup.tables import cells
-from holdsup.tables.headings import is_id, is_usual
 from holdsup.tables.keys import (
     finite_numbers,
     first_rows,
     joint_codes,
+    refuse_coded_gaps,
     refuse_duplicates,
     tell_apart,
     without,
@@ -34,13 +41,23 @@ from holdsup.tables.labels import (
     methods_in,
     refuse_misspelt,
     refuse_row_ids,
+    with_unknown,
 )
-from holdsup.tables.table import Table
+from holdsup.tables.table import Origin, Table
 from holdsup.tables.totals import without_totals
-from holdsup.wording import count, listing
+from holdsup.wording import count, fold, listing, matches
 
 _YES = frozenset(["1", "true", "yes", "pos", "positive", "y"])
 _FEW = 20
+
+
+@dataclass(frozen=True)
+class Predictions:
+    """`settings` are for a result."""
+
+    items: Items
+    origins: tuple[Origin, ...]
+    settings: dict[str, Any]
 
 
 def _columns(table: Table, names: Columns) -> list[str]:
@@ -64,6 +81,9 @@ def _cases(table: Table, model: Ints, columns: Sequence[str], constant: Sequence
     case = filled_keys(table, columns)
     run = joint_codes([case, model], len(table))
     refuse_duplicates(table, run, [], "the same case for one model", *tell_apart("case_col"))
+    if (case.max() + 1) * (model.max() + 1) > len(table):
+        for column in columns:
+            refuse_misspelt(table, column, lambda: model)
     if model.any() and case.max() + 1 == len(table):
         raise InputError(
             f"{table.name}: no two models predict the same case. Give ",
@@ -95,40 +115,13 @@ def _refuse_copies(table: Table) -> None:
         first[source.sha256] = source.name
 
 
-def _refuse_stacked(table: Table, used: Sequence[str]) -> None:
-    """Unless its column of models is named, a long table would pass for one model."""
-    for column in table.columns:
-        if column not in used and is_usual("method", column) and len(table.codes(column)[1]) > 1:
-            raise InputError(
-                f"{table.name}: {column!r} seems to name several models. Add ",
-                Setting("model_col", column),
-                " and ",
-                Setting("case_col"),
-                ", keep one with ",
-                Setting("where"),
-                ", or rename the column.",
-            )
-
-
-def _repeated_ids(cases: Table, site: Ints, used: Sequence[str]) -> Iterator[Note]:
-    for column in cases.columns:
-        if column in used or not is_id(column):
-            continue
-        values = cases.frame[column]
-        ids = pd.factorize(values.map(str) if values.dtype == object else values)[0]
-        pairs = (ids * (site.max() + 1) + site)[ids >= 0]
-        if ids.max() >= _FEW and (again := len(pairs) - len(pd.unique(pairs))):
-            yield Note(
-                "repeated_ids",
-                f"{column!r} repeats in {count(again, 'row')} of {len(cases):,}, which count as "
-                "independent.",
-                ("Remove duplicates, or add ", Setting("cluster", column), "."),
-            )
-
-
-def _usable(table: Table, truth: str | None, weight: str | None, notes: list[Note]) -> Table:
+def _usable(
+    table: Table, truth: str | None, weight: str | None, keep: Sequence[str], notes: list[Note]
+) -> Table:
     if truth is not None:
-        table = without(table, pd.isna(cells_of(table, truth)), f"no {truth!r}", notes)
+        if (values := cells_of(table, truth)).dtype != object:
+            refuse_coded_gaps(table, truth, values, keep)
+        table = without(table, pd.isna(values), f"no {truth!r}", notes)
     if weight is not None:
         weights = finite_numbers(table, weight)
         if (wrong := ~(weights >= 0)).any():
@@ -165,7 +158,7 @@ def _positive_class(name: str, truth: Truth, outputs: Sequence[ModelOutput]) -> 
         raise InputError(
             f"{name}: the scores are higher for {other!r} than for {positive!r}, which would be "
             "taken as positive. Say which class they are for: ",
-            Setting("pos_label", other),
+            *either(instead(pos_label=label) for label in (other, positive)),
             ".",
         )
     yield Note(
@@ -187,38 +180,80 @@ def _stray_labels(outputs: Mapping[str, ModelOutput], truth: Truth) -> Iterator[
         yield Note("unknown_labels", message)
 
 
-def read_predictions(table: Table, options: PredictionOptions) -> Items:
+def _wanted(options: PredictionOptions) -> Wanted:
+    values = as_list([options.truth, options.sample_weight])
+    labels = as_list([*as_list(options.site), *as_list(options.cluster), options.model_col])
+    keys = as_list(options.case_col)
+    return Wanted(options.predictions, values, labels, keys, options.method_from_filename)
+
+
+def _outputs(
+    table: Table, given: NamedValues, truth: Truth, options: PredictionOptions, notes: list[Note]
+) -> dict[str, ModelOutput]:
+    outputs = {}
+    for name, values in given:
+        if pd.isna(values).all():
+            raise InputError(f"{table.name}: {name!r} has no predictions. Leave it out.")
+        outputs[name] = encode_output(f"{table.name}: {name!r}", values, truth, options.threshold)
+    if options.truth is None:
+        notes.append(Note("row_scores", "With no truth, each value is taken as its row's score."))
+    if truth.binary and options.pos_label is None:
+        notes += _positive_class(table.name, truth, tuple(outputs.values()))
+    notes += _stray_labels(outputs, truth)
+    return outputs
+
+
+def _of_the_case(table: Table, columns: Sequence[str], case: Ints) -> list[str]:
+    """Those columns of a long table in which all models' rows of a case agree."""
+    first = first_rows(case)[case]
+    return [c for c in columns if ((group := table.groups(c)) == group[first]).all()]
+
+
+def read_predictions(tables: Sequence[Table], options: PredictionOptions) -> Predictions:
     """A wide table has a column for each model, or for each model and class. A long table has a
     column of models, and `case_col` to pair their rows.
 
     In a wide table, `case_col` only checks that no case has two rows.
     """
-    notes, asked = list(table.notes), options.predictions
+    wanted, keep = _wanted(options), as_list(options.keep)
+    table, options = tidied("sites", table_of_cases(tables, wanted), options)
     truth, weight = (
         None if name is None else table.column(name)
         for name in (options.truth, options.sample_weight)
     )
+    independent = [*map(fold, as_list(options.cluster))] == ["none"] and not table.find("none")
     sites, clusters, case_columns, models = (
         _columns(table, names)
-        for names in (options.site, options.cluster, options.case_col, options.model_col)
-    )
-    if models and not case_columns:
-        raise InputError(
-            "A long table needs both ",
-            Setting("model_col"),
-            " and ",
-            Setting("case_col"),
-            ", so that the models' rows can be paired. A wide table needs neither.",
+        for names in (
+            options.site,
+            None if independent else options.cluster,
+            options.case_col,
+            options.model_col,
         )
+    )
+    if by_file := bool(options.method_from_filename and table.find(FILE)):
+        if models:
+            raise InputError("The files name the models. Leave out ", leave_out("model_col"), ".")
+        models = [FILE]
+    else:
+        _refuse_copies(table)
     fixed = [name for name in (truth, weight, *clusters) if name is not None]
-    used = [*fixed, *sites, *models, *case_columns]
+    used, predicted = [*fixed, *sites, *models, *case_columns], wanted.predicted(table)
     if models and used.count(models[0]) > 1:
         raise InputError(f"{models[0]!r} names the models and has a second job. Check the options.")
-    _refuse_copies(table)
     refuse_row_ids(table, sites, "site")
     refuse_row_ids(table, models, "model_col")
-    table = without_totals(table, [*sites, *models, *case_columns], notes)
-    table = _usable(table, truth, weight, notes)
+    notes: list[Note] = []
+    table = without_totals(table, [*sites, *models, *case_columns], notes, keep)
+    if truth is None and predicted:
+        layouts.refuse_folds(table, predicted, sites, models, options)
+    if models and not case_columns:
+        taken = [c for c in (*used, *predicted) if c not in clusters]
+        if not by_file or not (paired := layouts.paired_files(table, sites, taken)):
+            raise layouts.unpaired(table, models[0], sites, taken)
+        table, case_columns = paired
+        used += case_columns
+    table = with_unknown(_usable(table, truth, weight, keep, notes), sites, notes)
 
     cases, model = table, np.zeros(len(table), dtype=np.int64)
     if models:
@@ -228,35 +263,47 @@ def read_predictions(table: Table, options: PredictionOptions) -> Items:
         case = _cases(table, model, [*sites, *case_columns], fixed)
         cases = table.take(first_rows(case)) if models else table
     site_codes, site_names = _sites(cases, sites)
-    known = _truth(cases, truth, options.pos_label)
+    known, asked = _truth(cases, truth, options.pos_label), options.predictions
     given = (
         long_outputs(table, asked, known, used, model, names, case, notes)
         if models
-        else wide_outputs(table, asked, known, used, options.exclude, notes)
+        else wide_outputs(table, asked, known, used, options, notes)
     )
-    outputs = {}
-    for name, values in given:
-        if pd.isna(values).all():
-            raise InputError(f"{table.name}: {name!r} has no predictions. Leave it out.")
-        outputs[name] = encode_output(f"{table.name}: {name!r}", values, known, options.threshold)
-    found = tuple(outputs.values())
-    if len(found) == 1 and not models:
-        _refuse_stacked(table, [*used, *outputs])
-    if truth is None:
-        notes.append(Note("row_scores", "With no truth, each value is taken as its row's score."))
-    if known.binary and options.pos_label is None:
-        notes += _positive_class(table.name, known, found)
-    notes += _stray_labels(outputs, known)
-    if not clusters:
-        notes += _repeated_ids(cases, site_codes, sites)
-    return Items(
+    outputs = _outputs(table, given, known, options, notes)
+    if len(outputs) == 1 and not models:
+        layouts.refuse_stacked(table, sites, [*fixed, *sites, *predicted], options)
+    items = Items(
         tuple(outputs),
         site_names,
         site_codes,
         known,
-        found,
+        tuple(outputs.values()),
         None if weight is None else finite_numbers(cases, weight),
         filled_keys(cases, clusters) if clusters else None,
         listing(clusters),
-        notes=tuple(notes),
+        notes=(*table.notes, *notes),
     )
+    found: dict[str, str] = {}
+    if not (clusters or independent):
+        free = [c for c in table.columns if c not in (*fixed, *sites, *models, *predicted)]
+        items, found = with_dependence(
+            items, cases, _of_the_case(table, free, case) if models else free
+        )
+    heads = [c for c in predicted if c in outputs]
+    left_out = [c for p in as_list(options.exclude) for c in matches(p, predicted)]
+    roles = roles_of(
+        [table],
+        method=models,
+        site=sites,
+        truth=[truth],
+        weight=[weight],
+        cluster=clusters,
+        case=case_columns,
+        method_values=heads * (not models),
+        prediction=[c for c in predicted if c not in left_out],
+    )
+    settings = recorded([table], roles, options)
+    settings["roles"] |= {
+        column: role for column, role in found.items() if column in settings["roles"]
+    }
+    return Predictions(items, table.origins, settings)

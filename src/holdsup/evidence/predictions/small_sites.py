@@ -8,7 +8,7 @@ from itertools import compress, product
 import numpy as np
 
 from holdsup.arrays import Bools, Floats, Ints, observed_mean
-from holdsup.errors import InputError, Note, Setting
+from holdsup.errors import InputError, Note, Setting, adding, instead
 from holdsup.inference.findings import Findings
 from holdsup.items import Items
 from holdsup.metrics.formula import Metric, Scorer
@@ -64,7 +64,7 @@ def check_pooling(data: Items, metrics: Sequence[Metric], evidence: Findings) ->
             raise InputError(
                 f"{claim.better} has the better {claim.metric} only if {_named(data, small)} are "
                 "pooled, as they must be to hide their few cases. Add ",
-                Setting("min_cell", 1),
+                instead(min_cell=1),
                 " to keep them apart and show each, or give ",
                 Setting("site"),
                 " a column that groups them.",
@@ -109,7 +109,7 @@ def _pooled(data: Items, small: Bools) -> Items:
 
 
 def _with_small_sites_pooled(data: Items, min_cell: int) -> Items:
-    if data.cluster is not None and data.cluster.max() + 1 < min_cell:
+    if data.cluster is not None and (data.cluster.max() + 1 < min_cell or not data.of_people):
         # So few clusters are runs or batches, not people.
         pooled = _with_small_sites_pooled(replace(data, cluster=None), min_cell)
         return replace(pooled, cluster=data.cluster)
@@ -138,9 +138,9 @@ def _without_lone_predictions(data: Items, min_cell: int) -> Items:
             raise InputError(
                 f"{method} has fewer than {min_cell} predictions at every site, so its figures "
                 "would give cases away. Leave it out with ",
-                Setting("exclude"),
+                adding(exclude=method),
                 ", or add ",
-                Setting("min_cell", 1),
+                instead(min_cell=1),
                 ".",
             )
         if (lone := (made > 0) & (made < min_cell)).any():

@@ -3,16 +3,19 @@
 from dataclasses import replace
 from typing import Any
 
-from holdsup import limits
-from holdsup.errors import InputError, Setting
-from holdsup.evidence.choices import metric_weights, weights_by_dataset
+import pandas as pd
+
+from holdsup.cards.requests import Request, directed_card
+from holdsup.details.costs import Costs, costs_of
+from holdsup.errors import Fix, InputError, Part, Setting, instead, leave_out
+from holdsup.evidence.choices import user_cards
 from holdsup.evidence.scores.features import features_in
-from holdsup.evidence.scores.gaps import gap_notes, without_unranked
+from holdsup.evidence.scores.gaps import gap_notes
+from holdsup.evidence.scores.ranking import chosen_test, quality_note, recipe_of, standings_of
 from holdsup.evidence.scores.reading import scores_in
 from holdsup.inference.claims import Claims
 from holdsup.inference.estimates import Estimates
-from holdsup.learn.explanation import explain_rankings
-from holdsup.mcda.standings import Recipe, Standings
+from holdsup.learn.explanation import Explanation, explain_rankings
 from holdsup.options import Reading, ScoreOptions, ScoreReading
 from holdsup.rankings.bradley_terry import bradley_terry
 from holdsup.rankings.convert import to_dense
@@ -26,33 +29,26 @@ class ScoreEvidence:
 
     def __init__(self, source: Any, options: ScoreOptions) -> None:
         self._options = options
-        choices = options.aggregation, options.normalization, options.scale, options.missing
-        recipe = Recipe("equal", *choices, options.pool)
+        recipe_of(options)  # A wrong name should fail before a long file is read.
         self.origins: tuple[Origin, ...] = ()
+        self._sheet = None
         if not isinstance(source, Scores):
             table = stack(read_each(source, options))
-            scores, self.origins = scores_in(table, options), table.origins
+            self._sheet, self.origins = scores_in(table, options), table.origins
+            scores = self._sheet.scores
         elif not any(getattr(options, n) for n in ScoreReading.declared() if n != "missing"):
             scores = source
         else:
             raise InputError(
                 "Scores are already read. Pass the options for reading to read_scores."
             )
-        size = len(scores.methods) ** 2 * len(scores.datasets)
-        limits.check_size(
-            "Methods² × datasets", size, limits.PAIRED_CELLS, "Compare fewer at a time."
-        )
-        recipe = replace(
-            recipe,
-            weights=metric_weights(options.weights, scores.cards),
-            dataset_weights=weights_by_dataset(options.dataset_weights, scores.datasets),
-        )
-        self._standings, left_out = without_unranked(Standings(scores, recipe))
+        self._standings, left_out = standings_of(scores, options)
         self._notes = [*scores.notes, *left_out]
-        usual_test = "wilcoxon" if len(scores.cards) > 1 or scores.cards[0].bounded else "sign"
-        self.settings: dict[str, Any] = vars(recipe) | {
-            "test": usual_test if options.test == "auto" else options.test,
+        recipe = {k: v for k, v in vars(self._standings.recipe).items() if k != "stretch"}
+        self.settings: dict[str, Any] = recipe | {
+            "test": chosen_test(scores, options),
             "repeats": scores.values.shape[3],
+            **(self._sheet.settings if self._sheet else {}),
         }
         self._features = None if options.features is None else _features_table(options)
         if self._features is not None:
@@ -66,18 +62,31 @@ class ScoreEvidence:
         standings, notes = self._standings, list(self._notes)
         if standings.recipe.pool in ("bradley_terry", "elo"):
             notes += bradley_terry(standings.ranks.T, sample_weight=standings.dataset_weights).notes
-        return Estimates.of_standings(standings, [*notes, *gap_notes(standings)])
+        return Estimates.of_standings(
+            standings, [*notes, *gap_notes(standings), *quality_note(standings)]
+        )
 
     def details(self, estimates: Estimates, claims: Claims) -> dict[str, Any]:
+        return {"costs": self._costs(estimates), "explanation": self._explanation(estimates)}
+
+    def _costs(self, estimates: Estimates) -> Costs | None:
+        if self._sheet is None or any(card.is_cost for card in self._standings.scores.cards):
+            return None
+        runs, cards = self._sheet.runs, user_cards(self._options.cards)
+        spent = pd.DataFrame(runs.costs, [runs.method, runs.dataset], runs.cost_names)
+        named = [directed_card(Request(name), cards) for name in runs.cost_names]
+        return costs_of(spent, named, estimates)
+
+    def _explanation(self, estimates: Estimates) -> Explanation | None:
         if self._features is None:
-            return {}
+            return None
         if len(datasets := self._standings.cells.datasets) < 2:
             raise InputError(
                 "Features can explain only how datasets differ, and there is one. Leave out ",
-                Setting("features"),
+                leave_out("features"),
                 ".",
             )
-        explanation = explain_rankings(
+        return explain_rankings(
             to_dense(self._standings.ranks[estimates.order].T),
             estimates.best_first,
             datasets,
@@ -85,7 +94,6 @@ class ScoreEvidence:
             seed=self._options.seed,
             alpha=self._options.alpha,
         )
-        return {"explanation": explanation}
 
 
 def _features_table(options: ScoreOptions) -> Table:
@@ -93,5 +101,10 @@ def _features_table(options: ScoreOptions) -> Table:
     try:
         return read_one(options.features, reading)
     except InputError as error:
-        own = {Setting("sheet"): Setting("features_sheet")}
-        raise InputError(*(own.get(part, part) for part in error.args)) from None
+        raise InputError(*map(_of_features, error.args)) from None
+
+
+def _of_features(part: Part) -> Part:
+    if isinstance(part, Fix):
+        return instead(features_sheet=part.settings[0].value)
+    return Setting("features_sheet") if part == Setting("sheet") else part

@@ -9,7 +9,7 @@ import pandas as pd
 from holdsup.errors import InputError, Note
 from holdsup.learn.features import Feature, Features
 from holdsup.tables import cells
-from holdsup.tables.grid import UNNAMED
+from holdsup.tables.header import UNNAMED
 from holdsup.tables.headings import is_usual
 from holdsup.tables.keys import refuse_duplicates
 from holdsup.tables.labels import filled_codes, refuse_misspelt, spelling

@@ -1,202 +1,138 @@
-"""From score tables to Scores."""
+"""From score tables to Scores, with an account of how they were read."""
 
-from collections.abc import Sequence
-from dataclasses import replace
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
 from functools import partial
+from typing import Any
 
-import numpy as np
 import pandas as pd
 
-from holdsup import limits
-from holdsup.arrays import Bools, Ints
 from holdsup.cards import Card
-from holdsup.cards.requests import Request, directed_card, parse_requests
-from holdsup.declaring import as_list
-from holdsup.errors import InputError, Note, Setting
+from holdsup.declaring import as_list, column_of
+from holdsup.errors import InputError, Note
+from holdsup.evidence.advice import fixed, with_whole_advice
 from holdsup.evidence.choices import user_cards
+from holdsup.evidence.roles import recorded, roles_of
+from holdsup.evidence.scores import repeats, rows, summaries
+from holdsup.evidence.scores.cube import axes_of, to_scores
+from holdsup.evidence.scores.doubts import Account
+from holdsup.evidence.scores.ranking import agree
 from holdsup.evidence.scores.roles import Roles, find_roles, with_row_names
 from holdsup.evidence.scores.runs import Runs, to_runs
-from holdsup.evidence.scores.scale import Doubtful, fitted_card
-from holdsup.options import ScoreReading
-from holdsup.scores import Scores, merit
+from holdsup.evidence.scores.units import in_one_unit
+from holdsup.options import ScoreOptions, ScoreReading
+from holdsup.scores import Scores
 from holdsup.sources import tidied
-from holdsup.tables.keys import joint_codes, refuse_duplicates
-from holdsup.tables.labels import Named, datasets_in, excluded, methods_in
+from holdsup.tables.headings import is_description
+from holdsup.tables.labels import excluded
 from holdsup.tables.table import Table
-from holdsup.tables.totals import summary_runs, total_rows, totals_among, totals_note
-from holdsup.wording import count, fold, listing, matches
-
-_CRASHED = ("failed", "crashed", "error", "oom")
+from holdsup.tables.totals import totals_note
+from holdsup.wording import fold, listing, matches
 
 
-def scores_in(table: Table, options: ScoreReading) -> Scores:
+@dataclass(frozen=True)
+class ScoreSheet:
+    """`runs` still hold the costs that do not rank. `settings` are for a result."""
+
+    scores: Scores
+    runs: Runs
+    account: Account
+    settings: dict[str, Any]
+
+
+def scores_in(table: Table, options: ScoreReading) -> ScoreSheet:
     """Of a long, tidy or wide table."""
-    table, options = tidied("scores", table, options)
-    filtered = [table.column(name) for name in options.where or ()]
-    table = with_row_names(table, options)
-    roles, cards = find_roles(table, options), user_cards(options.cards)
-    patterns = as_list(options.exclude)
-    # What is left out may hold text, so it goes before any cell is converted.
-    totals = totals_among(roles.rest)
+    return with_whole_advice(partial(_settled, table), options)
+
+
+def _settled(table: Table, options: ScoreReading) -> ScoreSheet:
+    sheet = _read(table, options)
+    notes = list(sheet.scores.notes)
+    for doubt in sheet.account.doubts:
+        try:
+            other = _read(table, fixed(options, doubt.otherwise)).scores
+        except InputError:
+            continue
+        if not agree(sheet.scores, other, ScoreOptions.within(options)):
+            raise doubt.refusal(table.name)
+        notes.append(doubt.note)
+    return replace(sheet, scores=replace(sheet.scores, notes=tuple(notes)))
+
+
+def _as_asked(table: Table, options: ScoreReading) -> tuple[Table, ScoreReading, list[str]]:
+    """The rows and columns that are to be read, and the columns of which the last step is."""
+    now: dict[str, Any] = {}
+    later: dict[str, Any] = {}
+    steps = []
+    for key, value in (options.where or {}).items():
+        column = table.find(column_of(key)[0])
+        if column and as_list(value) == [rows.LAST] and table.is_numeric(column):
+            steps.append(column)
+        else:
+            # A column may be yet to come from a header of several rows.
+            (now if column else later)[key] = value
+    table = table.where(now)
+    for pattern in as_list(options.ignore):
+        found = matches(pattern, table.columns) or [table.column(pattern)]
+        table = table.without_columns(dict.fromkeys(found, "ignored"))
+    table, tidy = tidied("scores", table, replace(options, where=later))
+    return with_row_names(table, tidy), replace(tidy, where=options.where), steps
+
+
+def _read(table: Table, options: ScoreReading) -> ScoreSheet:
+    table, options, steps = _as_asked(table, options)
+    roles, cards = find_roles(table, options, steps), user_cards(options.cards)
+    account = Account(dict.fromkeys(steps, "step"), notes=list(table.notes))
+    if isinstance(options, ScoreOptions) and isinstance(options.weights, Mapping):
+        account.weighted = [str(key) for key in options.weights if key != "*"]
+    table = rows.held_out(rows.without_parents(table, roles, account), roles, account)
+    table = rows.at_last_step(table, roles, options, steps)
+    runs, table = _runs(table, roles, options, cards, account)
+    axes = axes_of(table, runs)
+    # Files of a wide table may each bring their own columns for the same rows.
+    runs = repeats.told_apart(table, runs.take(runs.listed.any(axis=1)), roles, options)
+    repeats.refuse_steps(table, runs, roles, options)
+    folded = options.repeats != "seeds" and (options.repeats == "folds" or bool(runs.fold.any()))
+    runs = repeats.on_shared_folds(table, runs, account) if folded else runs
+    if varied := [column for column in roles.repeat if len(table.codes(column)[1]) > 1]:
+        message = f"Averaged over {listing(map(repr, varied))}, as repeats."
+        account.notes.append(Note("repeats", message))
+    scores = to_scores(table, runs, axes, cards, options.missing, account.notes)
+    named = roles_of([table], method=roles.method, dataset=roles.dataset, repeat=roles.repeat)
+    idle = ("no card", "not asked for")
+    unranked = {n: why for n, why in account.unranked.items() if n in named and why not in idle}
+    seeded = "seeds" if any("seed" in fold(column) for column in roles.repeat) else None
+    settings = recorded([table], named | unranked | account.roles, options) | {
+        "unranked": account.unranked,
+        "repeat_kind": "folds" if folded else options.repeats or seeded,
+    }
+    return ScoreSheet(scores, runs, account, settings)
+
+
+def _runs(
+    table: Table, roles: Roles, options: ScoreReading, cards: tuple[Card, ...], account: Account
+) -> tuple[Runs, Table]:
+    """The runs of the real methods and datasets, and the table whose rows they point to."""
+    patterns, keep = as_list(options.exclude), as_list(options.keep)
+    table, totals, skipped = summaries.by_name(table, roles, options)
     named = [label for column in roles.method for label in table.codes(column)[1]]
     unread = [c for p in patterns if not matches(p, named) for c in matches(p, roles.rest)]
     unread *= not options.method_from_filename
-    drop, skipped = total_rows(table, [*roles.method, *roles.dataset], roles.repeat)
-    table = table.take(~drop) if drop.any() else table
-    requests = parse_requests(options.metrics)
-    runs = to_runs(table, roles, options, requests, cards, [*totals, *unread, *filtered])
+    filtered = [table.find(column_of(key)[0]) or "" for key in options.where or ()]
+    table, failed = rows.with_statuses(table, roles, options, account)
+    table = in_one_unit(table, roles, account)
+    runs = to_runs(table, roles, options, cards, [*totals, *unread, *filtered], account)
+    runs = replace(runs, listed=runs.listed | failed[runs.row, None])
+    unwanted = excluded(patterns, [*pd.unique(runs.method), *unread * runs.wide])
     if runs.wide:
         skipped += totals
-    summaries, labels = summary_runs(runs.method, runs.dataset, runs.values)
-    unwanted = excluded(patterns, [*pd.unique(runs.method), *unread * runs.wide])
-    runs = runs.take(~summaries & ~pd.Series(runs.method).isin(unwanted).to_numpy())
-    notes = [*table.notes, *runs.notes]
-    runs = _with_logged_failures(table, runs, notes)
-    if varied := [column for column in roles.repeat if len(table.codes(column)[1]) > 1]:
-        notes.append(Note("repeats", f"Averaged over {listing(map(repr, varied))}, as repeats."))
-    if skipped or labels:
-        notes.append(totals_note([*skipped, *labels]))
-    return _to_scores(table, runs, roles, cards, options.missing, notes)
-
-
-def _axes(table: Table, runs: Runs) -> tuple[Named, Named]:
-    """The methods and the datasets, whether columns, the headers or the files name them."""
-    labels = pd.DataFrame({"method": runs.method, "dataset": runs.dataset}, dtype=object)
-    named = Table(labels, table.origins, table.origin_of_row[runs.row], table.line_of_row[runs.row])
-    if len(found := pd.unique(runs.method)) < 2 and all(found):
-        raise InputError(
-            f"{table.name}: {count(len(found), 'method')} ({listing(found) or 'all are excluded'}) "
-            "cannot be compared. Give at least two, and check ",
-            Setting("method_col"),
-            ", ",
-            Setting("where"),
-            " and ",
-            Setting("exclude"),
-            ".",
-        )
-
-    def setup(other: np.ndarray) -> Ints:
-        key = joint_codes([other, runs.repeat], len(other))
-        return np.where(runs.listed.any(axis=1), key, -1 - np.arange(len(key)))
-
-    return (
-        methods_in(named, "method", "method_col", partial(setup, runs.dataset)),
-        datasets_in(named, ["dataset"], "dataset_col", partial(setup, runs.method)),
-    )
-
-
-def _with_logged_failures(table: Table, runs: Runs, notes: list[Note]) -> Runs:
-    """A run that crashed often leaves a 0 or its last value behind."""
-    column = table.find("status") or table.find("state")
-    if column is None or runs.wide:
-        return runs
-    codes, labels = table.codes(column)
-    crashed = np.array([fold(label) in _CRASHED for label in labels])[codes[runs.row]]
-    if ignored := int((crashed & ~np.isnan(runs.values).all(axis=1)).sum()):
-        message = f"{column!r} marks {count(ignored, 'run')} with values as failed."
-        notes.append(Note("logged_failures", message))
-    return replace(runs, values=np.where(crashed[:, None], np.nan, runs.values))
-
-
-def _to_scores(
-    table: Table, runs: Runs, roles: Roles, cards: Sequence[Card], missing: str, notes: list[Note]
-) -> Scores:
-    (method, methods), (dataset, datasets) = _axes(table, runs)
-    repeats = int(runs.repeat.max()) + 1
-    filled = np.asarray(runs.listed.any(axis=1))
-    # Files of a wide table may each bring their own columns for the same rows.
-    runs, cell = runs.take(filled), (method * len(datasets) + dataset)[filled]
-    refuse_duplicates(
-        table,
-        pd.factorize(cell * repeats + runs.repeat)[0],
-        roles.rest if runs.wide else [request.name for request in runs.requests],
-        lambda run: f"the same run of {runs.method[run]!r} on {runs.dataset[run]!r}",
-        "Name such a column with ",
-        Setting("repeat_col"),
-        " or ",
-        Setting("dataset_col"),
-        ", or keep one of its values with ",
-        Setting("where"),
-        ".",
-        rows=runs.row,
-    )
-    slot = pd.Series(cell).groupby(cell).cumcount().to_numpy()
-    shape = (len(methods), len(datasets), len(runs.requests), int(slot.max(initial=0)) + 1)
-    limits.check_size(
-        f"{table.name}: {' × '.join(map('{:,}'.format, shape))} methods, datasets, metrics and "
-        "repeats",
-        int(np.prod(shape, dtype=object)),
-        limits.CELLS,
-        "Check that no row id was taken for the dataset or the method.",
-    )
-    values, listed = np.full(shape, np.nan), np.zeros(shape, dtype=bool)
-    place = (cell // len(datasets), cell % len(datasets), slice(None), slot)
-    values[place], listed[place] = runs.values, runs.listed
-
-    kept = _applicable(
-        table, runs.requests, methods, np.isfinite(values).any(axis=(1, 3)), missing, notes
-    )
-    fitted = []
-    for index in np.flatnonzero(kept):
-        request, metric = runs.requests[index], values[:, :, index]
-        try:
-            card = directed_card(request, cards)
-            if (perfect := merit(metric, card) == np.inf).any():
-                remedy = "Correct the value, or check the metric's direction."
-                raise Doubtful(metric[perfect][0], f"is infinitely good. {remedy}")
-            metric[np.isinf(metric)] = np.nan
-            card, remarks = fitted_card(card, metric, methods, request.direction is not None)
-        except Doubtful as doubt:
-            run = (runs.values[:, index] == doubt.value).argmax()
-            raise InputError(
-                f"{table.place(runs.row[run])}: {request.name} {doubt.value:g} for "
-                f"{runs.method[run]!r} on {runs.dataset[run]!r} ",
-                *doubt.problem,
-            ) from None
-        except InputError as error:
-            raise InputError(f"{table.name}: ", *error.args) from None
-        fitted.append(card)
-        notes += remarks
-    values, listed = values[:, :, kept], listed[:, :, kept]
-    return Scores(methods, datasets, tuple(fitted), values, listed & np.isnan(values), tuple(notes))
-
-
-def _applicable(
-    table: Table,
-    requests: Sequence[Request],
-    methods: Sequence[str],
-    has: Bools,
-    missing: str,
-    notes: list[Note],
-) -> Bools:
-    """The metrics that apply to every method, from the methods × metrics that have a value."""
-    lacks = ~has & has.any(axis=1, keepdims=True)
-    kept = np.asarray(has.any(axis=0))
-    for index, request in enumerate(requests):
-        who = listing(np.array(methods)[lacks[:, index]], 3) if kept[index] else "every method"
-        if kept[index] and not (lacks[:, index].any() and missing in ("auto", "error")):
-            continue
-        if not request.automatic:
-            raise InputError(
-                f"{table.name}: {request.name!r} has no value at all for {who}. Leave out the "
-                "metric, ",
-                Setting("exclude"),
-                " the method, or say how to count it with ",
-                Setting("missing", "worst"),
-                " or ",
-                Setting("missing", "available"),
-                ".",
-            )
-        kept[index] = False
-        notes.append(
-            Note("metric_left_out", f"{request.name} is left out: it has no value for {who}.")
-        )
-    if not kept.any():
-        raise InputError(
-            f"{table.name}: no metric has values for all methods. Name one with ",
-            Setting("metrics"),
-            ", and see ",
-            Setting("missing"),
-            ".",
-        )
-    return kept
+        of_rows = runs.method if roles.method else runs.dataset
+        described = [n for n in pd.unique(of_rows) if is_description(n) and n not in keep]
+        account.unranked |= dict.fromkeys(described, "description")
+        runs = runs.take(~pd.Series(of_rows).isin(described).to_numpy())
+    runs, equal = summaries.by_value(runs, roles, options, unwanted, account)
+    if skipped := [*skipped, *equal]:
+        account.notes.append(totals_note(skipped))
+        account.roles |= {name: "summary" for name in skipped if runs.wide and name in roles.rest}
+    account.roles |= {name: "ignored" for name in unwanted if name in account.roles}
+    return runs.take(~pd.Series(runs.method).isin(unwanted).to_numpy()), table

@@ -5,11 +5,14 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from holdsup.cards import find_card
+from holdsup.cards.requests import parse_requests, resolve
 from holdsup.declaring import as_list
-from holdsup.errors import InputError, Note, Setting, check_choice
+from holdsup.errors import Fix, InputError, Note, Setting, adding, check_choice, either, leave_out
 from holdsup.options import ScoreReading
-from holdsup.tables.grid import UNNAMED
+from holdsup.tables.header import UNNAMED
 from holdsup.tables.headings import is_usual
+from holdsup.tables.keys import holds_dates
 from holdsup.tables.table import Table
 from holdsup.wording import fold, listing
 
@@ -25,11 +28,14 @@ class Roles:
     rest: tuple[str, ...]
 
 
-def _usual_label(table: Table, role: str, free: Sequence[str]) -> list[str]:
+def _usual_label(table: Table, role: str, free: Sequence[str], guess: bool) -> list[str]:
     """The column with a usual name for this role; of several, the one that implies the others."""
     found = [column for column in free if is_usual(role, column)]
     # "models" beside "framework" counts something; a plural names things only in the first column.
     found = [c for c in found if not fold(c).endswith("s") or c in table.columns[:1]]
+    if not found and guess:
+        found = [c for c in free if is_usual(f"other {role}", c)]
+        found = [c for c in found if c in table.columns[:2] or not table.is_numeric(c)][:1]
     if len(found) < 2:
         return found
     codes = {column: table.codes(column)[0] for column in found}
@@ -37,16 +43,20 @@ def _usual_label(table: Table, role: str, free: Sequence[str]) -> list[str]:
     finest = [column for column in found if codes[column].max() + 1 == distinct]
     if not finest:
         raise InputError(
-            f"{table.name}: the {role} could be in {listing(map(repr, found), joiner='or')}. "
-            "Name one with ",
-            Setting(f"{role}_col"),
-            ", or several to combine them.",
+            f"{table.name}: the {role} could be in {listing(map(repr, found), joiner='or')}. Add ",
+            *either(adding(**{f"{role}_col": names}) for names in (found, *found[:2])),
+            ".",
         )
     return [min(finest, key=lambda column: (fold(column).endswith("id"), fold(column)))]
 
 
 def _is_whole(table: Table, column: str) -> bool:
     return all(label.isdigit() or not label for label in table.codes(column)[1])
+
+
+def _is_repeat(table: Table, column: str) -> bool:
+    numbered = is_usual("other repeat", column) or is_usual("fold", column)
+    return is_usual("repeat", column) or (numbered and _is_whole(table, column))
 
 
 def _counts_rows(table: Table, column: str) -> bool:
@@ -63,6 +73,7 @@ def with_row_names(table: Table, options: ScoreReading) -> Table:
         options.rows != "datasets"
         or as_list(options.dataset_col)
         or options.method_from_filename
+        or is_usual("repeat", first)
         or UNNAMED.fullmatch(first)
         or _counts_rows(table, first)
         or not table.is_numeric(first)
@@ -77,16 +88,18 @@ def with_row_names(table: Table, options: ScoreReading) -> Table:
     if all(_is_whole(table, column) for column in others):
         raise InputError(
             f"{table.name}: {first!r} may name the datasets or hold a method's scores. Add ",
-            Setting("dataset_col", first),
+            adding(dataset_col=first),
             ", or a column headed 'dataset'.",
         )
     return table
 
 
-def find_roles(table: Table, options: ScoreReading) -> Roles:
+def find_roles(table: Table, options: ScoreReading, steps: Sequence[str] = ()) -> Roles:
     """Options first, then usual names, then the leading column that `rows` speaks of."""
     if options.rows is not None:
         check_choice(Setting("rows"), options.rows, ("methods", "datasets"))
+    if options.repeats is not None:
+        check_choice(Setting("repeats"), options.repeats, ("seeds", "folds"))
     given = {
         "method": options.method_col,
         "dataset": options.dataset_col,
@@ -94,17 +107,19 @@ def find_roles(table: Table, options: ScoreReading) -> Roles:
     }
     roles = {role: [table.column(name) for name in as_list(names)] for role, names in given.items()}
     named = [column for columns in roles.values() for column in columns]
-    if len(set(named)) < len(named) or (
-        options.method_from_filename and (roles["method"] or options.rows == "methods")
+    by_file = {axis: getattr(options, f"{axis}_from_filename") for axis in ("method", "dataset")}
+    if (
+        len(set(named)) < len(named)
+        or all(by_file.values())
+        or any(by_file[axis] and (roles[axis] or options.rows == f"{axis}s") for axis in by_file)
     ):
         raise InputError(
             "Give the method, the dataset and the repeat each one source of their own."
         )
-    free = [column for column in table.columns if column not in named]
-    if not options.method_from_filename:
-        roles["method"] = roles["method"] or _usual_label(table, "method", free)
-    roles["dataset"] = roles["dataset"] or _usual_label(table, "dataset", free)
-    roles["repeat"] = roles["repeat"] or [column for column in free if is_usual("repeat", column)]
+    free = [column for column in table.columns if column not in (*named, *steps)]
+    for axis in (axis for axis in by_file if not by_file[axis]):
+        roles[axis] = roles[axis] or _usual_label(table, axis, free, guess=not options.rows)
+    roles["repeat"] = roles["repeat"] or [c for c in free if _is_repeat(table, c)]
     free = [column for column in free if not any(column in taken for taken in roles.values())]
     counters = [column for column in free if _counts_rows(table, column)]
     free = [column for column in free if column not in counters]
@@ -112,7 +127,7 @@ def find_roles(table: Table, options: ScoreReading) -> Roles:
     free = [column for column in free if column != metric]
 
     row_role = (options.rows or "").removesuffix("s") or (
-        "dataset" if options.method_from_filename else ""
+        "dataset" if by_file["method"] else "method" if by_file["dataset"] else ""
     )
     if row_role and not roles[row_role]:
         other = "dataset" if row_role == "method" else "method"
@@ -126,36 +141,63 @@ def find_roles(table: Table, options: ScoreReading) -> Roles:
                 f"{table.name}: ",
                 Setting("rows", options.rows),
                 f", but the first column is headed {roles[other][0]!r}. Leave out ",
-                Setting("rows"),
+                leave_out("rows"),
                 ", or name the column with ",
                 Setting(f"{row_role}_col"),
                 ".",
             )
-        roles[row_role] = _leading_labels(table, free, counters, bool(options.rows))
+        labels = [column for column in free if not _is_about_the_run(column)]
+        roles[row_role] = _leading_labels(table, labels, counters, bool(options.rows))
         keys = [
             c
             for c in free
             if UNNAMED.fullmatch(c) and c not in roles[row_role] and not table.is_numeric(c)
         ]
-        if not roles[other] and not options.method_from_filename:
+        if not roles[other] and not by_file[other]:
             roles[other] = keys[:1]
     rest = [
         c for c in free if c not in roles["method"] + roles["dataset"] and not UNNAMED.fullmatch(c)
     ]
-    if not roles["method"] and not roles["dataset"] and not options.method_from_filename:
-        raise InputError(
-            f"{table.name}: no column says which method or dataset a row is about (there are "
-            f"{listing(map(repr, table.columns), 8)}). Name them with ",
-            Setting("method_col"),
-            " and ",
-            Setting("dataset_col"),
-            " or, for a wide table, add ",
-            Setting("rows", "datasets"),
-            " or ",
-            Setting("rows", "methods"),
-            ".",
-        )
+    texts = [c for c in free if not table.is_numeric(c) and not _is_about_the_run(c)]
+    if not (roles["method"] or roles["dataset"] or any(by_file.values())) and (
+        texts or not roles["repeat"]
+    ):
+        raise _unnamed(table, options, texts, rest)
     return Roles(*(tuple(roles[role]) for role in given), metric, tuple(rest))  # type: ignore[arg-type,call-arg]
+
+
+def _is_about_the_run(column: str) -> bool:
+    return any(is_usual(role, column) for role in ("status", "unit", "split"))
+
+
+def naming_methods(table: Table, texts: Sequence[str]) -> list[Fix]:
+    """The ways in which the files, or these columns of text, may name the methods."""
+    telling = [c for c in texts if table.count_distinct(c) > 1 and not find_card(c)]
+    telling = [column for column in telling if not holds_dates(table, column)]
+    # The fewer its labels, the less likely a column is an id.
+    likely = sorted(telling, key=lambda c: ("name" not in fold(c), table.count_distinct(c)))[:2]
+    several = len(table.origins) > 1 and all(origin.is_file for origin in table.origins)
+    return [adding(method_from_filename=True)] * several + [adding(method_col=c) for c in likely]
+
+
+def _unnamed(
+    table: Table, options: ScoreReading, texts: Sequence[str], rest: Sequence[str]
+) -> InputError:
+    numeric = [column for column in rest if column not in texts]
+    requests = parse_requests(options.metrics)
+    tidy = any(resolve(request, numeric, ()) for request in requests) or any(
+        is_usual("value", c) or ((card := find_card(c)) and not card.is_cost) for c in numeric
+    )
+    fixes = [adding(rows="datasets"), adding(rows="methods")]
+    if tidy or len(numeric) < 2:
+        labels = [*texts, *(c for c in numeric[:1] if _is_whole(table, c) and not find_card(c))]
+        fixes = naming_methods(table, labels) or fixes
+    return InputError(
+        f"{table.name}: no column says which method or dataset a row is about (there are "
+        f"{listing(map(repr, table.columns), 8)}). Add ",
+        *either(fixes),
+        ".",
+    )
 
 
 def _leading_labels(

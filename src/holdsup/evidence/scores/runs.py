@@ -2,22 +2,25 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import partial
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from holdsup import limits
 from holdsup.arrays import Bools, Floats, Ints
-from holdsup.cards import Card, find_card
-from holdsup.cards.requests import Request, resolve
-from holdsup.errors import InputError, Note, Setting
-from holdsup.evidence.scores.roles import Roles
-from holdsup.evidence.scores.wide import refuse_other_directions, score_columns
+from holdsup.cards import Card
+from holdsup.cards.requests import Request, parse_requests, resolve
+from holdsup.errors import InputError, Setting, either
+from holdsup.evidence.scores.doubts import Account
+from holdsup.evidence.scores.roles import Roles, naming_methods
+from holdsup.evidence.scores.selection import card_of, choose, is_vague, may_be_scores
+from holdsup.evidence.scores.wide import numbers_in, score_columns
 from holdsup.options import ScoreReading
 from holdsup.tables import cells
-from holdsup.tables.cells import NotANumber
-from holdsup.tables.headings import is_usual
-from holdsup.tables.keys import first_rows
+from holdsup.tables.headings import is_usual, repeat_in
+from holdsup.tables.keys import first_rows, joint_codes
 from holdsup.tables.labels import ALL
 from holdsup.tables.table import Table
 from holdsup.wording import fold, listing
@@ -27,22 +30,25 @@ from holdsup.wording import fold, listing
 class Runs:
     """`values` and `listed` are runs × metrics; `row` is each run's row in the table.
 
-    A run that is listed and has no value failed.
+    A run that is listed and has no value failed. `fold` numbers the part of `repeat` that names
+    folds. `costs` are runs × `cost_names`, of the costs that do not rank.
     """
 
     method: np.ndarray
     dataset: np.ndarray
     repeat: Ints
+    fold: Ints
     row: Ints
     values: Floats
     listed: Bools
-    requests: tuple[Request, ...]
-    notes: tuple[Note, ...] = ()
+    costs: Floats
+    requests: tuple[Request, ...] = ()
+    cost_names: tuple[str, ...] = ()
     wide: bool = False
 
-    def take(self, keep: Bools) -> "Runs":
-        fields = ("method", "dataset", "repeat", "row", "values", "listed")
-        return replace(self, **{name: getattr(self, name)[keep] for name in fields})
+    def take(self, keep: Any) -> "Runs":
+        arrays = (name for name, field in vars(self).items() if isinstance(field, np.ndarray))
+        return replace(self, **{name: getattr(self, name)[keep] for name in arrays})
 
 
 def _joined(table: Table, columns: Sequence[str]) -> np.ndarray:
@@ -52,130 +58,121 @@ def _joined(table: Table, columns: Sequence[str]) -> np.ndarray:
     return labels
 
 
-def _choose(
-    table: Table, names: Sequence[str], requests: Sequence[Request], cards: Sequence[Card]
-) -> tuple[tuple[Request, ...], tuple[Note, ...]]:
-    """The requested metrics among `names` or, with no request, those that have a card."""
-    names = sorted(names, key=str.casefold)
-    chosen: dict[str, Request] = {}
-    for request in requests:
-        found = resolve(request, names, cards)
-        if not found:
-            raise InputError(
-                f"{table.name}: there is no metric {request.name!r}. "
-                "Choose from "
-                f"{listing(map(repr, names), 25) or 'the columns of numbers: none'}."
-            )
-        chosen |= {
-            name: new for name, new in found.items() if name not in chosen or not new.automatic
-        }
-    if requests:
-        return tuple(chosen.values()), ()
-    known = [name for name in names if _is_known_metric(name, cards)]
-    unknown = [name for name in names if name not in known]
-    vague = [name for name in unknown if is_usual("value", name)]
-    if vague or not known:
-        name = (sorted(vague, key=lambda name: fold(name) != "score") or unknown or ["NAME"])[0]
-        raise InputError(
-            f"{table.name}: it is not known which way {name!r} points. Add ",
-            Setting("metrics", f"{name}:higher"),
-            " or ",
-            Setting("metrics", f"{name}:lower"),
-            f", or name other metrics among {listing(map(repr, names), 12)}.",
-        )
-    message = f"Not used, since no card gives their direction: {listing(unknown)}."
-    advice = "Add ", Setting("metrics", "NAME:higher"), " or NAME:lower to use one."
-    notes = (Note("metrics_without_card", message, advice),) if unknown else ()
-    return tuple(Request(name, automatic=True) for name in known), notes
+def _numbered(table: Table, columns: Sequence[str]) -> Ints:
+    return joint_codes([table.codes(column)[0] for column in columns], len(table))
 
 
-def _is_known_metric(name: str, cards: Sequence[Card]) -> bool:
-    # Unasked, `se` is a standard error, and a tracker's `params.precision` is a setting.
-    setting = name.casefold().startswith(("params.", "config.", "tags."))
-    return fold(name) != "se" and not setting and find_card(name, cards) is not None
+def _readable(table: Table, column: str) -> Floats:
+    """For a column that may turn out not to be needed."""
+    try:
+        return table.numbers(column)
+    except InputError:
+        return np.full(len(table), np.nan)
+
+
+def _labelled(table: Table, roles: Roles, options: ScoreReading) -> Runs:
+    """A run for each row, with no values yet."""
+    axes = []
+    for axis in "method", "dataset":
+        if getattr(options, f"{axis}_from_filename"):
+            if not all(source.is_file for source in table.origins):
+                raise InputError(Setting(f"{axis}_from_filename"), " needs files, not frames.")
+            axes.append(table.file_names())
+        else:
+            columns = getattr(roles, axis)
+            axes.append(_joined(table, columns) if columns else np.full(len(table), ALL, object))
+    folds = [column for column in roles.repeat if is_usual("fold", column)]
+    folds = folds or (list(roles.repeat) if options.repeats == "folds" else [])
+    numbers = _numbered(table, roles.repeat), _numbered(table, folds), np.arange(len(table))
+    nothing = np.empty((len(table), 0))
+    return Runs(axes[0], axes[1], *numbers, nothing, nothing > 0, nothing)
 
 
 def to_runs(
     table: Table,
     roles: Roles,
     options: ScoreReading,
-    requests: Sequence[Request],
     cards: Sequence[Card],
-    dropped: Sequence[str] = (),
+    unread: Sequence[str],
+    account: Account,
 ) -> Runs:
-    """Melt a long, tidy or wide table. Columns in `dropped` of a wide one are never read."""
-    rows = np.arange(len(table))
-    method = _joined(table, roles.method) if roles.method else None
-    if options.method_from_filename:
-        if not all(source.is_file for source in table.origins):
-            raise InputError(Setting("method_from_filename"), " needs files, not frames.")
-        stems = np.array([cells.as_text(source.stem) for source in table.origins], dtype=object)
-        method = stems[table.origin_of_row]
-    dataset = _joined(table, roles.dataset) if roles.dataset else None
-    repeat = pd.factorize(_joined(table, roles.repeat))[0] if roles.repeat else rows * 0
-    dataset_or_all = np.full(len(table), ALL, dtype=object) if dataset is None else dataset
+    """Melt a long, tidy or wide table. The `unread` columns of a wide one are left out."""
+    requests, labels = parse_requests(options.metrics), _labelled(table, roles, options)
+    has_method = bool(roles.method or options.method_from_filename)
+    has_dataset = bool(roles.dataset or options.dataset_from_filename)
+    rest = [column for column in roles.rest if column not in account.roles]
+    values = (
+        c
+        for key in ("value", "score", "result")
+        for c in rest
+        if fold(c).removeprefix("metric") == key
+    )
+    value_column = next(values, None)
+    in_columns = bool(requests) and all(resolve(request, rest, ()) for request in requests)
+    if roles.metric and value_column and has_method and not in_columns:
+        account.roles |= {roles.metric: "metric_name", value_column: "values"}
+        return _long(table, labels, roles.metric, value_column, requests, cards, account)
 
-    value_column = next(
-        (
-            c
-            for key in ("value", "score", "result")
-            for c in roles.rest
-            if fold(c).removeprefix("metric") == key
-        ),
-        None,
-    )
-    if roles.metric and value_column and method is not None:
-        labels = Runs(
-            method,
-            dataset_or_all,
-            repeat,
-            rows,
-            np.empty(0),
-            np.empty(0, bool),
-            (),
-        )
-        if not requests or not all(resolve(request, roles.rest, ()) for request in requests):
-            return _long(table, labels, roles.metric, value_column, requests, cards)
-    named = any(resolve(request, roles.rest, cards) for request in requests)
-    both = bool(roles.method and roles.dataset)
-    carded = not requests and any(
-        _is_known_metric(name, cards) or is_usual("value", name) for name in roles.rest
-    )
-    if method is not None and (both or named or carded):
-        asked = {
-            name for r in requests if "*" not in r.name for name in resolve(r, roles.rest, cards)
-        }
-        names = [name for name in roles.rest if name in asked or table.is_numeric(name)]
-        if len(requests) == 1 and not named and names == [value_column]:
-            chosen, notes, columns = tuple(requests), (), names
+    asked = {name for r in requests if "*" not in r.name for name in resolve(r, rest, cards)}
+    named = any(resolve(request, rest, cards) for request in requests)
+    names = [name for name in rest if name in asked or _holds_numbers(table, name, cards)]
+    sample = partial(_readable, table.take(slice(2000)))
+    known = [name for name in names if (card := card_of(name, cards)) and not card.is_cost]
+    unknown = [n for n in names if not card_of(n, cards) and may_be_scores(n, sample)]
+    # A leaderboard's few columns that have a card are not all that it ranks on.
+    carded = not requests and (any(map(is_vague, names)) or len(unknown) <= max(len(known), 1))
+    carded &= any(card_of(name, cards) or is_vague(name) for name in names)
+    numbered = len(unknown) > 1 and all(map(repeat_in, unknown))
+    both = has_method and has_dataset and not options.method_from_filename and not numbered
+    if has_method and (both or named or carded):
+        if (
+            len(requests) == 1
+            and not named
+            and value_column
+            and unknown in ([], [value_column])
+            and not known
+        ):
+            chosen, columns = tuple(requests), [value_column]
         else:
-            chosen, notes = _choose(table, names, requests, cards)  # type: ignore[assignment]
+            chosen = choose(table.name, names, requests, cards, sample, account)
             columns = [request.name for request in chosen]
-        values = np.column_stack([table.numbers(column) for column in columns])
-        listed = np.column_stack([table.listed(column) for column in columns])
-        return Runs(
-            method,
-            dataset_or_all,
-            repeat,
-            rows,
-            values,
-            listed,
-            chosen,
-            notes,
+        account.roles |= dict.fromkeys(columns, "metric")
+        return replace(
+            _with_costs(table, labels, account),
+            values=np.column_stack([table.numbers(column) for column in columns]),
+            listed=np.column_stack([table.listed(column) for column in columns]),
+            requests=chosen,
         )
-    if method is None and (named or roles.metric):
+    if not has_method and (named or carded or roles.metric):
+        texts = [column for column in rest if column not in names]
         raise InputError(
             f"{table.name}: no column names the method (there are "
             f"{listing(map(repr, table.columns), 12)}). Name it with ",
-            Setting("method_col"),
-            ", or add ",
-            Setting("method_from_filename"),
+            *either(naming_methods(table, texts) or [Setting("method_col")]),
             ".",
         )
-    columns = [name for name in roles.rest if name not in dropped]
-    if options.method_from_filename:
-        dataset = dataset_or_all
-    return _wide(table, columns, method, dataset, repeat, requests, cards)
+    columns = [name for name in rest if name not in unread]
+    columns = score_columns(table, columns, requests, cards, options, not has_method, account)
+    if has_method:
+        labels = _with_costs(table, labels, account)
+    by_file = options.method_from_filename
+    heads = "method" if not has_method else "repeat" if has_dataset or by_file else "dataset"
+    heads = "repeat" if has_method and all(map(repeat_in, columns)) else heads
+    account.roles |= dict.fromkeys(columns, f"{heads}_values")
+    return replace(_wide(table, labels, columns, heads, options), requests=tuple(requests))
+
+
+def _holds_numbers(table: Table, column: str, cards: Sequence[Card]) -> bool:
+    """A metric whose numbers cannot be read is refused later, not passed over."""
+    card = card_of(column, cards)
+    of_quality = card is not None and not card.is_cost
+    return table.is_numeric(column, cells.is_meant_as_number if of_quality else cells.is_number)
+
+
+def _with_costs(table: Table, runs: Runs, account: Account) -> Runs:
+    names = tuple(name for name, why in account.unranked.items() if why == "cost")
+    costs = np.array([_readable(table, name) for name in names]).reshape(len(names), len(table))
+    return replace(runs, costs=costs.T, cost_names=names)
 
 
 def _long(
@@ -185,25 +182,26 @@ def _long(
     value_column: str,
     requests: Sequence[Request],
     cards: Sequence[Card],
+    account: Account,
 ) -> Runs:
     codes, spelled = table.codes(metric_column)
     spelling: dict[str, str] = {}
     names = np.array([spelling.setdefault(fold(name), name) for name in spelled], dtype=object)
-    chosen, notes = _choose(table, [name for name in spelling.values() if name], requests, cards)
+
+    def sample(name: str) -> Floats:
+        return _readable(table.take((names == name)[codes]), value_column)
+
+    chosen = choose(
+        table.name, [*filter(None, spelling.values())], requests, cards, sample, account
+    )
+    costs = [name for name, why in account.unranked.items() if why == "cost"]
     position = {request.name: index for index, request in enumerate(chosen)}
     metric = np.array([position.get(name, -1) for name in names])[codes]
     rows = np.flatnonzero(metric >= 0)
-    keys = pd.DataFrame(
-        {
-            "m": labels.method[rows],
-            "d": labels.dataset[rows],
-            "r": labels.repeat[rows],
-            "k": metric[rows],
-        }
-    )
+    run_of_row = joint_codes([labels.method, labels.dataset, labels.repeat], len(table))
     # A second row for the same metric makes a second run, to be refused as a duplicate later.
-    keys["k"] = keys.groupby(list(keys), sort=False).cumcount()
-    run = keys.groupby(list(keys), sort=False).ngroup().to_numpy()
+    again = pd.Series(rows).groupby([run_of_row[rows], metric[rows]]).cumcount().to_numpy()
+    run = pd.factorize(run_of_row[rows] * (again.max() + 1) + again)[0]
     first = rows[first_rows(run)]
     limits.check_size(
         f"{table.name}: runs × metrics",
@@ -214,49 +212,25 @@ def _long(
     values = np.full((len(first), len(chosen)), np.nan)
     listed = np.zeros(values.shape, dtype=bool)
     values[run, metric[rows]] = table.take(rows).numbers(value_column)
-    listed[run, metric[rows]] = True
-    return Runs(
-        labels.method[first],
-        labels.dataset[first],
-        labels.repeat[first],
-        first,
-        values,
-        listed,
-        chosen,
-        notes,
-    )
+    listed[run, metric[rows]] = table.listed(value_column)[rows]
+    spent = np.full((run_of_row.max() + 1, len(costs)), np.nan)
+    for index, name in enumerate(costs):
+        spent[run_of_row[(names == name)[codes]], index] = sample(name)
+    runs = replace(labels.take(first), costs=spent[run_of_row[first]], cost_names=tuple(costs))
+    return replace(runs, values=values, listed=listed, requests=chosen)
 
 
 def _wide(
-    table: Table,
-    columns: Sequence[str],
-    method: np.ndarray | None,
-    dataset: np.ndarray | None,
-    repeat: Ints,
-    requests: Sequence[Request],
-    cards: Sequence[Card],
+    table: Table, labels: Runs, columns: Sequence[str], heads: str, options: ScoreReading
 ) -> Runs:
-    """The headers are whichever of method and dataset the rows lack, or else repeats."""
-    columns, notes = score_columns(table, columns, requests)
-    if dataset is None:
-        refuse_other_directions(table, columns, requests[0], cards)
-    try:
-        values = np.concatenate([table.numbers(column) for column in columns])[:, None]
-    except NotANumber as error:
-        hint = " That counts as absent; ", Setting("missing", "worst"), " counts it as failed."
-        raise InputError(*error.args, *hint) from None
-    rows = np.tile(np.arange(len(table)), len(columns))
+    """The headings name methods, datasets or repeats, as `heads` says."""
+    values = numbers_in(table, columns).T.reshape(-1, 1)
+    runs = labels.take(np.tile(np.arange(len(table)), len(columns)))
+    runs = replace(runs, values=values, listed=~np.isnan(values), wide=True)
     position = np.repeat(np.arange(len(columns)), len(table))
-    headers = np.array(columns, dtype=object)[position]
-    are_repeats = method is not None and dataset is not None
-    return Runs(
-        headers if method is None else method[rows],
-        headers if dataset is None else dataset[rows],
-        repeat[rows] * len(columns) + position * are_repeats,
-        rows,
-        values,
-        ~np.isnan(values),
-        tuple(requests),
-        notes,
-        wide=True,
-    )
+    if heads != "repeat":
+        names = np.array(columns, dtype=object)[position]
+        return replace(runs, method=names) if heads == "method" else replace(runs, dataset=names)
+    are_folds = options.repeats == "folds" or is_usual("fold", repeat_in(columns[0]) or "")
+    fold = runs.fold * len(columns) + position * are_folds
+    return replace(runs, repeat=runs.repeat * len(columns) + position, fold=fold)

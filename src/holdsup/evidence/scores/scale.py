@@ -8,7 +8,7 @@ import numpy as np
 from holdsup.arrays import Floats, observed_mean
 from holdsup.cards import HIGHER, LOWER, Card, find_card
 from holdsup.cards.registry import for_many_classes
-from holdsup.errors import InputError, Note, Part, Setting
+from holdsup.errors import InputError, Note, Part, Setting, adding
 from holdsup.mcda.normalize import out_of_bounds
 from holdsup.scores import merit
 
@@ -47,7 +47,7 @@ def fitted_card(
             np.nanmin(values) if card.range[0] == 0 else np.nanmax(values),
             "has the opposite sign to its card's, like all the others. If they are negated, as "
             "scikit-learn reports losses, add ",
-            Setting("metrics", f"{card.id}:{_side(card, flipped=True)}"),
+            adding(metrics=f"{card.id}:{_side(card, flipped=True)}"),
             ".",
         )
     scaled = card.rescaled(factor)
@@ -76,10 +76,8 @@ def _without_range(
         raise Doubtful(
             best,
             "is better than is possible. Write NA if it marks a failed run, ",
-            Setting("exclude"),
-            " what is no score, or add ",
-            Setting("metrics", f"{card.id}:{_side(card)}"),
-            " to take the values as they are.",
+            Setting("ignore"),
+            " a column that holds no scores or, if this is another metric, give it another name.",
         )
     message = (
         f"{card.id} runs from {np.nanmin(values):g} to {np.nanmax(values):g}, outside the range "
@@ -115,7 +113,7 @@ def _in_percent(
             raise Doubtful(
                 values[stray][0],
                 f"{problem} Put all on one scale or, if they are, add ",
-                Setting("metrics", f"{card.id}:{_side(card)}"),
+                adding(metrics=f"{card.id}:{_side(card)}"),
                 ".",
             )
         notes.append(Note("mixed_scales", f"{card.id} {values[stray][0]:g} {problem}"))

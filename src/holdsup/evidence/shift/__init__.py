@@ -8,6 +8,8 @@ import numpy as np
 from holdsup.cards.registry import get_card
 from holdsup.declaring import as_list
 from holdsup.errors import InputError, Note, Setting
+from holdsup.evidence.case_files import Wanted, table_of_cases
+from holdsup.evidence.roles import recorded, roles_of
 from holdsup.evidence.shift.probabilities import read_probabilities
 from holdsup.inference.claims import Claims
 from holdsup.inference.composite import Composite
@@ -27,7 +29,7 @@ from holdsup.shift.trial import Trial
 from holdsup.sources import tidied
 from holdsup.tables.labels import excluded
 from holdsup.tables.reading import read_each
-from holdsup.tables.table import Origin, stack
+from holdsup.tables.table import Origin
 from holdsup.wording import count, listing
 
 
@@ -38,11 +40,15 @@ class ShiftEvidence:
         self._options, self._card = options, get_card(measure_name(options.error_metric))
         self.origins: tuple[Origin, ...] = ()
         self._notes: tuple[Note, ...] = ()
+        self.settings: dict[str, Any] = {}
         y, stated, asked = options.y, None, options.quantifiers
         _check_form(options)
         if options.truth is not None:
-            table = tidied(self.kind, stack(read_each(data, options)), options)[0]
+            wanted = Wanted(options.predictions, [options.truth])
+            table = tidied(self.kind, table_of_cases(read_each(data, options), wanted), options)[0]
             held = read_probabilities(table, options.truth, options.predictions)
+            roles = roles_of([table], truth=[options.truth], prediction=wanted.predicted(table))
+            self.settings = recorded([table], roles, options)
             data, y, stated = held.probabilities, held.labels, held.classes
             self.origins, self._notes = table.origins, held.notes
         classes, codes = encode_labels(y, stated)
@@ -66,7 +72,7 @@ class ShiftEvidence:
         self._trial = Trial.planned(data, codes, classes, stored, named, options, self._rng)
         self._reference = np.bincount(codes, minlength=len(classes)) / len(codes)
         self._bins = equal_bins(amount_of_shift(self._trial.true, self._reference), options.n_bands)
-        self.settings: dict[str, Any] = {
+        self.settings |= {
             "predictions": as_list(options.predictions),
             "quantifiers": list(named),
         }

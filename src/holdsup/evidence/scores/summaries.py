@@ -1,0 +1,94 @@
+"""Methods and datasets that are only summaries of the others."""
+
+from collections.abc import Sequence
+
+import pandas as pd
+
+from holdsup.declaring import as_list
+from holdsup.errors import Fix, adding
+from holdsup.evidence.scores.doubts import Account, Doubt
+from holdsup.evidence.scores.roles import Roles
+from holdsup.evidence.scores.runs import Runs
+from holdsup.options import ScoreReading
+from holdsup.tables import cells
+from holdsup.tables.table import Table
+from holdsup.tables.totals import (
+    is_statistic,
+    is_summary,
+    may_be_real,
+    summaries_by_value,
+    total_rows,
+    totals_among,
+)
+from holdsup.wording import fold
+
+
+def _is_readable(labels: Sequence[str]) -> bool:
+    return all(cells.is_number(label) or cells.is_missing(label) for label in labels)
+
+
+def by_name(
+    table: Table, roles: Roles, options: ScoreReading
+) -> tuple[Table, list[str], list[str]]:
+    """The table less the rows that can only be summaries; such columns; and the rows' names.
+
+    They may hold text, so they go before any cell is converted.
+    """
+    keep, labels = as_list(options.keep), [*roles.method, *roles.dataset]
+    # Values can vouch only for a name that stands alone.
+    alone = len(roles.method) < 2 > len(roles.dataset)
+    drop, names = total_rows(
+        table, labels, roles.repeat, lambda name: name in keep or (alone and may_be_real(name))
+    )
+    for column in labels:
+        codes, found = table.codes(column)
+        for code in (at for at, name in enumerate(found) if may_be_real(name) and name not in keep):
+            rows = table.take(codes == code)
+            numeric = filter(table.is_numeric, roles.rest)
+            unnamed = any(rows.codes(other)[1][-1] == "" for other in labels)
+            if unnamed or not all(_is_readable(rows.filled(each)) for each in numeric):
+                drop, names = drop | (codes == code), [*names, found[code]]
+    table = table.take(~drop) if drop.any() and not drop.all() else table
+    columns = [
+        name
+        for name in dict.fromkeys([*totals_among(roles.rest), *filter(is_statistic, roles.rest)])
+        if name not in keep and not (may_be_real(name) and _is_readable(table.filled(name)))
+    ]
+    return table, columns, names
+
+
+def _dropping(axis: str, names: list[str], roles: Roles, wide: bool) -> Fix | None:
+    if axis == "method":
+        return adding(exclude=names)
+    if roles.dataset:
+        return adding(where={f"{roles.dataset[0]}!": names})
+    return adding(ignore=names) if wide else None
+
+
+def by_value(
+    runs: Runs, roles: Roles, options: ScoreReading, unwanted: Sequence[str], account: Account
+) -> tuple[Runs, list[str]]:
+    """The runs less those that equal the statistic they are named after, and those names."""
+    dropped, settled = [], [*as_list(options.keep), *unwanted]
+    for axis, other in ("dataset", "method"), ("method", "dataset"):
+        label = getattr(runs, axis)
+        equal, unequal = summaries_by_value(label, getattr(runs, other), runs.values)
+        gone = [name for name in equal if name not in as_list(options.keep)]
+        for name, within in unequal.items():
+            key = fold(name)
+            # No mean lies outside what it is the mean of, but a row may be one of ranks.
+            real = axis == "method" and not within and "total" not in key
+            if name in settled or real or key in ("sd", "min", "max"):
+                continue
+            keeping, dropping = adding(keep=name), _dropping(axis, [name], roles, runs.wide)
+            question = f"{name!r} may be a {axis}, or a summary that does not equal the others'"
+            if is_summary(name) or (axis == "dataset" and key != "all"):
+                account.doubts.append(Doubt(question, "It is left out", dropping, keeping))
+                gone.append(name)
+            elif dropping:
+                account.doubts.append(
+                    Doubt(question, f"It is taken as a {axis}", keeping, dropping)
+                )
+        runs = runs.take(~pd.Series(label).isin(gone).to_numpy()) if gone else runs
+        dropped += gone
+    return runs, dropped
