@@ -117,6 +117,16 @@ def test_a_condition_may_leave_rows_out(kind, command):
     assert result.settings["roles"]["batch"] == "filter"
 
 
+@pytest.mark.parametrize("kind", ["scores", "sites", "shift"])
+def test_training_rows_are_no_evidence(kind):
+    frame = table_of(kind)
+    result = compared(
+        kind, pd.concat([frame[::2].assign(split="train"), frame.assign(split="test")]), quick=True
+    )
+    assert figures(result) == figures(compared(kind, quick=True))
+    assert "Only the rows whose 'split' is 'test' count." in str(result)
+
+
 @each_kind
 def test_every_column_has_a_role(kind):
     frame = table_of(kind).assign(remark="fine")

@@ -402,6 +402,17 @@
   group: language
   polarity: higher_is_better
   range: [0, 1]
+- id: chrf
+  description: F-score of character n-grams
+  group: language
+  polarity: higher_is_better
+  range: [0, 1]
+  aliases: [chrf++]
+- id: ter
+  description: Edits that a translation needs, for each word of the reference
+  group: language
+  polarity: lower_is_better
+  range: [0, null]
 - id: rouge
   description: N-gram recall against references
   group: language

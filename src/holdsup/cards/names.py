@@ -12,7 +12,8 @@ SPLITS = {
 }
 """The most trusted first."""
 _SPLIT = "|".join(SPLITS.values())
-_BEFORE = re.compile(rf"metrics?|summary|values|userattrs|best|final|mean|avg|average|#|{_SPLIT}")
+_TRACKED = "metrics?|summary|values|userattrs|classif|regr"
+_BEFORE = re.compile(rf"{_TRACKED}|best|final|mean|avg|average|#|{_SPLIT}")
 _AFTER = re.compile(rf"(?:mean|avg|epoch|,none|%|{_SPLIT})$")
 _COST_UNIT = re.compile(r"(?:[mμun]?s|sec(?:ond)?s?|min(?:ute)?s?|h|hours|[kmg]i?b|usd|m|b)$")
 _BRACKETED = re.compile(r"\s*[(\[]([^)\]]*)[)\]]")
@@ -55,6 +56,9 @@ def readings(name: str) -> Iterator[tuple[str, bool]]:
     had a unit that only a cost has."""
     bare = re.sub(r"[↑↓⬆⬇\ufe0f*†]|(?i:(higher|lower) is better)", "", name)
     keys = [fold(name)]
+    if re.match(r"(?i)(speed|latency|time)\b.*[(\[]([mμµun]?s|sec)(/\w+)?[)\]]", bare):
+        keys.append("runtime")
+    bare = re.sub(rf"(?i)(?<=\w)\s+(?:{_SPLIT})\s+(?=\d)", "", bare)
     # What stands in brackets is a unit or a remark, unless it says that this is a spread.
     for text in _BRACKETED.sub(r"\1", bare), *[_BRACKETED.sub("", bare)] * (not is_spread(name)):
         keys.append(re.sub(r"[./]", "", fold(text)))

@@ -65,7 +65,7 @@ def cells_of(table: Table, column: str) -> np.ndarray:
     if table.frame[column].dtype.kind in "biuf":
         return finite_numbers(table, column)
     # The first rows settle it unless they are all gaps, and spare sorting millions of numbers.
-    for part in table.take(slice(2000)), table:
+    for part in table.first(column), table:
         seen = part.codes(column)[1].tolist()
         if filled := set(seen) - set(no_class(seen)):
             break

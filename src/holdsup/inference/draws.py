@@ -194,6 +194,12 @@ def headline_of(sample: Resample, independent: bool) -> Resample:
     return replace(headline, widening=1 / headline.stretch)
 
 
+def check_pairs(methods: int, cells: int, baseline: str | None) -> None:
+    pairs = comb(methods, 2) if baseline is None else methods - 1
+    remedy = "Name a baseline, or merge sites."
+    limits.check_size("Pairs × sites × metrics", pairs * cells, DIFFERENCES, remedy)
+
+
 class JointDraws:
     """What a resampler hands to the tests: each method `by_site`, and each pair as it is compared.
 
@@ -232,9 +238,7 @@ class JointDraws:
             limits.CELLS // 2,
             "Use fewer draws or metrics, or merge sites.",
         )
-        remedy = "Name a baseline, or merge sites."
-        pairs = comb(len(methods), 2) if self.baseline is None else len(methods) - 1
-        limits.check_size("Pairs × sites × metrics", pairs * cells, DIFFERENCES, remedy)
+        check_pairs(len(methods), cells, self.baseline)
         self.pairs = family_of(methods, self.baseline)
 
     @property

@@ -5,7 +5,7 @@ from functools import lru_cache
 import numpy as np
 from numpy.typing import ArrayLike
 
-from holdsup.arrays import Floats, ratio
+from holdsup.arrays import Floats, Ints, ratio
 from holdsup.rankings import mid_ranks
 
 EXACT_UP_TO = 50
@@ -31,14 +31,25 @@ def sign_test(wins: ArrayLike, losses: ArrayLike) -> Floats:
     )
 
 
-@lru_cache(maxsize=1024)
-def _null_distribution(doubled_ranks: tuple[int, ...]) -> Floats:
+@lru_cache(maxsize=8192)
+def _null_distribution(doubled_ranks: bytes) -> Floats:
     """P(twice the sum of the positive ranks ≤ i), when each sign is a fair coin."""
     chance = np.zeros(sum(doubled_ranks) + 1)
     chance[0] = 1
     for rank in doubled_ranks:
         chance[rank:] = chance[rank:] + chance[:-rank]
     return np.cumsum(chance) / 2.0 ** len(doubled_ranks)
+
+
+def _chances(doubled_ranks: np.ndarray, sums: Ints) -> Floats:
+    """For each row of sorted ranks, padded with 0, the chance of at most its sum."""
+    if not doubled_ranks.size:
+        return np.ones(len(sums))
+    rows = np.ascontiguousarray(doubled_ranks).view(f"V{doubled_ranks.shape[1]}")[:, 0]
+    patterns, which = np.unique(rows, return_inverse=True)
+    tables = [_null_distribution(bytes(pattern).lstrip(b"\0")) for pattern in patterns]
+    starts = np.cumsum([0, *map(len, tables)])
+    return np.concatenate(tables)[starts[which] + sums]
 
 
 def wilcoxon(differences: ArrayLike, *, scale: ArrayLike = 0.0) -> tuple[Floats, Floats]:
@@ -64,13 +75,13 @@ def wilcoxon(differences: ArrayLike, *, scale: ArrayLike = 0.0) -> tuple[Floats,
     ranks = np.nan_to_num(ranks)
     total, lead = ranks.sum(axis=-1), (ranks * np.sign(np.nan_to_num(differences))).sum(axis=-1)
     p = np.array(2 * ndtr(-ratio(np.abs(lead), np.sqrt((ranks**2).sum(axis=-1)), 0.0)))
-    for index in map(tuple, np.argwhere((ranks > 0).sum(axis=-1) <= EXACT_UP_TO)):
-        doubled = np.sort(2 * ranks[index][ranks[index] > 0]).astype(int)
-        chances = _null_distribution(tuple(doubled.tolist()))
-        exact = 2 * chances[round(total[index] - abs(lead[index]))]
-        shared = (~np.isnan(differences[index])).sum()
-        usually_normal = shared > ALWAYS_EXACT_UP_TO and len(np.unique(doubled)) < shared
-        p[index] = max(exact, p[index]) if usually_normal else exact
+    sizes, shared = (ranks > 0).sum(axis=-1), (~np.isnan(differences)).sum(axis=-1)
+    few = sizes <= EXACT_UP_TO
+    doubled = np.sort(2 * ranks[few])[..., -EXACT_UP_TO:].astype(np.uint8)
+    exact = 2 * _chances(doubled, np.rint(total - np.abs(lead))[few].astype(int))
+    distinct = (np.diff(doubled, prepend=np.uint8(0)) != 0).sum(axis=-1)
+    usually_normal = (shared[few] > ALWAYS_EXACT_UP_TO) & (distinct < shared[few])
+    p[few] = np.where(usually_normal, np.maximum(exact, p[few]), exact)
     return np.minimum(p, 1), ratio(lead, total, 0.0)
 
 

@@ -11,6 +11,7 @@ from matplotlib.ticker import MaxNLocator
 from matplotlib.transforms import ScaledTranslation, blended_transform_factory
 from numpy.typing import ArrayLike
 
+from holdsup import limits
 from holdsup.comparison.result import Comparison
 from holdsup.inference.claims import Pair
 from holdsup.mcda import DatasetConcordanceReport
@@ -256,9 +257,8 @@ class WinMatrixDisplay(MatrixDisplay):
 
     @classmethod
     def _numbers(cls, result: Comparison) -> tuple[Any, ...] | None:
-        return (
-            ([line.method for line in result.ranking], result.pairs) if result.concordance else None
-        )
+        stored = result.concordance and len(result.ranking) <= limits.METHODS_WITH_ALL_PAIRS
+        return ([line.method for line in result.ranking], result.pairs) if stored else None
 
     def _limits(self) -> tuple[float, float]:
         return 0, 100

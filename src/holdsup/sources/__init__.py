@@ -6,11 +6,11 @@ table and the options by which to read that.
 
 from typing import Any
 
-from holdsup.sources import autolog, cross_validate, cv_results, hubs, layered, lists
+from holdsup.sources import autolog, cross_validate, cv_results, hubs, layered, lists, metric_rows
 from holdsup.tables.table import Table
 
 SOURCES: dict[str, tuple[Any, ...]] = {
-    "scores": (cv_results, autolog, layered, lists, cross_validate),
+    "scores": (cv_results, autolog, layered, metric_rows, lists, cross_validate),
     "forecasts": (hubs,),
 }
 """By kind of comparison."""

@@ -33,7 +33,7 @@ def _flat_levels(table: Table, options: ScoreReading) -> Levels | None:
         asked = any(resolve(request, statistics, ()) for request in requests)
         if not asked and not any(table.is_numeric(c) and not is_usual("repeat", c) for c in others):
             return Levels(("",), {column: (column,) for column in statistics})
-    if not _lacking(table, options) or any(resolve(r, table.columns, ()) for r in requests):
+    if not lacking_axes(table, options) or any(resolve(r, table.columns, ()) for r in requests):
         return None
     found = {}
     for column in table.columns[:2000]:
@@ -56,7 +56,7 @@ def wrote(table: Table, options: ScoreReading) -> bool:
     return bool(table.levels or _flat_levels(table, options))
 
 
-def _lacking(table: Table, options: ScoreReading) -> list[str]:
+def lacking_axes(table: Table, options: ScoreReading) -> list[str]:
     """Of the method and the dataset, those that nothing names yet."""
     return [
         axis
@@ -140,7 +140,7 @@ def _axis_names(
     names |= {at: str(repeat_in(spelt[at][0])) for at, k in enumerate(kinds) if k == "repeat"}
     lacking = [
         axis
-        for axis in _lacking(table, options)
+        for axis in lacking_axes(table, options)
         if not any(is_usual(axis, name) for name in names.values())
     ]
     unnamed = [at for at, kind in enumerate(kinds) if kind == "unnamed"]

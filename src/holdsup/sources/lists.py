@@ -20,13 +20,12 @@ def _listed(table: Table, options: ScoreReading) -> list[str]:
     return [
         column
         for column in table.columns
-        if table.frame[column].dtype.kind not in "biuf"
-        and any(text.startswith("[") for text in table.take(slice(20)).labels(column))
-        and (
+        if (
             find_card(column)
             or is_usual("value", column.removesuffix("s"))
             or any(resolve(request, [column], ()) for request in requests)
         )
+        and any(text.startswith("[") for text in table.first(column, 20).labels(column))
     ]
 
 

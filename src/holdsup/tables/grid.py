@@ -43,7 +43,8 @@ def _tidied(frame: pd.DataFrame, lines: np.ndarray, source: Origin, footer: list
         if UNNAMED.fullmatch(name) and not frame[name].str.strip().ne("").any():
             del frame[name]
             continue
-        rows = np.flatnonzero(blank | repeat)
+        if not len(rows := np.flatnonzero(blank | repeat)):
+            continue
         text = frame[name].iloc[rows].str.strip()
         # Dashes are a rule, such as one under the header.
         blank[rows] &= text.str.fullmatch("(:?-{3,}:?)?").to_numpy(dtype=bool)

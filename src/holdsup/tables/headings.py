@@ -8,21 +8,23 @@ _USUAL = {
     "method": "(method|model|algorithm|classifier|tool|framework)s?(name|id)?",
     "dataset": "(dataset|task)s?(name|id)?",
     "repeat": "(random)?seed|fold(id)?|run|iteration|repeat|resample|replicate",
-    "metric": "(metric|measure)(name|id)?",
+    "metric": r"\.?(metric|measure)(name|id)?",
     "value": "(metric)?value|score|result",
     # These have their role only where no column has a name from above.
-    "other method": "(approach|system|learner|estimator|architecture|algo|solver|keyscheme)(name)?",
-    "other dataset": "(benchmark|problem|env(ironment)?|game|corpus|query|keydataset)(name|id)?",
+    "other method": "(approach|system|learner|estimator|architecture|algo|solver|keyscheme)"
+    "(name|id)?",
+    "other dataset": "(benchmark|problem|env(ironment)?|game|corpus|query|keydataset)"
+    "(name|id)?|uniqueid",
     "other repeat": "rep|repetition|keyrun|keyfold|cvfold|foldidx|trial",
     "fold": "(key|cv|k|outer)?fold(id|idx)?|split",
     "step": "(trainer/)?(global|train)?(step|epoch|iter(ation)?|round|checkpoint)s?",
     "status": "(run|trial|job)?(status|state)",
-    "split": "split|subset|set|partition|phase|stage|mode",
+    "split": "(data)?(split|subset|set|partition)|phase|stage|mode|traintest",
     "unit": ".*units?",
     "time": ".*(date|time(stamp)?)|ds|t|day|hour|minute|week|month|period|step",
 }
 # Trackers put these before a run's settings.
-_SETTING = re.compile(r"^(params?|config|tags)[._]", re.IGNORECASE)
+_SETTING = re.compile(r"^(params?|config|tags)[._](?!count$)", re.IGNORECASE)
 
 
 def is_setting(column: str) -> bool:
@@ -42,7 +44,7 @@ _COUNTED = (
     "|cases|patients|questions|count|resolution|window"
 )
 _DESCRIPTION = re.compile(
-    rf"#.+|(n|nb|nr|no|num|number)(of)?(train|test|{_COUNTED})|n|year|version|id"
+    rf"#.+|(n|nb|nr|no|num|number)(of)?(train|test|{_COUNTED})|nr?|year|version|id"
     rf"|(model|data(set)?|train(ing)?|test|sample|input|img|batch|context|series)?({_COUNTED})"
 )
 

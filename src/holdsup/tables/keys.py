@@ -63,7 +63,7 @@ def refuse_coded_gaps(table: Table, column: str, values: Floats, keep: Collectio
 
 def is_label(table: Table, column: str) -> bool:
     """Whether a column's first cells are names or whole numbers, as opposed to measurements."""
-    first = table.take(slice(200)).filled(column)
+    first = table.first(column, 200).filled(column)
     return not any(
         _DECIMAL.fullmatch(_WHOLE.sub("whole", c)) and not c.lstrip("-").isdigit() for c in first
     )

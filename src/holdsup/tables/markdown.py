@@ -8,7 +8,7 @@ from holdsup.tables.sheets import Sheet
 
 RULE = re.compile(r"^[ |]*(?::?-{3,}:?|:-+:?|-+:) *\|[-:| ]*\r?$", re.MULTILINE)
 """The line under a table's header."""
-_STYLE = re.compile(r"</?(b|i|u|em|strong|ins|sub|span|font|a|br|mark|small|img)\b[^>]*>", re.I)
+_STYLE = re.compile(r"</?(b|i|u|em|strong|ins|su[bp]|span|font|a|br|mark|small|img)\b[^>]*>", re.I)
 
 
 def _plain(inline: Any) -> str:
@@ -16,7 +16,7 @@ def _plain(inline: Any) -> str:
     parts = inline.children or ()
     text = "".join(p.content for p in parts if p.type in ("text", "code_inline", "html_inline"))
     text = re.sub(r"<sup>[^<]*</sup>|\[\^\w+\]", "", re.sub(r"<br */?>", " ", text))
-    return _STYLE.sub("", text).strip()
+    return " ".join(_STYLE.sub("", text.replace("<sup>", " ")).split())
 
 
 def tables_in(text: str, first_line: int = 1) -> Iterator[Sheet]:

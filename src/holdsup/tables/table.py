@@ -96,7 +96,7 @@ class Table:
         """The column of this name, in any case and spacing, if there is exactly one."""
         if name in self.frame.columns:
             return name
-        alike = [column for column in self.columns if fold(column) == fold(name)]
+        alike = self._by_spelling.get(fold(name), [])
         return alike[0] if len(alike) == 1 else None
 
     def column(self, name: str) -> str:
@@ -196,6 +196,11 @@ class Table:
             unlisted={name: mask[rows] for name, mask in self.unlisted.items()},
         )
 
+    def first(self, name: str, rows: int = 2000) -> "Table":
+        """The first rows of one column, to tell what it holds."""
+        places = self.origin_of_row[:rows], self.line_of_row[:rows]
+        return Table(self.frame[self.column(name)].iloc[:rows].to_frame(), self.origins, *places)
+
     def where(self, conditions: Where | None) -> "Table":
         """The rows in which each column has the value given for it, or one of several."""
         table = self
@@ -221,6 +226,13 @@ class Table:
             ) from None
 
     @cached_property
+    def _by_spelling(self) -> dict[str, list[str]]:
+        found: dict[str, list[str]] = {}
+        for column in self.columns:
+            found.setdefault(fold(column), []).append(column)
+        return found
+
+    @cached_property
     def _parts(self) -> list[tuple[Ints, "Table"]]:
         parts = []
         for index in np.unique(self.origin_of_row):
@@ -231,7 +243,7 @@ class Table:
 
     @cached_property
     def _decimal_mark(self) -> str | None:
-        sample = self.frame.head(2000).to_numpy().ravel()
+        sample = self.frame.head(min(2000, 2 + 40_000 // len(self.columns))).to_numpy().ravel()
         marks = {cells.decimal_mark(cell) for cell in sample if isinstance(cell, str)} - {None}
         return marks.pop() if len(marks) == 1 else None
 

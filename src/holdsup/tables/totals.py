@@ -20,12 +20,13 @@ _SUMMARY = re.compile(
     rf"|({_MEAN}|total|overall)(of|over|across)?(({_OF})s?)+"
     r"|(friedman)?ranks?|(std|standard)dev(iation)?|(no|num)?(wins|losses|winstieslosses)"
     r"|wtl|winlosstie|wintieloss|#best|pvalue"
+    r"|(rel(ative)?|abs(olute)?|avg)?(imp(rov(ed?|ements?)?)?|δ)|(rel(ative)?|abs(olute)?)gain"
 )
 _FOOT_ROWS = 8
 # Spreadsheets label the subtotal of 'North' as 'North Total'.
 _SUBTOTAL = re.compile(r"(.+) (?:total|average)", re.IGNORECASE)
 _MAY_BE_SUMMARY = re.compile(
-    r"total|av|overall|rank|me[ad]|dev|win|loss|best|val|w\W*t", re.IGNORECASE
+    r"total|av|overall|rank|me[ad]|dev|win|loss|best|val|w\W*t|imp|δ|gain", re.IGNORECASE
 )
 # These are also the names of real methods and datasets, so the values must bear them out.
 _PLAIN = re.compile(rf"(weighted|macro|overall)?({_MEAN}|overall|total)s?((?!rank|win)({_OF})s?)*")

@@ -152,6 +152,7 @@ def test_rows_that_are_counted_twice(tmp_path):
     ("text", "options", "message"),
     [
         ("y,s,a 0,06,.1 1,6,.2", {}, "leading zeros"),
+        ("y,s,a 0,x,.1 1,x,.8 -1,x,.3", {}, "has -1 beside 0 and 1"),
         ("y,s,a 0,x,.1 1,x,inf", {}, "line 3, column 'a': an infinite"),
         ("y,s,a 0,x,.1 1,x,.3 1,x,oops", {}, "line 4.*not a number"),
         ("y,s,a 0,x, 1,x,", {}, "no predictions"),

@@ -204,6 +204,86 @@ def test_a_tracker_with_a_second_try_and_a_score_for_each_estimator():
     assert leaders(asked(frame, "which way 'metrics.score_held'")) == ["Forest", "Tree"]
 
 
+def test_a_row_for_each_metric(tmp_path):
+    across = {
+        "Metric": ["Accuracy", "Log loss", "Time (s)"],
+        "A": [0.8, 0.5, 1],
+        "B": [0.9, 0.3, 9],
+    }
+    assert (leader(across), leader(pd.DataFrame(across).set_index("Metric").rename_axis(None))) == (
+        "B",
+        "B",
+    )
+    series = pd.concat(
+        wide(A=POOR * k, B=GOOD * k).assign(metric=m) for k, m in [(1, "mae"), (9, "rmse")]
+    )
+    assert rank(series.rename(columns={"dataset": "unique_id"})).table.values.shape == (2, 8, 2)
+    for name, accuracy in ("a", 0.8), ("b", 0.9):
+        logged = {
+            "epoch": 3,
+            "eval_accuracy": accuracy,
+            "eval_loss": 1 - accuracy,
+            "steps": 1 / accuracy,
+        }
+        (tmp_path / f"{name}.json").write_text(json.dumps(logged))
+    (result,) = asked(tmp_path, "which method")
+    assert (result.verdict.leader, result.table.datasets) == ("b", ("all",))
+    tidymodels = {
+        "model": ["a", "b"],
+        ".metric": "accuracy",
+        "mean": [0.8, 0.9],
+        "std_err": [0.2, 0.1],
+    }
+    assert leader(tidymodels) == "b"
+
+
+def test_a_file_of_epochs_for_each_method(tmp_path):
+    for name, curve in ("fast", [0.7, 0.8, 0.8]), ("slow", [0.1, 0.5, 0.9]):
+        pd.DataFrame({"epoch": range(3), "val_acc": curve}).to_csv(
+            tmp_path / f"{name}.csv", index=False
+        )
+    assert leaders(asked(tmp_path, "which method")) == ["slow"]
+
+
+def test_an_unusual_heading_over_the_methods():
+    frame = (
+        tidy("charm", A=POOR, B=GOOD).rename(columns={"method": "contender"}).assign(nr=range(16))
+    )
+    assert leaders(asked(frame, "no column names the method")) == ["B", "A"]
+
+
+@pytest.mark.parametrize("name", ["Improv.", "Δ", "vs. best"])
+def test_a_row_or_column_of_changes_does_not_rank(name):
+    rows = {"model": ["a", "b", "c", name], "recall": [".04", ".06", ".07", "+16.7%"]}
+    if name == "vs. best":
+        assert leaders(asked(rows, "written like a change")) == ["c", name]
+        return
+    assert leader(rows) == "c"
+    assert leader(wide(A=POOR, B=GOOD).assign(**{name: "+12.5"}), "accuracy") == "B"
+
+
+def test_arrows_give_directions():
+    table = {"method": ["a", "b"], "AbsRel ↓": [0.2, 0.1], "δ<1.25 ↑": [0.8, 0.9]}
+    assert rank(table).read_as.endswith("AbsRel ↓, lower is better; δ<1.25 ↑, higher is better.")
+
+
+def test_words_and_units_in_cells():
+    result = rank(wide(A=["OOM", *GOOD[1:]], B=POOR), "accuracy")
+    assert result.table.failed[0, :, 0].tolist() == [True] + [False] * 7
+    times = {"model": ["a", "b", "c"], "latency": ["850 ms", "1.2 s", "400 ms"]}
+    assert rank(times).table.values.ravel().tolist() == [400, 850, 1200]
+
+
+def test_more_than_a_thousand_methods_keep_the_pairs_that_are_used():
+    rng = np.random.default_rng(0)
+    values = np.linspace(0.9, 0.1, 1100)[:, None] + rng.normal(0, 0.01, (1100, 30))
+    result = rank(holdsup.Scores.from_array(values, ["accuracy"]), test="sign")
+    assert len(result.pairs) < 2200 and "pairs_not_stored" in codes(result)
+    last = result.ranking[-1]
+    assert last.rank_set[0] > 900
+    assert result.objections(last.method)[0].startswith(f"{last.method} is beaten by method")
+
+
 def test_folds_must_be_shared_and_seeds_need_not():
     theirs = pd.concat(tidy(theirs=v).assign(fold=k) for k, v in enumerate([GOOD, POOR, POOR]))
     frame = pd.concat([theirs, tidy(mine=GOOD - 0.02).assign(fold=0)])

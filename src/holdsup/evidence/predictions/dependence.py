@@ -133,7 +133,7 @@ def _groups(cases: Table, column: str) -> tuple[Ints, bool]:
     group = cases.groups(column)
     if group.max() + 1 == len(cases):
         return group, False
-    blank, numeric = is_blank(cases, column), cases.take(slice(200)).is_numeric(column)
+    blank, numeric = is_blank(cases, column), cases.first(column, 200).is_numeric(column)
     value = cases.codes(column)[0] * 1.0
     with suppress(InputError):
         value = cases.numbers(column) if numeric and not is_id(column) else value
@@ -143,7 +143,7 @@ def _groups(cases: Table, column: str) -> tuple[Ints, bool]:
 
 def _steps(cases: Table, column: str) -> Ints | None:
     """Each row's place in time, if the column holds dates, is named for time, or counts rows."""
-    first, named = cases.take(slice(200)), is_usual("time", column)
+    first, named = cases.first(column, 200), is_usual("time", column)
     try:
         if holds_dates(first, column) or (named and not first.is_numeric(column)):
             when = cases.dates(column)

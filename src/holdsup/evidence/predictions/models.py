@@ -19,6 +19,7 @@ from holdsup.evidence.classes import (
     columns_note,
     named_classes,
 )
+from holdsup.inference.draws import check_pairs
 from holdsup.items import Truth
 from holdsup.metrics.encoding import in_order, sum_to_one
 from holdsup.options import Columns, PredictionOptions
@@ -82,7 +83,9 @@ def wide_outputs(
     if len(columns) < len(models):
         names = listing(name for name, _ in models)
         raise InputError(f"{table.name}: a model is given twice in {names}. Give it once.")
-    for name in _kept(table, list(columns), options.exclude):
+    kept = _kept(table, list(columns), options.exclude)
+    check_pairs(len(kept), 1, options.baseline)
+    for name in kept:
         yield name, _read(table, columns[name], truth)
 
 
@@ -119,7 +122,7 @@ def _read(table: Table, columns: Sequence[str], truth: Truth) -> np.ndarray:
 
 def _grades(table: Table, column: str) -> Floats:
     """Each row's score, which may be a word such as pass or fail."""
-    if not set(map(str.casefold, table.take(slice(2000)).codes(column)[1])) & set(_GRADES):
+    if not set(map(str.casefold, table.first(column).codes(column)[1])) & set(_GRADES):
         return finite_numbers(table, column)
     codes, labels = table.codes(column)
     digits = np.array([str(_GRADES.get(label.casefold(), label)) for label in labels], object)

@@ -9,7 +9,7 @@ import pandas as pd
 
 from holdsup.arrays import Ints
 from holdsup.declaring import as_list
-from holdsup.errors import InputError, Note, Setting, either, instead, leave_out
+from holdsup.errors import InputError, Note, Setting, adding, either, instead, leave_out
 from holdsup.evidence.case_files import FILE, Wanted, table_of_cases
 from holdsup.evidence.classes import cells_of
 from holdsup.evidence.predictions import layouts
@@ -21,7 +21,9 @@ from holdsup.evidence.predictions.models import (
     wide_outputs,
 )
 from holdsup.evidence.roles import recorded, roles_of
+from holdsup.evidence.splits import held_out
 from holdsup.items import Items, ModelOutput, Truth
+from holdsup.mcda.normalize import out_of_bounds
 from holdsup.metrics.encoding import encode_output, encode_truth
 from holdsup.options import Columns, PredictionOptions
 from holdsup.sources import tidied
@@ -187,6 +189,27 @@ def _wanted(options: PredictionOptions) -> Wanted:
     return Wanted(options.predictions, values, labels, keys, options.method_from_filename)
 
 
+def _refuse_third_class(
+    table: Table, truth: Truth, outputs: Mapping[str, ModelOutput], options: PredictionOptions
+) -> None:
+    """Beside 0 and 1, and against probabilities, -1 or 9 marks a case that has no label."""
+    if len(truth.classes) != 3 or len(odd := set(truth.classes) - {0, 1}) != 1:
+        return
+    code = cells.as_text(odd.pop())
+    shares = (
+        o.labels is None and o.values is not None and not out_of_bounds(o.values, (0, 1)).any()
+        for o in outputs.values()
+    )
+    if code not in ("2", *as_list(options.keep)) and all(shares):
+        column = table.column(str(options.truth))
+        raise InputError(
+            f"{table.name}: {column!r} has {code} beside 0 and 1, which may mark a missing "
+            "value. Add ",
+            *either([adding(where={f"{column}!": code}), adding(keep=code)]),
+            ".",
+        )
+
+
 def _outputs(
     table: Table, given: NamedValues, truth: Truth, options: PredictionOptions, notes: list[Note]
 ) -> dict[str, ModelOutput]:
@@ -195,6 +218,7 @@ def _outputs(
         if pd.isna(values).all():
             raise InputError(f"{table.name}: {name!r} has no predictions. Leave it out.")
         outputs[name] = encode_output(f"{table.name}: {name!r}", values, truth, options.threshold)
+    _refuse_third_class(table, truth, outputs, options)
     if options.truth is None:
         notes.append(Note("row_scores", "With no truth, each value is taken as its row's score."))
     if truth.binary and options.pos_label is None:
@@ -245,6 +269,7 @@ def read_predictions(tables: Sequence[Table], options: PredictionOptions) -> Pre
     refuse_row_ids(table, models, "model_col")
     notes: list[Note] = []
     table = without_totals(table, [*sites, *models, *case_columns], notes, keep)
+    table = held_out(table, [c for c in table.columns if c not in used], notes)
     if truth is None and predicted:
         layouts.refuse_folds(table, predicted, sites, models, options)
     if models and not case_columns:

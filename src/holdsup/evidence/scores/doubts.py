@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, field
 
+from holdsup.arrays import Bools
 from holdsup.errors import Fix, InputError, Note, either
 
 
@@ -37,4 +38,5 @@ class Account:
     unranked: dict[str, str] = field(default_factory=dict)
     notes: list[Note] = field(default_factory=list)
     doubts: list[Doubt] = field(default_factory=list)
+    failed_cells: dict[str, Bools] = field(default_factory=dict)
     weighted: list[str] = field(default_factory=list)

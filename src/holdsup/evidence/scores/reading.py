@@ -19,7 +19,8 @@ from holdsup.evidence.scores.doubts import Account
 from holdsup.evidence.scores.ranking import agree
 from holdsup.evidence.scores.roles import Roles, find_roles, with_row_names
 from holdsup.evidence.scores.runs import Runs, to_runs
-from holdsup.evidence.scores.units import in_one_unit
+from holdsup.evidence.scores.units import in_one_unit, without_suffixes
+from holdsup.evidence.splits import held_out
 from holdsup.options import ScoreOptions, ScoreReading
 from holdsup.scores import Scores
 from holdsup.sources import tidied
@@ -85,7 +86,8 @@ def _read(table: Table, options: ScoreReading) -> ScoreSheet:
     account = Account(dict.fromkeys(steps, "step"), notes=list(table.notes))
     if isinstance(options, ScoreOptions) and isinstance(options.weights, Mapping):
         account.weighted = [str(key) for key in options.weights if key != "*"]
-    table = rows.held_out(rows.without_parents(table, roles, account), roles, account)
+    table = held_out(rows.without_parents(table, roles, account), roles.rest, account.notes)
+    account.roles |= {column: role for column, role in table.roles.items() if role == "split"}
     table = rows.at_last_step(table, roles, options, steps)
     runs, table = _runs(table, roles, options, cards, account)
     axes = axes_of(table, runs)
@@ -115,12 +117,14 @@ def _runs(
     """The runs of the real methods and datasets, and the table whose rows they point to."""
     patterns, keep = as_list(options.exclude), as_list(options.keep)
     table, totals, skipped = summaries.by_name(table, roles, options)
+    table = summaries.without_changes(table, roles, options, account)
     named = [label for column in roles.method for label in table.codes(column)[1]]
     unread = [c for p in patterns if not matches(p, named) for c in matches(p, roles.rest)]
     unread *= not options.method_from_filename
     filtered = [table.find(column_of(key)[0]) or "" for key in options.where or ()]
     table, failed = rows.with_statuses(table, roles, options, account)
-    table = in_one_unit(table, roles, account)
+    table = rows.with_failed_cells(table, roles, account)
+    table = in_one_unit(without_suffixes(table, roles, account), roles, account)
     runs = to_runs(table, roles, options, cards, [*totals, *unread, *filtered], account)
     runs = replace(runs, listed=runs.listed | failed[runs.row, None])
     unwanted = excluded(patterns, [*pd.unique(runs.method), *unread * runs.wide])

@@ -167,13 +167,14 @@ def find_roles(table: Table, options: ScoreReading, steps: Sequence[str] = ()) -
 
 
 def _is_about_the_run(column: str) -> bool:
-    return any(is_usual(role, column) for role in ("status", "unit", "split"))
+    return any(is_usual(role, column) for role in ("status", "unit", "split", "step"))
 
 
 def naming_methods(table: Table, texts: Sequence[str]) -> list[Fix]:
     """The ways in which the files, or these columns of text, may name the methods."""
     telling = [c for c in texts if table.count_distinct(c) > 1 and not find_card(c)]
     telling = [column for column in telling if not holds_dates(table, column)]
+    telling = [column for column in telling if not is_usual("step", column)]
     # The fewer its labels, the less likely a column is an id.
     likely = sorted(telling, key=lambda c: ("name" not in fold(c), table.count_distinct(c)))[:2]
     several = len(table.origins) > 1 and all(origin.is_file for origin in table.origins)

@@ -8,12 +8,12 @@ import numpy as np
 import pandas as pd
 
 from holdsup.arrays import Bools, Ints
-from holdsup.cards.names import SPLITS, split_of, words_of
 from holdsup.declaring import as_list
 from holdsup.errors import Note, adding
 from holdsup.evidence.scores.doubts import Account, Doubt
 from holdsup.evidence.scores.roles import Roles
 from holdsup.options import ScoreReading
+from holdsup.tables import cells
 from holdsup.tables.headings import is_usual
 from holdsup.tables.keys import is_blank, joint_codes, without
 from holdsup.tables.table import Table
@@ -27,6 +27,9 @@ _STATUSES = {
     "|aborted|cancell?ed|stopped|interrupted|preempted|diverged",
     "absent": "running|scheduled|pending|queued|waiting|paused|started|created|skipped",
 }
+
+
+_FAILED_CELL = f" *(?:{_STATUSES['failed']}|oot|dnf|tle|out of (memory|time)|timed out) *"
 
 
 def run_keys(table: Table, roles: Roles, options: ScoreReading, columns: Sequence[str]) -> Ints:
@@ -102,19 +105,20 @@ def with_statuses(
     return table, failed
 
 
-def held_out(table: Table, roles: Roles, account: Account) -> Table:
-    """Of a column that names splits, the rows of the most trusted one."""
-    for column in (c for c in roles.rest if is_usual("split", c)):
-        codes, labels = table.codes(column)
-        splits = [split_of(label) if len(words_of(label)) == 1 else None for label in labels]
-        if None in splits or len(set(splits)) < 2:
+def with_failed_cells(table: Table, roles: Roles, account: Account) -> Table:
+    """Without the words, such as OOM, that stand for a failed run among numbers."""
+    emptied = {}
+    for column in (c for c in roles.rest if c not in account.roles):
+        if (values := table.frame[column]).dtype.kind in "biufM":
             continue
-        kept = np.array(splits) == next(key for key in SPLITS if key in splits)
-        account.roles[column] = "split"
-        message = f"Only the rows whose {column!r} is {listing(map(repr, labels[kept]))} count."
-        account.notes.append(Note("held_out_rows", message, brief=message))
-        table = table.take(kept[codes])
-    return table
+        failed = (
+            values.astype("string")
+            .str.fullmatch(_FAILED_CELL, case=False)
+            .to_numpy(bool, na_value=False)
+        )
+        if failed.any() and any(map(cells.is_number, table.filled(column))):
+            emptied[column], account.failed_cells[column] = values.mask(failed), failed
+    return table.with_columns(emptied) if emptied else table
 
 
 def at_last_step(

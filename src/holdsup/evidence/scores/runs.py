@@ -11,6 +11,7 @@ import pandas as pd
 from holdsup import limits
 from holdsup.arrays import Bools, Floats, Ints
 from holdsup.cards import Card
+from holdsup.cards.names import direction_of
 from holdsup.cards.requests import Request, parse_requests, resolve
 from holdsup.errors import InputError, Setting, either
 from holdsup.evidence.scores.doubts import Account
@@ -24,6 +25,10 @@ from holdsup.tables.keys import first_rows, joint_codes
 from holdsup.tables.labels import ALL
 from holdsup.tables.table import Table
 from holdsup.wording import fold, listing
+
+_ESTIMATES = ("mean", "estimate", ".estimate")
+_LABELS = 50
+"""Columns of a wide table that may turn out not to be methods."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -103,7 +108,7 @@ def to_runs(
     rest = [column for column in roles.rest if column not in account.roles]
     values = (
         c
-        for key in ("value", "score", "result")
+        for key in ("value", "score", "result", *_ESTIMATES * bool(roles.metric))
         for c in rest
         if fold(c).removeprefix("metric") == key
     )
@@ -115,13 +120,25 @@ def to_runs(
 
     asked = {name for r in requests if "*" not in r.name for name in resolve(r, rest, cards)}
     named = any(resolve(request, rest, cards) for request in requests)
+    if not has_method and not named:
+        remedy = (
+            "If the columns are no methods, name the column of methods with ",
+            Setting("method_col"),
+            ".",
+        )
+        limits.check_size(f"{table.name}: columns", len(rest), limits.METHODS + _LABELS, *remedy)
     names = [name for name in rest if name in asked or _holds_numbers(table, name, cards)]
     sample = partial(_readable, table.take(slice(2000)))
     known = [name for name in names if (card := card_of(name, cards)) and not card.is_cost]
-    unknown = [n for n in names if not card_of(n, cards) and may_be_scores(n, sample)]
+    # Arrows that all point one way may as well stand over datasets.
+    if known or {direction_of(name) for name in names} >= {"higher", "lower"}:
+        known += [name for name in names if direction_of(name) and not card_of(name, cards)]
+    unknown = [
+        n for n in names if n not in known and not card_of(n, cards) and may_be_scores(n, sample)
+    ]
     # A leaderboard's few columns that have a card are not all that it ranks on.
     carded = not requests and (any(map(is_vague, names)) or len(unknown) <= max(len(known), 1))
-    carded &= any(card_of(name, cards) or is_vague(name) for name in names)
+    carded &= any(name in known or card_of(name, cards) or is_vague(name) for name in names)
     numbered = len(unknown) > 1 and all(map(repeat_in, unknown))
     both = has_method and has_dataset and not options.method_from_filename and not numbered
     if has_method and (both or named or carded):
@@ -143,8 +160,10 @@ def to_runs(
             listed=np.column_stack([table.listed(column) for column in columns]),
             requests=chosen,
         )
-    if not has_method and (named or carded or roles.metric):
-        texts = [column for column in rest if column not in names]
+    texts = [column for column in rest if column not in names and column not in unread]
+    if not has_method and (
+        named or carded or roles.metric or _tell_runs_apart(table, labels, texts)
+    ):
         raise InputError(
             f"{table.name}: no column names the method (there are "
             f"{listing(map(repr, table.columns), 12)}). Name it with ",
@@ -159,7 +178,19 @@ def to_runs(
     heads = "method" if not has_method else "repeat" if has_dataset or by_file else "dataset"
     heads = "repeat" if has_method and all(map(repeat_in, columns)) else heads
     account.roles |= dict.fromkeys(columns, f"{heads}_values")
-    return replace(_wide(table, labels, columns, heads, options), requests=tuple(requests))
+    runs, none = _wide(table, labels, columns, heads, options), np.zeros(len(table), dtype=bool)
+    failed = np.concatenate([account.failed_cells.get(column, none) for column in columns])
+    return replace(runs, listed=runs.listed | failed[:, None], requests=tuple(requests))
+
+
+def _tell_runs_apart(table: Table, labels: Runs, texts: Sequence[str]) -> bool:
+    """Whether each row of a dataset has its own of a few names, as methods would."""
+    key = joint_codes([labels.dataset, labels.repeat], len(table))
+    return key.max() + 1 < len(key) and any(
+        table.count_distinct(column) * (key.max() + 1) <= 1.5 * len(key)
+        and joint_codes([key, table.groups(column)], len(key)).max() + 1 == len(key)
+        for column in texts
+    )
 
 
 def _holds_numbers(table: Table, column: str, cards: Sequence[Card]) -> bool:

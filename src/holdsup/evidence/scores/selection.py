@@ -6,7 +6,7 @@ import numpy as np
 
 from holdsup.arrays import Floats
 from holdsup.cards import Card, find_card
-from holdsup.cards.names import SPLITS, is_spread, readings, split_of, words_of
+from holdsup.cards.names import SPLITS, direction_of, is_spread, readings, split_of, words_of
 from holdsup.cards.requests import Request, directions, kindred, resolve
 from holdsup.errors import InputError, Note, Setting, adding, either, instead
 from holdsup.evidence.scores.doubts import Account, Doubt
@@ -56,7 +56,8 @@ def choose(
         why = {name: "not asked for" for name in names if card_of(name, cards)}
     else:
         ranked, why = _by_default(source, names, cards, sample, account)
-        chosen = {name: Request(name, automatic=True) for name in ranked}
+        ways = {name: None if card_of(name, cards) else direction_of(name) for name in ranked}
+        chosen = {name: Request(name, way, automatic=True) for name, way in ways.items()}
     why |= dict.fromkeys(costs_among(names, cards), "cost")
     account.unranked |= {name: reason for name, reason in why.items() if name not in chosen}
     return tuple(chosen.values())
@@ -103,7 +104,7 @@ def _requested(
 
 def _is_metric(name: str, cards: Sequence[Card], sample: Sample) -> bool:
     if (card := card_of(name, cards)) is None:
-        return False
+        return direction_of(name) is not None and not is_spread(name)
     if card.id != "precision":
         return True
     values = sample(name)
@@ -118,6 +119,7 @@ def _by_default(
     costs = costs_among(known, cards)
     quality = [name for name in known if name not in costs]
     why = {name: "spread" for name in names if name not in known and is_spread(name)}
+    why |= {name: "description" for name in names if name not in known and is_description(name)}
     unknown = [
         name
         for name in names

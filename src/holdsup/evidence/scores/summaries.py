@@ -1,9 +1,13 @@
 """Methods and datasets that are only summaries of the others."""
 
-from collections.abc import Sequence
+import re
+from collections.abc import Mapping, Sequence
 
+import numpy as np
 import pandas as pd
 
+from holdsup.cards import find_card
+from holdsup.cards.requests import parse_requests, resolve
 from holdsup.declaring import as_list
 from holdsup.errors import Fix, adding
 from holdsup.evidence.scores.doubts import Account, Doubt
@@ -11,6 +15,7 @@ from holdsup.evidence.scores.roles import Roles
 from holdsup.evidence.scores.runs import Runs
 from holdsup.options import ScoreReading
 from holdsup.tables import cells
+from holdsup.tables.headings import is_description
 from holdsup.tables.table import Table
 from holdsup.tables.totals import (
     is_statistic,
@@ -21,6 +26,8 @@ from holdsup.tables.totals import (
     totals_among,
 )
 from holdsup.wording import fold
+
+_TYPESET_CELLS = 2_000
 
 
 def _is_readable(labels: Sequence[str]) -> bool:
@@ -55,6 +62,50 @@ def by_name(
         if name not in keep and not (may_be_real(name) and _is_readable(table.filled(name)))
     ]
     return table, columns, names
+
+
+def _is_a_change(cells: Sequence[str]) -> bool:
+    return bool(cells) and all(re.match(r"[-+−↑↓].*\d|.*\d.*%", cell) for cell in cells)
+
+
+def _odd_ones(texts: Mapping[str, Sequence[str]]) -> list[str]:
+    """The few whose cells are all signed or in percent, where no cell of the others is."""
+    odd = [name for name, own in texts.items() if _is_a_change(own)]
+    plain = not any(_is_a_change([c]) for name in texts if name not in odd for c in texts[name])
+    signed = [n for n in odd if any(c[0] in "+↑↓" or "%" in c for c in texts[n])]
+    return signed if plain and 2 * len(odd) < len(texts) - 1 else []
+
+
+def without_changes(table: Table, roles: Roles, options: ScoreReading, account: Account) -> Table:
+    """Less a row or column such as 'vs. best', known by cells like +1.2 and 3.4%."""
+    if len(table) * len(roles.rest) > _TYPESET_CELLS:
+        return table
+    numeric = [
+        column for column in roles.rest if table.is_numeric(column) and not find_card(column)
+    ]
+    scored = [c for c in roles.rest if table.is_numeric(c) and not is_description(c)]
+    keep, found = as_list(options.keep), []
+    for name in _odd_ones({c: table.filled(c) for c in numeric if c in scored}):
+        if name not in keep and not any(
+            resolve(r, [name], ()) for r in parse_requests(options.metrics)
+        ):
+            account.roles[name] = "summary"
+            found.append((name, adding(ignore=name)))
+    grid = np.array([table.labels(column) for column in scored]).reshape(len(scored), len(table)).T
+    for column in (*roles.method, *roles.dataset):
+        labels = table.labels(column)
+        own = {
+            n: [c for c in grid[labels == n].ravel() if not cells.is_missing(c)]
+            for n in set(labels)
+        }
+        for name in (name for name in _odd_ones(own) if name not in keep):
+            rows = labels != name
+            table, grid, labels = table.take(rows), grid[rows], labels[rows]
+            found.append((name, adding(where={f"{column}!": name})))
+    for name, fix in found:
+        question = f"{name!r} is written like a change and not like the scores"
+        account.doubts.append(Doubt(question, "It is left out", fix, adding(keep=name)))
+    return table
 
 
 def _dropping(axis: str, names: list[str], roles: Roles, wide: bool) -> Fix | None:

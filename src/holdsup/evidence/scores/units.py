@@ -1,4 +1,4 @@
-"""A column that gives each row's unit."""
+"""Units, in a column of their own or after each number."""
 
 import re
 
@@ -10,7 +10,7 @@ from holdsup.evidence.scores.doubts import Account
 from holdsup.evidence.scores.roles import Roles
 from holdsup.evidence.scores.selection import costs_among, is_vague
 from holdsup.tables.headings import is_usual
-from holdsup.tables.keys import joint_codes
+from holdsup.tables.keys import is_blank, joint_codes
 from holdsup.tables.table import Table
 from holdsup.wording import fold, listing
 
@@ -27,6 +27,7 @@ _BYTES = {"b|bytes?": 1} | {
     for power, prefix in enumerate("kmgt", 1)
     for binary, base in (("", 1000), ("i", 1024))
 }
+_COUNTS = {"k": 1e3, "K": 1e3, "M": 1e6, "B": 1e9, "G": 1e9, "T": 1e12}
 _UNITS = {"time": _SECONDS, "bytes": _BYTES, "share": {"%|percent": 0.01, "fraction|ratio": 1}}
 
 
@@ -43,6 +44,27 @@ def _measure(unit: str) -> tuple[str, float]:
         if re.fullmatch(spelt, above)
     )
     return next(known, (above, 1.0))
+
+
+def without_suffixes(table: Table, roles: Roles, account: Account) -> Table:
+    """Costs written as 850 ms and 1.2 s, or 92K and 1.5M, as numbers of their commonest unit."""
+    for column in costs_among(roles.rest, ()):
+        if table.frame[column].dtype.kind in "biuf" or table.first(column).is_numeric(column):
+            continue
+        parts = pd.Series(table.labels(column)).str.extract(r"^(\d+\.?\d*) ?([^\W\d]+)$")
+        units = parts[1].dropna().unique()
+        counts = {unit: ("count", _COUNTS.get(unit)) for unit in units}
+        measures = counts if set(units) <= set(_COUNTS) else {u: _measure(u) for u in units}
+        unread = parts[1].isna().to_numpy() & ~is_blank(table, column)
+        if len({what for what, _ in measures.values()}) != 1 or unread.any():
+            continue
+        size, usual = (
+            parts[1].map({u: size for u, (_, size) in measures.items()}),
+            parts[1].mode()[0],
+        )
+        table = table.with_columns({column: parts[0].astype(float) * size / measures[usual][1]})
+        account.notes.append(Note("units_converted", f"{column} is in {usual}."))
+    return table
 
 
 def in_one_unit(table: Table, roles: Roles, account: Account) -> Table:

@@ -114,6 +114,13 @@ def _refuse_other_layouts(
     if len(requests) != 1 or "*" in requests[0].name:
         ways = {direction_of(name) for name in columns if name not in costs_among(columns, cards)}
         fixes = [instead(metrics=f"score:{w}") for w in ("higher", "lower") if ways <= {w, None}]
+        if len(known) > 1 and not requests:
+            raise InputError(
+                f"{table.name}: some columns are metrics, and the direction of the others is not "
+                f"known. Choose from {listing(map(repr, columns), 12)}, as in ",
+                instead(metrics=known),
+                ".",
+            )
         raise InputError(
             f"{table.name}: this reads as a wide table of one metric. Name it, as in ",
             Setting("metrics", "accuracy"),

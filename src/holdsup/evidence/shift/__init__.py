@@ -11,6 +11,7 @@ from holdsup.errors import InputError, Note, Setting
 from holdsup.evidence.case_files import Wanted, table_of_cases
 from holdsup.evidence.roles import recorded, roles_of
 from holdsup.evidence.shift.probabilities import read_probabilities
+from holdsup.evidence.splits import held_out
 from holdsup.inference.claims import Claims
 from holdsup.inference.composite import Composite
 from holdsup.inference.estimates import Estimates
@@ -46,6 +47,8 @@ class ShiftEvidence:
         if options.truth is not None:
             wanted = Wanted(options.predictions, [options.truth])
             table = tidied(self.kind, table_of_cases(read_each(data, options), wanted), options)[0]
+            notes: list[Note] = []
+            table = held_out(table, table.columns, notes).noted(*notes)
             held = read_probabilities(table, options.truth, options.predictions)
             roles = roles_of([table], truth=[options.truth], prediction=wanted.predicted(table))
             self.settings = recorded([table], roles, options)
