@@ -1,6 +1,7 @@
 """Paired differences, each with the noise that it is tested against."""
 
-from dataclasses import dataclass
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -106,6 +107,15 @@ def contrast_of(pair: Resample, swapped: Floats | None, independent: bool) -> Co
             for name, rows in vars(sites).items()
         )
     )
+
+
+def also_for(contrast: Contrast, others: Iterable[Resample]) -> Contrast:
+    """The contrast with as much more bias as reaches the differences of these other readings."""
+    reach = np.zeros(contrast.bias.shape)
+    for other in others:
+        gap = contrast.difference - np.vstack([_minus(other.values), _minus(headlines_of(other))])
+        reach = np.fmax(reach, np.stack([gap, -gap], axis=-1))
+    return replace(contrast, bias=contrast.bias + reach)
 
 
 def with_composite(contrast: Contrast, slopes: Floats, difference: float) -> Contrast:

@@ -1,6 +1,6 @@
 """Point estimates with their joint draws, and their mean over sites."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from math import comb
 
@@ -253,6 +253,11 @@ class JointDraws:
     def pair_values(self, a: int, b: int) -> Resample:
         """As `pair`, for a caller that reads no draws."""
         return self.pair(a, b)
+
+    def charged(self, a: int, b: int) -> Iterable[Resample]:
+        """For each of the two that skipped cases of the other: the pair's values, on the other's
+        cases, with those counted as its errors. A claim must hold for these too."""
+        return ()
 
     def swapped(self, a: int, b: int) -> Floats | None:
         """Site × metric × draw: differences under random swaps of the pair's results.

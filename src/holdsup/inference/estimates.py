@@ -25,8 +25,7 @@ class Estimates:
     """`standings` hold the values and the order within each dataset.
 
     `score` is each method's figure, which `headline` names. Evidence that was resampled has
-    `draws`, and the values as they are `placed` for ranking. Where methods may have skipped cases,
-    `charged` are the estimates with those counted as their errors.
+    `draws`, and the values as they are `placed` for ranking.
     """
 
     standings: Standings
@@ -36,7 +35,6 @@ class Estimates:
     notes: tuple[Note, ...]
     draws: JointDraws | None = None
     placed: Placed | None = None
-    charged: "Estimates | None" = None
 
     @property
     def order(self) -> Ints:
@@ -87,14 +85,14 @@ class Estimates:
         assert draws and own and theirs and charged.draws
         skipped = int((charged.draws.by_site.cases - draws.by_site.cases)[leader].sum())
         if not skipped or charged.place[leader] == 1:
-            return replace(self, charged=charged)
+            return self
         ranked = self._of_placed(draws, replace(theirs, mean=own.mean, own=own.own))
         message = (
             f"{draws.methods[leader]} has no prediction for {count(skipped, 'case')}, and would "
             "lead only without them. So the ranking counts missing predictions as errors."
         )
         notes = *ranked.notes, Note("skips_decide", message)
-        return replace(ranked, notes=notes, charged=charged)
+        return replace(ranked, notes=notes)
 
     @classmethod
     def _of_placed(cls, draws: JointDraws, placed: Placed) -> "Estimates":

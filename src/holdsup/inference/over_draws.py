@@ -8,7 +8,7 @@ import numpy as np
 
 from holdsup.arrays import TIE, Floats
 from holdsup.inference.composite import directions
-from holdsup.inference.contrasts import Contrast, contrast_of, with_composite
+from holdsup.inference.contrasts import Contrast, also_for, contrast_of, with_composite
 from holdsup.inference.draws import JointDraws, distances
 from holdsup.inference.estimates import Estimates
 from holdsup.inference.findings import COMPOSITE, Difference, Findings, Reversal
@@ -65,50 +65,12 @@ def _reversals(differences: Sequence[Difference]) -> tuple[Reversal, ...]:
 def _contrast(draws: JointDraws, placed: Placed, slopes: Floats, a: int, b: int) -> Contrast:
     pair = distances(draws.pair(a, b), draws.cards)
     found = contrast_of(pair, draws.swapped(a, b), draws.independent_sites)
+    found = also_for(found, (distances(each, draws.cards) for each in draws.charged(a, b)))
     found = replace(found, freedom=np.where(draws.withheld(a, b), 0.0, found.freedom))
     if len(draws.cards) == 1:
         return found
     gap = placed.score[a] - placed.score[b]
     return with_composite(found, slopes, 0.0 if abs(gap) <= TIE else gap)
-
-
-def _differences(estimates: Estimates) -> Iterator[Difference]:
-    draws, placed = estimates.draws, estimates.placed
-    assert draws is not None and placed is not None
-    if draws.pairs:
-        slopes = placed.composite.slopes(placed.headlines)
-        contrasts = (_contrast(draws, placed, slopes, a, b) for a, b in draws.pairs)
-        yield from _records(
-            draws, max_t_band(contrasts, draws.options.n_draws, draws.options.alpha)
-        )
-
-
-def _held_to(record: Difference, charged: Difference) -> Difference:
-    """A lead on shared cases is a claim only if it is one with the skipped ones as errors too."""
-    p, adjusted = (charged.p, charged.p_adjusted) if charged.better == record.better else (1.0, 1.0)
-    return replace(
-        record,
-        low=float(np.minimum(record.low, charged.low)),
-        high=float(np.maximum(record.high, charged.high)),
-        p=float(np.maximum(record.p, p)),
-        p_adjusted=float(np.maximum(record.p_adjusted, adjusted)),
-        significant=record.significant and charged.significant and charged.better == record.better,
-    )
-
-
-def _held_differences(estimates: Estimates) -> tuple[Difference, ...]:
-    records, charged = tuple(_differences(estimates)), estimates.charged
-    if charged is None:
-        return records
-    assert estimates.draws and charged.draws
-    draws, skips = estimates.draws, charged.draws.by_site.cases > estimates.draws.by_site.cases
-    skipped = {
-        (draws.methods[m], place) for m, s in np.argwhere(skips) for place in (draws.sites[s], None)
-    }
-    return tuple(
-        _held_to(record, other) if (record.better, record.site) in skipped else record
-        for record, other in zip(records, _differences(charged), strict=True)
-    )
 
 
 def findings_of(estimates: Estimates) -> Findings:
@@ -117,7 +79,11 @@ def findings_of(estimates: Estimates) -> Findings:
     assert draws is not None and placed is not None
     methods, sites, cards, composite = draws.methods, draws.sites, draws.cards, placed.composite
     alpha, n_draws = draws.options.alpha, draws.options.n_draws
-    differences = _held_differences(estimates)
+    differences: tuple[Difference, ...] = ()
+    if draws.pairs:
+        slopes = composite.slopes(placed.headlines)
+        contrasts = (_contrast(draws, placed, slopes, a, b) for a, b in draws.pairs)
+        differences = tuple(_records(draws, max_t_band(contrasts, n_draws, alpha)))
     alone = draws.alone
     at_sites = estimates_of(alone, methods, sites, cards, alpha)
     pooled = estimates_of(alone.pooled or placed.mean, methods, [None], cards, alpha)

@@ -29,7 +29,8 @@ class Recipe:
         aggregation, normalization, scale, missing, pool: As in `holdsup.compare`.
         dataset_weights: Weights by a dataset's exact name; the others keep 1.
         stretch: Scale even a range that is narrower than the metric's resolution to the whole of
-            [0, 1], as `run` does. That is 1% of a bounded range, and a factor of 2 for a cost.
+            [0, 1], as `run` does. That is 1% of a bounded range or of an error, and a factor of 2
+            for a cost.
 
     Example:
         >>> from holdsup.mcda import Recipe
@@ -60,7 +61,8 @@ class Recipe:
 def _with_resolution(scaling: Scaling, card: Card) -> Scaling:
     low, high = card.range
     resolution = 0.0 if low is None or high is None else (high - low) / 100
-    return replace(scaling, resolution=resolution, factor=2.0 if card.is_cost else 1.0)
+    factor = 2.0 if card.is_cost else 1.01 if 0 in card.range and not card.bounded else 1.0
+    return replace(scaling, resolution=resolution, factor=factor)
 
 
 class Standings:

@@ -92,8 +92,8 @@ def _combining(settings: dict[str, Any], unit: str, of_means: bool) -> str:
         if settings["scale"] == "declared"
         else "the methods' values"
         if of_means
-        else f"the values observed for that {unit}, over a range of at least 1% of a bounded "
-        "metric's and a factor of 2 for a cost"
+        else f"the values observed for that {unit}, but never less than the metric's "
+        "resolution (1%, or a factor of 2 for a cost)"
     )
     weights = settings["weights"]
     weighted = (

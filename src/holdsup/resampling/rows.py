@@ -23,6 +23,7 @@ from holdsup.resampling.dealing import alike_values
 from holdsup.resampling.ordering import Layout, lay_out
 from holdsup.resampling.permutation import Swaps
 from holdsup.resampling.shared_cases import ItemDraws
+from holdsup.resampling.skips import charged
 from holdsup.resampling.workers import run_draws
 from holdsup.wording import count, listing
 
@@ -88,8 +89,12 @@ class RowBootstrap(ItemDraws):
     Sites that are too small for a bootstrap are tested by permutation.
     """
 
-    def __init__(self, items: Items, metrics: Sequence[Metric], options: Drawing) -> None:
+    def __init__(
+        self, items: Items, metrics: Sequence[Metric], options: Drawing, *, charge: bool = False
+    ) -> None:
+        """To `charge` is to count a model's skipped cases against its claims."""
         super().__init__(items, metrics, options)
+        self._charge = charge
         self.layout = layout = lay_out(
             items, losses=items.scored and self.cards[0].polarity == LOWER
         )
@@ -164,6 +169,15 @@ class RowBootstrap(ItemDraws):
         if drawn and not all(item in self._draws for item in measured):
             self._draw(measured, self.pairs.index((a, b)))
         return self._sample(measured, drawn)
+
+    def charged(self, a: int, b: int) -> Iterator[Resample]:
+        items, clustered = self.items, self.items.cluster is not None
+        card = next((card for card in self.cards if card.target is not None), self.cards[0])
+        for model, rival in ((a, b), (b, a)) if self._charge else ():
+            if output := charged(items, model, rival, card):
+                layout = replace(self.layout, data=replace(items, outputs=(output,)))
+                own = _measure(layout.rows(0, items.cases_of(rival)), self.formulas, clustered)
+                yield self._sample([own, self._own[rival]][:: 1 if model == a else -1], drawn=False)
 
     def _at(self, measured: Sequence[_Measured], sites: Ints, drawn: bool) -> Resample:
         position = {site: index for index, site in enumerate(sites.tolist())}

@@ -21,7 +21,7 @@ _USUAL = {
     "status": "(run|trial|job)?(status|state)",
     "split": "(data)?(split|subset|set|partition)|phase|stage|mode|traintest",
     "unit": ".*units?",
-    "time": ".*(date|time(stamp)?)|ds|t|day|hour|minute|week|month|period|step",
+    "time": ".*(date|time(stamp)?)|ds|t|(day|hour|minute|week|month|period|step)(no|num|idx)?",
 }
 # Trackers put these before a run's settings.
 _SETTING = re.compile(r"^(params?|config|tags)[._](?!count$)", re.IGNORECASE)

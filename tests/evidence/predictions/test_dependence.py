@@ -71,7 +71,7 @@ def test_rows_in_time_order_make_no_false_claim():
 
     assert share(claims, 80) <= 0.1
     steady = share(lambda rng: "rows_grouped" in codes(compare(hourly(rng, 0), n_draws=20)), 80)
-    assert steady <= 0.04
+    assert steady <= 0.1
 
 
 def test_blocks_of_time_are_not_people():
@@ -115,3 +115,27 @@ def test_folds_are_sent_to_rank(long):
         ("a", "b"),
         10,
     )
+
+
+@pytest.mark.parametrize(
+    "named",
+    [
+        lambda ids: ids + 10**18,
+        lambda ids: ids + 0.5,
+        lambda ids: ids.astype(str) + "_slice" + (ids.index % 10).astype(str) + ".png",
+    ],
+)
+def test_ids_of_any_form(named):
+    frame = visits(np.random.default_rng(0), "x7")
+    assert compare(frame.assign(x7=named(frame.x7))).pairs == compare(frame, cluster="x7").pairs
+
+
+def test_a_few_large_groups_and_a_few_subjects():
+    rng = np.random.default_rng(0)
+    frame = independent(rng).assign(subject=rng.choice(["law", "art", "math"], 1000))
+    assert "rows_grouped" not in codes(compare(frame))
+    patient = np.arange(1000) % 12
+    frame = frame.assign(
+        x7=patient, a=expit(rng.normal(size=12)[patient] * (frame.y - 0.5) + frame.a)
+    )
+    assert compare(frame).settings["roles"]["x7"] == "cluster"

@@ -75,3 +75,23 @@ def test_probabilities_of_several_classes():
         n_draws=200,
     )
     assert (result.verdict.leader, result.pairs[0].better) == ("all", None)
+
+
+@pytest.mark.parametrize("metric", ["rmse", "mae", "bias"])
+def test_the_gaps_of_a_rival_excuse_nothing(metric):
+    rng, wins = np.random.default_rng(1), 0
+    for _ in range(30):
+        errors = rng.normal(-0.5, 1, (2, 600))
+        errors[0, np.argsort(errors[0])[:30]] = errors[1, rng.random(600) < 0.08] = np.nan
+        wins += (
+            compare(metric, AMOUNT, a=AMOUNT + errors[0], b=AMOUNT + errors[1]).verdict.winner
+            == "a"
+        )
+    assert wins <= 2
+
+
+def test_the_blunder_of_a_third_model_is_not_charged():
+    a, b, c = AMOUNT + RNG.normal(size=(3, 600)) * [[0.7], [1], [1]]
+    a[0], c[1] = np.nan, 1000
+    result = compare("rmse", AMOUNT, a=a, b=b, c=c)
+    assert (result.verdict.leader, result.pairs[0].better) == ("a", "a")

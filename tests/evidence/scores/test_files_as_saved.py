@@ -191,7 +191,7 @@ def test_where_and_exclude():
     [
         ("", "empty"),
         ("method,dataset,accuracy\n", "no rows"),
-        (TIDY.replace("0.91", "crashed"), "line 4, column 'accuracy': 'crashed' is not a number"),
+        (TIDY.replace("0.91", "tbd"), "line 4, column 'accuracy': 'tbd' is not a number"),
         (TIDY + "007,NA,0.1\n", "line 2 and .*line 6 give the same run of '007' on 'NA'"),
         (TIDY.replace("1.10,NA,0.91\n1.10,café,0.684\n", ""), "1 method"),
         (TIDY.replace("accuracy", "auc"), "no metric 'accuracy'"),

@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 from functools import partial
+from math import ceil
 from typing import Any
 
 import numpy as np
@@ -13,7 +14,6 @@ from holdsup.errors import InputError
 from holdsup.evidence.advice import with_whole_advice
 from holdsup.evidence.choices import composite_of, user_cards
 from holdsup.evidence.predictions.reading import Predictions, read_predictions
-from holdsup.evidence.predictions.skips import with_skips_as_errors
 from holdsup.evidence.predictions.small_sites import check_pooling, with_least_cases
 from holdsup.inference.claims import Claims
 from holdsup.inference.estimates import Estimates
@@ -22,6 +22,7 @@ from holdsup.metrics.encoding import cut_at
 from holdsup.metrics.formula import Metric
 from holdsup.options import PredictionOptions
 from holdsup.resampling.rows import RowBootstrap
+from holdsup.resampling.skips import all_charged
 from holdsup.tables.cells import as_text
 from holdsup.tables.reading import read_each
 from holdsup.tables.table import Table
@@ -45,7 +46,6 @@ class PredictionEvidence:
         self._options, self.origins, self._given = options, read.origins, read.items
         self._composite = composite_of(options, [metric.card for metric in self._metrics])
         self._items = items = with_least_cases(read.items, options.min_cell)
-        self._charged = with_skips_as_errors(items, self._metrics[0].card)
         takes = {metric.formula.takes for metric in self._metrics}
         if takes & {"labels", "scores", "probabilities"}:
             size = len(items.sites) * len(items.truth.classes)
@@ -56,12 +56,13 @@ class PredictionEvidence:
             "scale": self._composite.recipe.scale,
             "positive_class": as_text(items.truth.classes[1]) if binary else None,
             "cut_at": cut_at(options.threshold) if cut else None,
-            "skips_charged": self._charged is not None,
+            "skips_charged": len(items.methods) > 1
+            and items.cases_of(*range(len(items.methods))) is not None,
             **read.settings,
         }
 
     def estimate(self) -> Estimates:
-        draws = RowBootstrap(self._items, self._metrics, self._options)
+        draws = RowBootstrap(self._items, self._metrics, self._options, charge=True)
         self._layout = draws.layout
         if np.isnan(draws.by_site.values).all():
             several = len(draws.sites) > 1
@@ -72,9 +73,14 @@ class PredictionEvidence:
                 f"{', or larger sites' * several}."
             )
         estimates = Estimates.of_draws(draws, self._composite)
-        if self._charged is None:
+        order = estimates.order.tolist()
+        if len(order) == 1 or self._items.cases_of(order[0]) is None:
             return estimates
-        charged = RowBootstrap(self._charged, self._metrics, self._options)
+        # Only the values are needed.
+        fewest = replace(self._options, n_draws=ceil(1 / self._options.alpha))
+        charged = RowBootstrap(
+            all_charged(self._items, order, self._metrics[0].card), self._metrics, fewest
+        )
         return estimates.held_to(Estimates.of_draws(charged, self._composite))
 
     def details(self, estimates: Estimates, claims: Claims) -> dict[str, Any]:

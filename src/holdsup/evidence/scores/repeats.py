@@ -19,7 +19,7 @@ from holdsup.tables.keys import joint_codes, refuse_duplicates
 from holdsup.tables.table import Table
 from holdsup.wording import count, fold, listing
 
-_CLEAR_TREND = 3.5
+_CLEAR_TREND = 3.2
 
 
 def _keys(runs: Runs, *parts: np.ndarray) -> Ints:
