@@ -76,6 +76,16 @@ def test_latex_inside_a_paper(mark, tmp_path):
     assert_same(saved(tmp_path / "paper.tex", paper))
 
 
+def test_sections_that_list_the_same_methods_and_powers_of_ten(tmp_path):
+    body = "".join(
+        rf"\multicolumn{{2}}{{c}}{{{dataset}}}\\"
+        + "".join(rf"{m} & ${10 * v:.1f}\times10^{{-1}}$\\" for m, v in row.items())
+        for dataset, row in WIDE.iterrows()
+    )
+    table = rf"\begin{{tabular}}{{lc}}Method & Acc\\{body}\end{{tabular}}"
+    assert_same(saved(tmp_path / "a.tex", table))
+
+
 def test_a_document_with_two_tables_asks_which(tmp_path):
     table = "| dataset | a | b |\n|---|---|---|\n| x | 0.1 | 0.2 |\n"
     path = saved(tmp_path / "two.md", f"{table}\nAnd:\n\n{table.replace('0.2', '0.3')}")
@@ -106,6 +116,11 @@ def test_what_pandas_describes_and_prints(tmp_path):
     assert_same(SEEDS.groupby(["method", "dataset"]).accuracy.describe())
     printed = TIDY.replace("knn", "k nearest").to_string()
     assert read_scores(saved(tmp_path / "out.txt", printed)).methods == ("Ours", "k nearest", "svm")
+
+
+def test_headings_that_join_a_metric_and_a_dataset():
+    parts = [WIDE.T.add_prefix("accuracy_"), (9 * WIDE.T).add_prefix("oddity_")]
+    assert_same(pd.concat(parts, axis=1).rename_axis("method"), None)
 
 
 def test_two_header_rows_by_hand(tmp_path):

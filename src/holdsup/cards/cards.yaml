@@ -444,7 +444,7 @@
   group: cost
   polarity: lower_is_better
   range: [0, null]
-  aliases: [train_time, training_time, fit_seconds, time_train, elapsed_time_training, usercpu_time_training]
+  aliases: [epoch_time, time_train, train_time, training_time, fit_seconds, time_train, elapsed_time_training, usercpu_time_training]
   normalization: log_min_max
 - id: predict_time
   description: Time to predict
@@ -469,7 +469,7 @@
   normalization: log_min_max
 - id: throughput
   description: Cases handled per unit of time
-  aliases: [fps, samples_per_second, steps_per_second, tokens_per_second, items_per_second]
+  aliases: [rtfx, fps, samples_per_second, steps_per_second, tokens_per_second, items_per_second]
   group: cost
   polarity: higher_is_better
   range: [0, null]
@@ -648,3 +648,8 @@
   range: [0, null]
   aliases: [cost, total_cost, cost_usd]
   normalization: log_min_max
+- id: reward
+  description: Sum of the rewards in an episode
+  group: other
+  polarity: higher_is_better
+  aliases: [episode_reward, episode_return, episodic_return]

@@ -12,7 +12,7 @@ SPLITS = {
 }
 """The most trusted first."""
 _SPLIT = "|".join(SPLITS.values())
-_TRACKED = "metrics?|summary|values|userattrs|classif|regr"
+_TRACKED = "metrics?|summary|values|userattrs|classif|regr|surv|usage"
 _BEFORE = re.compile(rf"{_TRACKED}|best|final|mean|avg|average|#|{_SPLIT}")
 _AFTER = re.compile(rf"(?:mean|avg|epoch|,none|%|{_SPLIT})$")
 _COST_UNIT = re.compile(r"(?:[mμun]?s|sec(?:ond)?s?|min(?:ute)?s?|h|hours|[kmg]i?b|usd|m|b)$")

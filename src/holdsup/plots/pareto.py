@@ -14,6 +14,7 @@ from holdsup.plots.base import BLUE, GREY, INK, as_typed, label_inches
 from holdsup.plots.result import ResultDisplay
 
 _LINE_INCHES = 0.15
+_ALL_NAMED = 30
 
 
 class ParetoDisplay(ResultDisplay):
@@ -40,8 +41,11 @@ class ParetoDisplay(ResultDisplay):
         ax, costs = self._axes(ax), self.costs
         x, y = costs.values[:, self._column], costs.quality
         front = np.flatnonzero(costs.on_front[:, self._column])
-        ax.plot(np.delete(x, front), np.delete(y, front), "o", color=GREY, markersize=4, alpha=0.7)
-        ax.plot(x[front], y[front], "o-", color=BLUE, markersize=6, lw=1.2, drawstyle="steps-post")
+        shade = 0.7 if len(x) <= _ALL_NAMED else 0.25
+        ax.plot(
+            np.delete(x, front), np.delete(y, front), "o", color=GREY, markersize=4, alpha=shade
+        )
+        ax.plot(x[front], y[front], "o-", color=BLUE, markersize=6, lw=1.2, drawstyle="steps-pre")
         if 0 < 10 * np.nanmin(x) < np.nanmax(x):
             ax.set_xscale("log")
             few = np.nanmax(x) < 1000 * np.nanmin(x)
@@ -62,9 +66,11 @@ class ParetoDisplay(ResultDisplay):
         spots = ax.transData.transform(np.column_stack([x, y])) / ax.figure.dpi
         (left, _), (right, _) = ax.bbox.get_points() / ax.figure.dpi
         taken: list[tuple[float, float, float]] = []
-        for m in dict.fromkeys([*front, *range(len(x) if len(x) <= 30 else 0)]):
+        for m in dict.fromkeys([*front, *range(len(x) if len(x) <= _ALL_NAMED else 0)]):
             (across, up), width = spots[m], label_inches([self.costs.methods[m]], 8)
-            for side, rise in (-1, 1), (1, -1), (1, 1), (-1, -1):
+            for side, rise in ((-1, 1), (1, -1), (1, 1), (-1, -1))[
+                : 4 if len(x) <= _ALL_NAMED else 1
+            ]:
                 start, end = sorted((across, across + side * width))
                 height = up + rise * _LINE_INCHES / 1.5
                 clash = (

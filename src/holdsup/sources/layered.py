@@ -1,8 +1,9 @@
 """Headers of several levels, as pandas and papers have them, turned into columns."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 import pandas as pd
@@ -24,6 +25,28 @@ _UNIT = re.compile(r"[(\[]?(%|[mµμn]?s|sec|min|h|[kmg]b|db|-|[↑↓])[)\]]?|"
 _AXES = ("method", "dataset")
 
 
+def _cuts(columns: Sequence[str]) -> Iterator[dict[str, tuple[str, str]]]:
+    """Ways to part headings into a stem and a metric: at a known metric, or all at one place."""
+    found = {}
+    for column in columns:
+        for cut in () if find_card(column) else re.finditer(r"[\s_./]+", column):
+            left, right = column[: cut.start()], column[cut.end() :]
+            stem, metric = (left, right) if find_card(right) else (right, left)
+            if stem and find_card(metric) and not is_spread(column) and column not in found:
+                found[column] = stem, metric
+    for pattern in r"(?P<metric>.+?)_(?P<stem>.+)", r"(?P<stem>.+)_(?P<metric>.+)":
+        parts = filter(None, (re.fullmatch(pattern, c) for c in columns if not is_spread(c)))
+        cut_alike = {match[0]: (match["stem"], match["metric"]) for match in parts}
+        if found and found.items() <= cut_alike.items():
+            yield cut_alike
+    yield found
+
+
+def _is_crossed(parts: dict[str, tuple[str, str]], asked: bool) -> bool:
+    stems, metrics = ({pair[side] for pair in parts.values()} for side in (0, 1))
+    return len(stems) > 1 and len(parts) == len(stems) * len(metrics) and len(metrics) > asked
+
+
 def _flat_levels(table: Table, options: ScoreReading) -> Levels | None:
     """Of headings such as `svm_acc`, `svm_f1`, `knn_acc` and `knn_f1`, or `mean` and `std`."""
     requests = parse_requests(options.metrics)
@@ -35,21 +58,15 @@ def _flat_levels(table: Table, options: ScoreReading) -> Levels | None:
             return Levels(("",), {column: (column,) for column in statistics})
     if not lacking_axes(table, options) or any(resolve(r, table.columns, ()) for r in requests):
         return None
-    found = {}
-    for column in table.columns[:2000]:
-        for cut in () if find_card(column) else re.finditer(r"[\s_./]+", column):
-            left, right = column[: cut.start()], column[cut.end() :]
-            stem, metric = (left, right) if find_card(right) else (right, left)
-            if stem and find_card(metric) and not is_spread(column) and column not in found:
-                found[column] = stem, metric
-    stems, metrics = ({pair[side] for pair in found.values()} for side in (0, 1))
-    crossed = len(stems) > 1 and len(found) == len(stems) * len(metrics)
-    if not crossed or (len(metrics) == 1 and requests):
+    found = next(
+        filter(partial(_is_crossed, asked=bool(requests)), _cuts(table.columns[:2000])), None
+    )
+    if found is None:
         return None
     others = (c for c in table.columns[1:] if c not in found and not is_description(c))
     if any(table.is_numeric(c) and not is_spread(c) and not is_usual("repeat", c) for c in others):
         return None
-    return Levels(("", ""), found)
+    return Levels(("", "metric"), found)
 
 
 def wrote(table: Table, options: ScoreReading) -> bool:

@@ -20,7 +20,8 @@ _NUMBER = re.compile(
     r"""(?:[*_$~≈{]|\\(?:text(?:bf|it)|mathbf|underline|emph)\{|</?(?:b|i|u|em|strong)>)*
     (?P<sign>[-+−–]?)\s?
     (?:(?P<infinite>inf(?:inity)?|∞)
-      |(?P<digits>\d+(?:[.,'’\s]\d{3})*(?:[.,]\d*)?|[.,]\d+)(?P<exponent>e[-+]?\d+)?)
+      |(?P<digits>\d+(?:[.,'’\s]\d{3})*(?:[.,]\d*)?|[.,]\d+)
+       (?:(?:e|\s*[×x·⋅]\s*10\^)(?P<exponent>[-+−]?\d+))?)
     \s*(?P<percent>\\?%)?
     # Emphasis, footnote marks, and a spread, change or interval: ± 0.02, (+1.2), [0.88, 0.92].
     (?:[\s*_$^{}†‡§¶∗⋆★↑↓▲▼⁰¹²³⁴-⁹ᵃ-ᶻ]|</?(?:b|i|u|em|strong|su[bp])>
@@ -145,7 +146,7 @@ def _number(text: str, mark: str | None, doubtful: bool) -> tuple[float, bool]:
         raise BadCell(text, "is not a number. Write it with one decimal point.")
     percent = bool(match["percent"] or match["shared"])
     # Moving the exponent makes 87.5% exactly the float that 0.875 is.
-    power = int((match["exponent"] or "e0")[1:]) - 2 * percent
+    power = int((match["exponent"] or "0").replace("−", "-")) - 2 * percent
     return float(f"{sign}{digits}e{power}"), percent
 
 

@@ -164,7 +164,7 @@ def _parse(body: str, names: list[str], delimiter: str, source: Origin, first_li
         irregular[row.number - 1] = row.text
         return "skip"
 
-    data = body.encode() + b"\n"
+    data = body.encode() + b"\n" * (not body.endswith("\n"))
     try:
         frame = pyarrow.csv.read_csv(
             pa.BufferReader(data),
@@ -182,7 +182,7 @@ def _parse(body: str, names: list[str], delimiter: str, source: Origin, first_li
             f"{source.name}: not a readable table ({error}). Check the quotes."
         ) from None
     lines = np.delete(np.arange(len(frame) + len(irregular)), list(irregular)) + first_line
-    if len(frame) and frame.iloc[-1, -1].count("\n") > 1 and body.count('"') % 2:
+    if len(frame) and "\n" in frame.iloc[-1, -1] and body.count('"') % 2:
         raise InputError(
             f"{source.name}, line {lines[-1]}: a quote is never closed. Close or remove it."
         )

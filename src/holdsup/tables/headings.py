@@ -14,11 +14,13 @@ _USUAL = {
     "other method": "(approach|system|learner|estimator|architecture|algo|solver|keyscheme)"
     "(name|id)?",
     "other dataset": "(benchmark|problem|env(ironment)?|game|corpus|query|keydataset)"
-    "(name|id)?|uniqueid",
+    "(name|id)?|uniqueid|section",
     "other repeat": "rep|repetition|keyrun|keyfold|cvfold|foldidx|trial",
     "fold": "(key|cv|k|outer)?fold(id|idx)?|split",
     "step": "(trainer/)?(global|train)?(step|epoch|iter(ation)?|round|checkpoint)s?",
     "status": "(run|trial|job)?(status|state)",
+    "error": "(error|exception|failure)(message|msg|reason)?|traceback|failed|crashed|timedout",
+    "finished": "finished|completed",
     "split": "(data)?(split|subset|set|partition)|phase|stage|mode|traintest",
     "unit": ".*units?",
     "time": ".*(date|time(stamp)?)|ds|t|(day|hour|minute|week|month|period|step)(no|num|idx)?",

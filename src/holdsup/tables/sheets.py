@@ -31,18 +31,24 @@ class Sheet:
     def typeset(cls, rows: Sequence[Sequence[str]], lines: Sequence[int]) -> "Sheet":
         """A table for reading. A row with one cell heads a section, unless it names a column."""
         width = max(map(len, rows))
-        kept = [
-            at
-            for at, row in enumerate(rows)
-            if any(row[1:])
-            or width == 1
-            or is_usual("dataset", row[0])
-            or is_usual("method", row[0])
-        ]
-        return cls(
-            [[*rows[at], *[""] * (width - len(rows[at]))] for at in kept],
-            [lines[at] for at in kept],
-        )
+        kept, titles, title = [], [], "Section"
+        for at, row in enumerate(rows):
+            if (
+                any(row[1:])
+                or width == 1
+                or is_usual("dataset", row[0])
+                or is_usual("method", row[0])
+            ):
+                kept.append(at)
+                titles.append(title)
+            elif kept and row[0]:
+                title = row[0]
+        grid = [[*rows[at], *[""] * (width - len(rows[at]))] for at in kept]
+        # Sections that list the same rows again are the datasets, or settings of them.
+        under = {(row[0], own) for row, own in zip(grid, titles, strict=True) if own != "Section"}
+        if len({name for name, _ in under}) < len(under) and titles.count("Section") < 4:
+            grid = [[row[0], own, *row[1:]] for row, own in zip(grid, titles, strict=True)]
+        return cls(grid, [lines[at] for at in kept])
 
 
 def chosen(

@@ -284,6 +284,23 @@ def test_more_than_a_thousand_methods_keep_the_pairs_that_are_used():
     assert result.objections(last.method)[0].startswith(f"{last.method} is beaten by method")
 
 
+def test_a_message_of_error_marks_a_failed_run():
+    frame = tidy("mae", A=POOR, B=0 * POOR).assign(error=np.repeat(["", "CUDA out of memory"], 8))
+    assert leader(frame) == "A"
+
+
+def test_a_second_label_among_the_scores():
+    frame = pd.concat(wide(A=POOR * h, B=GOOD * h).assign(Horizon=96 * h) for h in (1, 2))
+    results = asked(frame, "'Horizon' tells the rows", metrics="mse")
+    assert [result.table.values.shape[:2] for result in results] == [(2, 16), (2, 8)]
+
+
+def test_margins_over_unequal_counts_of_runs():
+    runs = pd.concat([tidy(A=GOOD, B=POOR), tidy(A=GOOD)[:3]])
+    table = runs.pivot_table("accuracy", "dataset", "method", margins=True)
+    assert rank(table, "accuracy").table.values.shape[:2] == (2, 8)
+
+
 def test_folds_must_be_shared_and_seeds_need_not():
     theirs = pd.concat(tidy(theirs=v).assign(fold=k) for k, v in enumerate([GOOD, POOR, POOR]))
     frame = pd.concat([theirs, tidy(mine=GOOD - 0.02).assign(fold=0)])

@@ -12,6 +12,7 @@ from holdsup.tables.keys import joint_codes
 _MODELS = 32
 _CLASSES = 50
 _TREND = 3
+_BLOCKS = 8
 _LEAST_EFFECT = 1.1
 _BLOCK_MISSES = 1 / 15
 """The share of the variance that lies between blocks, and so is missed."""
@@ -131,4 +132,7 @@ class Differences:
         # A short series hides its long lags, which a first-order process then stands in for.
         rho = min(rho * (1 + 3 / steps), 0.99)
         length = 2 * max(reach, rho / (1 - rho**2)) / _BLOCK_MISSES
-        return int(np.clip(np.ceil(length), 2, steps // 2))
+        # Fewer blocks could show nothing, so a series that is long enough is cut shorter.
+        return int(
+            np.clip(np.ceil(length), 2, max(steps // (_BLOCKS if steps >= 2 * length else 2), 2))
+        )

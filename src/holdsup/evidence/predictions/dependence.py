@@ -128,7 +128,11 @@ def _blocks(step: Ints, site: Ints, length: int) -> Ints:
 def _in_time(
     steps: dict[str, tuple[Ints, bool]], items: Items, differences: Differences
 ) -> Iterator[_Grouping]:
-    for column, (step, dated) in steps.items():
+    orders = set()
+    for column, (step, dated) in sorted(steps.items(), key=lambda item: not item[1][1]):
+        if (order := hash(step.tobytes())) in orders:
+            continue
+        orders.add(order)
         alpha = (_ALPHA if dated or is_usual("time", column) else _STRICT) / len(steps)
         if (length := differences.block(step, alpha, detrended=not dated)) > 1:
             group = _blocks(step, items.site, length)

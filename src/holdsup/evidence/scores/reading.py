@@ -7,9 +7,10 @@ from typing import Any
 
 import pandas as pd
 
+from holdsup import limits
 from holdsup.cards import Card
 from holdsup.declaring import as_list, column_of
-from holdsup.errors import InputError, Note
+from holdsup.errors import InputError, Note, Setting
 from holdsup.evidence.advice import fixed, with_whole_advice
 from holdsup.evidence.choices import user_cards
 from holdsup.evidence.roles import recorded, roles_of
@@ -24,7 +25,7 @@ from holdsup.evidence.splits import held_out
 from holdsup.options import ScoreOptions, ScoreReading
 from holdsup.scores import Scores
 from holdsup.sources import tidied
-from holdsup.tables.headings import is_description
+from holdsup.tables.headings import is_description, is_usual
 from holdsup.tables.labels import excluded
 from holdsup.tables.table import Table
 from holdsup.tables.totals import totals_note
@@ -60,6 +61,18 @@ def _settled(table: Table, options: ScoreReading) -> ScoreSheet:
     return replace(sheet, scores=replace(sheet.scores, notes=tuple(notes)))
 
 
+def _check_width(table: Table) -> None:
+    """Before each of thousands of columns is looked into."""
+    if not any(is_usual("method", column) or column == "params" for column in table.columns):
+        remedy = (
+            "If they are no methods, name the column of those with ",
+            Setting("method_col"),
+            ".",
+        )
+        what = f"{table.name}: columns that may be methods"
+        limits.check_size(what, len(table.columns) - 1, limits.METHODS, *remedy)
+
+
 def _as_asked(table: Table, options: ScoreReading) -> tuple[Table, ScoreReading, list[str]]:
     """The rows and columns that are to be read, and the columns of which the last step is."""
     now: dict[str, Any] = {}
@@ -76,6 +89,8 @@ def _as_asked(table: Table, options: ScoreReading) -> tuple[Table, ScoreReading,
     for pattern in as_list(options.ignore):
         found = matches(pattern, table.columns) or [table.column(pattern)]
         table = table.without_columns(dict.fromkeys(found, "ignored"))
+    if not (options.method_col or options.rows == "methods" or table.levels):
+        _check_width(table)
     table, tidy = tidied("scores", table, replace(options, where=later))
     return with_row_names(table, tidy), replace(tidy, where=options.where), steps
 

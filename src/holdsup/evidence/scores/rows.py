@@ -63,6 +63,18 @@ def _meaning(status: str, kept: Collection[str]) -> str:
     return "finished" if status in kept else next(found, "")
 
 
+def _marked_as_failed(table: Table, column: str) -> Bools | None:
+    """By a message of error, or a yes or no. None if the column holds measurements."""
+    codes, labels = table.codes(column)
+    no = np.array([fold(label) in ("false", "no") for label in labels])
+    if table.is_numeric(column):
+        return None
+    if is_usual("finished", column):
+        return no[codes]
+    fine = no | [cells.is_missing(label) or _meaning(label, ()) == "finished" for label in labels]
+    return ~fine[codes] if fine.any() else None
+
+
 def with_statuses(
     table: Table, roles: Roles, options: ScoreReading, account: Account
 ) -> tuple[Table, Bools]:
@@ -90,6 +102,9 @@ def with_statuses(
         over = np.isin(meanings, ("finished", "failed"))[codes]
         failed = (failed | (meanings == "failed")[codes])[over]
         table = without(table, ~over, f"a {column!r} that is not final", account.notes)
+    for column in (c for c in roles.rest if is_usual("error", c) or is_usual("finished", c)):
+        if (marked := _marked_as_failed(table, column)) is not None:
+            account.roles[column], failed = "status", failed | marked
     if failed.any() and not options.repeats:
         key = run_keys(table, roles, options, roles.repeat)
         again = failed & np.isin(key, key[~failed])

@@ -13,7 +13,7 @@ from holdsup.arrays import Bools, Floats, Ints
 from holdsup.cards import Card
 from holdsup.cards.names import direction_of
 from holdsup.cards.requests import Request, parse_requests, resolve
-from holdsup.errors import InputError, Setting, either
+from holdsup.errors import InputError, Setting, either, instead
 from holdsup.evidence.scores.doubts import Account
 from holdsup.evidence.scores.roles import Roles, naming_methods
 from holdsup.evidence.scores.selection import card_of, choose, is_vague, may_be_scores
@@ -21,14 +21,12 @@ from holdsup.evidence.scores.wide import numbers_in, score_columns
 from holdsup.options import ScoreReading
 from holdsup.tables import cells
 from holdsup.tables.headings import is_usual, repeat_in
-from holdsup.tables.keys import first_rows, joint_codes
+from holdsup.tables.keys import first_rows, is_label, joint_codes
 from holdsup.tables.labels import ALL
 from holdsup.tables.table import Table
 from holdsup.wording import fold, listing
 
 _ESTIMATES = ("mean", "estimate", ".estimate")
-_LABELS = 50
-"""Columns of a wide table that may turn out not to be methods."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -120,13 +118,6 @@ def to_runs(
 
     asked = {name for r in requests if "*" not in r.name for name in resolve(r, rest, cards)}
     named = any(resolve(request, rest, cards) for request in requests)
-    if not has_method and not named:
-        remedy = (
-            "If the columns are no methods, name the column of methods with ",
-            Setting("method_col"),
-            ".",
-        )
-        limits.check_size(f"{table.name}: columns", len(rest), limits.METHODS + _LABELS, *remedy)
     names = [name for name in rest if name in asked or _holds_numbers(table, name, cards)]
     sample = partial(_readable, table.take(slice(2000)))
     known = [name for name in names if (card := card_of(name, cards)) and not card.is_cost]
@@ -161,9 +152,7 @@ def to_runs(
             requests=chosen,
         )
     texts = [column for column in rest if column not in names and column not in unread]
-    if not has_method and (
-        named or carded or roles.metric or _tell_runs_apart(table, labels, texts)
-    ):
+    if not has_method and (named or carded or roles.metric or _telling_apart(table, labels, texts)):
         raise InputError(
             f"{table.name}: no column names the method (there are "
             f"{listing(map(repr, table.columns), 12)}). Name it with ",
@@ -171,6 +160,7 @@ def to_runs(
             ".",
         )
     columns = [name for name in rest if name not in unread]
+    _refuse_hidden_label(table, labels, roles, [name for name in columns if name in names])
     columns = score_columns(table, columns, requests, cards, options, not has_method, account)
     if has_method:
         labels = _with_costs(table, labels, account)
@@ -183,14 +173,28 @@ def to_runs(
     return replace(runs, listed=runs.listed | failed[:, None], requests=tuple(requests))
 
 
-def _tell_runs_apart(table: Table, labels: Runs, texts: Sequence[str]) -> bool:
-    """Whether each row of a dataset has its own of a few names, as methods would."""
-    key = joint_codes([labels.dataset, labels.repeat], len(table))
-    return key.max() + 1 < len(key) and any(
-        table.count_distinct(column) * (key.max() + 1) <= 1.5 * len(key)
-        and joint_codes([key, table.groups(column)], len(key)).max() + 1 == len(key)
-        for column in texts
-    )
+def _telling_apart(table: Table, labels: Runs, columns: Sequence[str]) -> str | None:
+    """A column in which the rows that nothing else parts each have their own of a few labels."""
+    key = joint_codes([labels.method, labels.dataset, labels.repeat], len(table))
+    for column in columns if key.max() + 1 < len(key) else ():
+        few = table.count_distinct(column) * (key.max() + 1) <= 1.5 * len(key)
+        if few and joint_codes([key, table.groups(column)], len(key)).max() + 1 == len(key):
+            return column
+    return None
+
+
+def _refuse_hidden_label(table: Table, labels: Runs, roles: Roles, columns: Sequence[str]) -> None:
+    """Such as a horizon of 96 or 192 beside the dataset, which would pass for scores."""
+    whole = [column for column in columns if is_label(table, column)] if roles.dataset else []
+    if len(set(labels.dataset)) > 1 and (column := _telling_apart(table, labels, whole)):
+        raise InputError(
+            f"{table.name}: {column!r} tells the rows of a dataset apart. Take each as a "
+            "dataset with ",
+            instead(dataset_col=[*roles.dataset, column]),
+            ", or average over them with ",
+            instead(repeat_col=[*roles.repeat, column]),
+            ".",
+        )
 
 
 def _holds_numbers(table: Table, column: str, cards: Sequence[Card]) -> bool:

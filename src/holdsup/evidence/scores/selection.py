@@ -153,14 +153,17 @@ def _undirected(
 ) -> InputError:
     if not unknown:
         return InputError(f"{source}: no column holds scores. Check the separator and the header.")
-    splits = [*SPLITS, None]
+    splits = ["test", None, "validation", "training"]
     name = min(
         unknown,
         key=lambda n: (not may_be_scores(n, sample), splits.index(split_of(n)), fold(n) != "score"),
     )
+    validated = (n for n in unknown if split_of(n) == "validation" and split_of(name) is None)
+    twins = [n for n in validated if set(words_of(name)) < set(words_of(n))]
     return InputError(
         f"{source}: it is not known which way {name!r} points. Add ",
         *directions(name),
+        *(part for twin in twins[:1] for part in (" or ", *directions(twin))),
         *((" or ", adding(metrics=list(known[:1]))) if known else ()),
         f", or name other metrics among {listing(map(repr, names), 12)}.",
     )

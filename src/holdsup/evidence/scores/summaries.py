@@ -16,6 +16,7 @@ from holdsup.evidence.scores.runs import Runs
 from holdsup.options import ScoreReading
 from holdsup.tables import cells
 from holdsup.tables.headings import is_description
+from holdsup.tables.labels import ALL
 from holdsup.tables.table import Table
 from holdsup.tables.totals import (
     is_statistic,
@@ -121,15 +122,17 @@ def by_value(
 ) -> tuple[Runs, list[str]]:
     """The runs less those that equal the statistic they are named after, and those names."""
     dropped, settled = [], [*as_list(options.keep), *unwanted]
+    # A name that heads both a row and a column is that of the margins.
+    margins = set(filter(may_be_real, pd.unique(runs.method))) & set(runs.dataset) - {ALL, *settled}
     for axis, other in ("dataset", "method"), ("method", "dataset"):
         label = getattr(runs, axis)
         equal, unequal = summaries_by_value(label, getattr(runs, other), runs.values)
-        gone = [name for name in equal if name not in as_list(options.keep)]
+        gone = [name for name in (*equal, *margins) if name not in as_list(options.keep)]
         for name, within in unequal.items():
             key = fold(name)
             # No mean lies outside what it is the mean of, but a row may be one of ranks.
             real = axis == "method" and not within and "total" not in key
-            if name in settled or real or key in ("sd", "min", "max"):
+            if name in (*settled, *margins) or real or key in ("sd", "min", "max"):
                 continue
             keeping, dropping = adding(keep=name), _dropping(axis, [name], roles, runs.wide)
             question = f"{name!r} may be a {axis}, or a summary that does not equal the others'"

@@ -78,7 +78,7 @@ def score_columns(
 
 
 def _role(table: Table, name: str) -> str | None:
-    if is_description(name):
+    if is_description(name) or (re.fullmatch("[dkmp]", name) and "n" in table.columns):
         return "description"
     if (filled := table.filled(name)) and not any(map(cells.is_number, filled)):
         marked = table.is_numeric(name, cells.is_meant_as_number) and not holds_dates(table, name)
@@ -111,10 +111,11 @@ def _refuse_other_layouts(
     table: Table, columns: Sequence[str], requests: Sequence[Request], cards: Sequence[Card]
 ) -> None:
     known = [name for name in columns if (card := card_of(name, cards)) and not card.is_cost]
+    mostly = 2 * len(known) >= len(columns) - len(costs_among(columns, cards))
     if len(requests) != 1 or "*" in requests[0].name:
         ways = {direction_of(name) for name in columns if name not in costs_among(columns, cards)}
         fixes = [instead(metrics=f"score:{w}") for w in ("higher", "lower") if ways <= {w, None}]
-        if len(known) > 1 and not requests:
+        if len(known) > 1 and (mostly or len(known) > 2) and not requests:
             raise InputError(
                 f"{table.name}: some columns are metrics, and the direction of the others is not "
                 f"known. Choose from {listing(map(repr, columns), 12)}, as in ",
@@ -127,7 +128,7 @@ def _refuse_other_layouts(
             ", or give its direction: ",
             *either(fixes or [instead(metrics="score:higher")]),
             f". If the columns are metrics, choose from {listing(map(repr, columns), 12)}",
-            *((", as in ", instead(metrics=known)) if known else ()),
+            *((", as in ", instead(metrics=known)) if known and mostly else ()),
             ".",
         )
     if (
@@ -209,6 +210,8 @@ def _refuse_other_directions(
             f"{table.name}: {listing(map(repr, turned))} seems to point the other way from "
             f"{card.id}. Leave it out with ",
             adding(ignore=turned) if len(turned) < len(benchmarks) else Setting("ignore"),
-            f", or negate its values and add {'↑' if card.polarity == HIGHER else '↓'} to its "
-            "heading.",
+            ", or ",
+            adding(keep=turned),
+            " if it does not. Or negate its values and add "
+            f"{'↑' if card.polarity == HIGHER else '↓'} to its heading.",
         )
