@@ -86,6 +86,15 @@ def test_sections_that_list_the_same_methods_and_powers_of_ten(tmp_path):
     assert_same(saved(tmp_path / "a.tex", table))
 
 
+def test_a_dataset_that_is_named_once(tmp_path):
+    body = "".join(
+        f"| {dataset * (at == 0)} | {method} | {value} |\n"
+        for dataset, row in WIDE.iterrows()
+        for at, (method, value) in enumerate(row.items())
+    )
+    assert_same(saved(tmp_path / "a.md", f"| Dataset | Method | Acc |\n|-|-|-|\n{body}"))
+
+
 def test_a_document_with_two_tables_asks_which(tmp_path):
     table = "| dataset | a | b |\n|---|---|---|\n| x | 0.1 | 0.2 |\n"
     path = saved(tmp_path / "two.md", f"{table}\nAnd:\n\n{table.replace('0.2', '0.3')}")

@@ -6,9 +6,11 @@ import zipfile
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
+from itertools import pairwise
 from typing import Any, TypeVar
 
 from holdsup.errors import InputError, Setting, either, instead
+from holdsup.tables.cells import is_number
 from holdsup.tables.headings import is_usual
 from holdsup.wording import listing
 
@@ -44,6 +46,10 @@ class Sheet:
             elif kept and row[0]:
                 title = row[0]
         grid = [[*rows[at], *[""] * (width - len(rows[at]))] for at in kept]
+        # A dataset is named once, on the first of its methods' rows.
+        for above, row in pairwise(grid if width > 2 else ()):
+            if not row[0] and row[1] and not is_number(row[1]) and any(map(is_number, above[2:])):
+                row[0] = above[0]
         # Sections that list the same rows again are the datasets, or settings of them.
         under = {(row[0], own) for row, own in zip(grid, titles, strict=True) if own != "Section"}
         if len({name for name, _ in under}) < len(under) and titles.count("Section") < 4:
