@@ -7,7 +7,7 @@ from benchmarks.harness import Row
 from holdsup.arrays import TIE, observed_mean
 from holdsup.evidence.choices import composite_of
 from holdsup.inference.estimates import Estimates
-from holdsup.inference.over_draws import findings_of
+from holdsup.inference.over_draws import over_draws
 from holdsup.items import Items
 from holdsup.metrics.choice import choose_metrics
 from holdsup.metrics.encoding import encode_output, encode_truth
@@ -51,7 +51,7 @@ def evidence(truth, scores, metrics, seed, cluster=None, sites=SITES):
     # The pipeline from the items to the tests, without curves and sentences.
     options = PredictionOptions(predictions=None, n_draws=512, seed=seed, n_jobs=1)
     draws = resample(data, choose_metrics(metrics, data)[0], options)
-    return findings_of(Estimates.of_draws(draws, composite_of(options, draws.cards)))
+    return over_draws(Estimates.of_draws(draws, composite_of(options, draws.cards)))[0]
 
 
 def equal_models(seed, metrics, rows, positives, cluster_size=1, declared=True):
@@ -63,8 +63,14 @@ def equal_models(seed, metrics, rows, positives, cluster_size=1, declared=True):
     return evidence(truth, scores, metrics, seed, cluster)
 
 
-def any_claim(found):
-    return any(record.significant for record in found.differences)
+def claims_made(found):
+    """Whether any pair is separated overall, and whether any other difference is claimed."""
+    made = {record.deciding for record in found.differences if record.significant}
+    return True in made, False in made
+
+
+def worse_rate(results):
+    return np.mean([*map(claims_made, results)], axis=0).max()
 
 
 def covered(records, value):
@@ -75,15 +81,15 @@ def rates(results, value=None):
     """False claims and, given the true value, coverage at sites and of the headline."""
     rows = [
         (
-            any_claim(found),
+            *claims_made(found),
             covered([e for e in found.estimates if e.site], value or 0),
             covered(found.headline_estimates, value or 0),
         )
         for found in results
     ]
-    claims, at_sites, headline = np.mean(rows, axis=0)
+    overall, elsewhere, at_sites, headline = np.mean(rows, axis=0)
     coverage = f"; coverage {at_sites:.1%} at sites, {headline:.1%} in the headline"
-    return f"any false claim {claims:.1%}" + (coverage if value else "")
+    return f"false {overall:.1%} overall, {elsewhere:.1%} elsewhere" + (coverage if value else "")
 
 
 def swap_found(seed):
@@ -233,7 +239,7 @@ def run():
                 yield Row(
                     f"Equal models, {metric}, {rows} rows a site, {positives:.0%} positives",
                     rates((equal_models(s, metric, rows, positives) for s in seeds), value),
-                    "at most 7% false",
+                    "each ≤ 6%",
                 )
     yield Row("Swap of .84 and .76", f"confirmed {np.mean([*map(swap_found, seeds)]):.1%}", "80%")
     for metric, rows, declared in [

@@ -33,3 +33,9 @@ def mean_ranks(result):
 
 def codes(result):
     return {note.code for note in result.notes}
+
+
+def repeated(runs, repeat="seed", metric="accuracy"):
+    """A tidy table from method × dataset × repeat."""
+    cells = [(f"m{m}", f"d{d}", r, value) for (m, d, r), value in np.ndenumerate(runs)]
+    return pd.DataFrame(cells, columns=["method", "dataset", repeat, metric])

@@ -57,12 +57,27 @@ def section(name: str, title: str, items: Iterable[Any]) -> Section:
     )
 
 
+class WithSpread(float):
+    """A mean that is shown with its standard deviation. As data it is the mean alone."""
+
+    sd: float
+
+    def __new__(cls, mean: float, sd: float) -> "WithSpread":
+        cell = super().__new__(cls, mean)
+        cell.sd = float(sd)
+        return cell
+
+
 def shown(cell: Any) -> str:
     """A cell as it is read."""
     if cell is None:
         return "–"
     if isinstance(cell, bool | np.bool_):
         return "yes" if cell else "no"
+    if isinstance(cell, WithSpread):
+        decimals = len(number(cell).partition(".")[2])
+        spread = number(cell.sd, 2) if "e" in number(cell) else f"{cell.sd:,.{decimals}f}"
+        return f"{number(cell)} ± {spread}"
     if isinstance(cell, float):
         return number(cell)
     return printable(str(cell))

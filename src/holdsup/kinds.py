@@ -15,7 +15,9 @@ from holdsup.options import (
 class Kind:
     """`command` and `function` are its two doors, and `unit` is what it calls a dataset.
 
-    `worst` is what may be said of a method's worst one, and `case` is what is scored there.
+    `alone`, `here` and `beyond` word its scopes: the first for one dataset, the others for several.
+    `others` is what lies beyond. `worst` is what may be said of a method's worst dataset, and
+    `case` is what is scored there.
     """
 
     command: str
@@ -23,6 +25,10 @@ class Kind:
     options: type[Options]
     summary: str
     unit: str
+    alone: str
+    here: str
+    beyond: str
+    others: str
     resampled: bool = True
     worst: str = "its worst"
     case: str = "case"
@@ -35,6 +41,10 @@ KINDS = {
         ScoreOptions,
         "Rank methods from a table of benchmark scores.",
         "dataset",
+        "on this dataset",
+        "on these {} datasets",
+        "on datasets like these {}",
+        "on other datasets",
         resampled=False,
     ),
     "sites": Kind(
@@ -43,6 +53,10 @@ KINDS = {
         PredictionOptions,
         "Compare models site by site from their predictions.",
         "site",
+        "on cases like these",
+        "at these {} sites",
+        "at sites like these {}",
+        "at other sites",
     ),
     "forecasts": Kind(
         "forecasts",
@@ -50,6 +64,10 @@ KINDS = {
         ForecastOptions,
         "Compare quantile or sample forecasts by location.",
         "location",
+        "in this period",
+        "in this period",
+        "in periods like this one",
+        "in later periods",
         worst="which also reflects their sizes",
     ),
     "shift": Kind(
@@ -58,6 +76,10 @@ KINDS = {
         QuantifierOptions,
         "Compare quantifiers as class prevalence shifts.",
         "band",
+        "on rows like these",
+        "over these {} bands of shift",
+        "on data like these",
+        "on other data",
         case="sample",
     ),
 }

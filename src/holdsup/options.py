@@ -24,6 +24,7 @@ from holdsup.declaring import (
     share_lists,
     switch,
 )
+from holdsup.errors import Setting, check_choice
 
 Columns = str | Sequence[str] | None
 Where = Mapping[str, Any]
@@ -97,7 +98,8 @@ class Testing(Declared):
     baseline: str | None = option("METHOD", "Test only the pairs with this method.")
     alpha: float = option(
         "A",
-        "The chance of any false claim.",
+        "The chance of a false claim on each question: who could be best, who beats whom, "
+        "and where.",
         float,
         default=0.05,
         allowed=Allowed("between 0 and 0.5, such as 0.05", lambda alpha: 0 < alpha < 0.5),
@@ -108,7 +110,12 @@ class Testing(Declared):
 @dataclass(frozen=True, kw_only=True)
 class Drawing(Testing):
     n_draws: int = option(
-        "N", "How many resamples.", int, default=2_000, flag="--draws", allowed=at_least(1)
+        "N",
+        "How many resamples. The default is raised if the verdict hangs on them.",
+        int,
+        default=2_000,
+        flag="--draws",
+        allowed=at_least(1),
     )
 
 
@@ -135,7 +142,22 @@ class Parallelism(_Jobs):
 class Options(_Excluding, Testing):
     """What every comparison takes."""
 
+    scope: str | None = option(
+        "here|beyond",
+        "Whether the verdict is about what was measured, or about others like it. By default "
+        "beyond for scores on six datasets or more, and otherwise what can be tested.",
+    )
+    margin: float | None = option(
+        "D",
+        "A method that is required must be shown to be within this of every rival.",
+        float,
+        allowed=Allowed("a number, 0 or more", lambda margin: 0 <= margin < inf),
+    )
     quick: bool = switch("Skip the robustness analyses.")
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        check_choice(Setting("scope"), self.scope or "here", ("here", "beyond"))
 
 
 @dataclass(frozen=True)
@@ -162,6 +184,18 @@ class ScoreReading(_Excluding, OwnCards):
         "seeds|folds",
         "What the repeats are. Rows that nothing tells apart are then repeats too.",
         recorded=False,
+    )
+    folds: int | None = option(
+        "K",
+        "How many folds make one round, if rounds of cross-validation are numbered through.",
+        int,
+        allowed=at_least(2),
+    )
+    error_col: Columns = option(
+        "COL",
+        "The column of a metric's standard errors, in the order of the metrics. One named "
+        "METRIC_stderr is found.",
+        repeats=True,
     )
     ignore: Columns = option("COL", "Do not read this column; * matches.", repeats=True)
     missing: str = option(

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from holdsup.arrays import Bools, Floats, as_floats, observed_mean
+from holdsup.arrays import Bools, Floats, Ints, as_floats, observed_mean
 from holdsup.cards import LOWER, Card, get_card
 from holdsup.errors import InputError, Note, Setting, check_choice
 from holdsup.rankings.convert import snap_ties
@@ -84,6 +84,15 @@ class Cells:
         )
 
 
+def _shaped(name: str, values: ArrayLike, shape: tuple[int, ...]) -> Floats:
+    given = as_floats(name, values)
+    if (*given.shape, 1)[:3] != shape or (given < 0).any():
+        raise InputError(
+            f"{name} must have the shape {shape}, and none below 0; got {given.shape}."
+        )
+    return given.reshape(shape)
+
+
 def _kept(labels: tuple[Any, ...], keep: Bools) -> tuple[Any, ...]:
     return tuple(label for label, kept in zip(labels, keep, strict=True) if kept)
 
@@ -94,7 +103,9 @@ class Scores:
     and otherwise a run that is absent.
 
     In a mean over datasets, each value's weight is its dataset's times its entry in `shares`
-    (method × dataset × metric), if they are given.
+    (method × dataset × metric), if they are given. `errors`, in that shape, are stated standard
+    errors. Repeats are seeds, unless `folds` gives each dataset's number of folds: a repeat is then
+    the same fold for all methods.
 
     Example:
         >>> from holdsup import Scores
@@ -109,6 +120,8 @@ class Scores:
     failed: Bools
     notes: tuple[Note, ...] = ()
     shares: Floats | None = None
+    errors: Floats | None = None
+    folds: Ints | None = None
 
     def __post_init__(self) -> None:
         labelled = (len(self.methods), len(self.datasets), len(self.cards))
@@ -138,6 +151,8 @@ class Scores:
         methods: Sequence[str] | None = None,
         datasets: Sequence[str] | None = None,
         failed: ArrayLike | None = None,
+        errors: ArrayLike | None = None,
+        folds: int | None = None,
     ) -> "Scores":
         """Scores from an array.
 
@@ -146,6 +161,8 @@ class Scores:
             metrics: A Card, or a card's name, for each metric.
             methods, datasets: Their names; by default they are numbered.
             failed: True for each run that failed, in the shape of `values`.
+            errors: The standard error of each value, by method × dataset [× metric].
+            folds: If the repeats are the folds of cross-validation, how many make one round.
         """
         cube = as_floats("values", values)
         if not 2 <= cube.ndim <= 4:
@@ -164,6 +181,8 @@ class Scores:
             tuple(m if isinstance(m, Card) else replace(get_card(m), id=m) for m in metrics),
             np.where(broken, np.nan, cube).reshape(shape),
             broken.reshape(shape),
+            errors=None if errors is None else _shaped("errors", errors, shape[:3]),
+            folds=None if folds is None else np.full(shape[1], folds),
         )
 
     @property
@@ -175,15 +194,24 @@ class Scores:
         rows = np.array([name != method for name in self.methods])
         columns = np.array([name != metric for name in self.metrics])
         values, failed = (a[rows][:, :, columns] for a in (self.values, self.failed))
-        shares = None if self.shares is None else self.shares[rows][:, :, columns]
+        shares, errors = (
+            None if a is None else a[rows][:, :, columns] for a in (self.shares, self.errors)
+        )
         labels = _kept(self.methods, rows), self.datasets, _kept(self.cards, columns)
-        return Scores(*labels, values, failed, shares=shares)
+        return Scores(*labels, values, failed, shares=shares, errors=errors, folds=self.folds)
 
     def gaps(self) -> tuple[Bools, Bools]:
         """The failed runs and the absent cells, where some method has the metric on the dataset."""
         scored: Any = ~np.isnan(self.values).all(axis=3)
         in_use = np.any(scored, axis=0)
         return self.failed & in_use[..., None], in_use & ~scored & ~self.failed.any(axis=3)
+
+    def runs(self, missing: str = "auto") -> Floats:
+        """The values in which a failed run, if it counts, is the worst of its dataset."""
+        if missing not in ("auto", "worst") or not self.failed.any():
+            return self.values
+        worst = worst_values(self.values, self.cards)[..., None]
+        return np.where(self.failed, worst, self.values)
 
     def cells(self, missing: str = "auto") -> Cells:
         """Average the repeats, and leave out the datasets on which fewer than two methods rank.
@@ -202,10 +230,8 @@ class Scores:
                 Setting("missing"),
                 ".",
             )
-        runs = self.values
-        empty: Any = np.isnan(runs).all(axis=3)
-        if missing in ("auto", "worst") and troubled.any():
-            runs = np.where(failed_runs, worst_values(runs, self.cards)[..., None], runs)
+        runs = self.runs(missing)
+        empty: Any = np.isnan(self.values).all(axis=3)
         # Sorted, so that the order of the rows cannot change a sum's last digit.
         values = np.where(empty, np.nan, observed_mean(np.sort(runs, axis=3), 3))
         lacking = empty & (troubled | absent)

@@ -71,3 +71,8 @@ def preposition(unit: str) -> str:
 
 def was(number: int) -> str:
     return "was" if number == 1 else "were"
+
+
+def capital(text: str) -> str:
+    """With its first letter in upper case, and the others as they are."""
+    return text[:1].upper() + text[1:]

@@ -38,14 +38,14 @@ def test_the_command_keeps_what_was_given(run):
         status, shown, _ = run(command)
         assert (status, "--alpha 0.1" in command, "--json r.json" in command) == (0, True, True)
         assert shown.startswith("Read as: 2 methods")
-        assert f"{leader} ranks first" in shown
+        assert f"{leader} is best" in shown
 
 
 def test_a_condition_is_added_to_those_given(run):
     steps = pd.concat(tidy(A=[s / 10] * 8, B=[0.25] * 8).assign(epoch=s) for s in range(4))
     pd.concat([steps.assign(lr=1), steps.assign(lr=2)]).to_csv("log.csv", index=False)
     (command,) = advised(run, "holdsup rank log.csv --where lr!=2")
-    assert "A ranks first" in run(command)[1]
+    assert "A is best" in run(command)[1]
 
 
 def test_advice_may_name_another_command(run):

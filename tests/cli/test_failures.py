@@ -60,7 +60,7 @@ def test_no_fault_passes_for_an_unmet_requirement(run, monkeypatch, fault):
     def fail(*_, **__):
         raise fault
 
-    monkeypatch.setattr("holdsup.inference.claims.compare_pairs", fail)
+    monkeypatch.setattr("holdsup.inference.over_datasets.compare_pairs", fail)
     assert run(f"{RANK} --require A")[0] == 3
 
 

@@ -60,7 +60,7 @@ def test_absent_is_not_failed():
     columns = {"A": [0.9, 0.9, nan], "B": [0.8] * 3, "C": [0.7] * 3}
     absent, failed = compare(wide(**columns), "accuracy"), compare(tidy(**columns))
     assert mean_ranks(absent) == {"A": 1, "B": 2, "C": 3}
-    assert "on 2 of 3 datasets" in absent.verdict.text
+    assert "on 2 of the datasets" in absent.verdict.text
     assert mean_ranks(failed) == {"A": 1.6667, "B": 1.6667, "C": 2.6667}
     assert "1 failed run" in failed.verdict.text
     assert compare(wide(**columns), "accuracy", missing="worst").ranking == failed.ranking
@@ -114,13 +114,14 @@ def test_too_little_data():
             wide(**{name: [i / 10] * datasets for i, name in enumerate("ABCDE")}), "acc"
         )
         assert ("it takes 9 datasets" in result.verdict.text) == (datasets == 8)
+        assert result.verdict.winner == "E"
         assert all(pair.significant == (datasets == 9) for pair in result.pairs)
 
 
 def test_one_dataset_is_ranked_and_not_tested():
     result = compare(wide(A=[0.8], B=[0.9]), "accuracy")
     assert (result.verdict.leader, result.verdict.winner, result.omnibus) == ("B", None, None)
-    assert "nothing can be tested" in result.verdict.text
+    assert "nothing could be tested" in result.verdict.text
 
 
 def test_the_scale_of_a_dataset_decides_nothing():

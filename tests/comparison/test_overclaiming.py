@@ -16,7 +16,9 @@ def test_a_tie_for_first_has_no_winner_whatever_the_names(name):
 
 def test_a_cycle_leaves_nobody_best():
     table = wide(A=[3, 1, 2] * 40 + [3], B=[2, 3, 1] * 40 + [2], C=[1, 2, 3] * 40 + [1])
-    assert "every method is beaten" in compare(table, "score:higher", quick=True).verdict.text
+    verdict = compare(table.assign(D=0), "score:higher", quick=True).verdict
+    assert (verdict.winner, set(verdict.could_be_best)) == (None, set("ABC"))
+    assert "run in a circle" in verdict.text
 
 
 def test_no_win_that_the_finished_datasets_reverse_by_size():

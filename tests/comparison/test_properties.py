@@ -1,6 +1,7 @@
 """What holds for every kind of comparison."""
 
 import json
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -80,8 +81,9 @@ def test_negating_a_metric_and_its_direction_changes_nothing(metrics, seed):
     table = scores_table(seed)
     flipped = {name: {"higher": "lower", "lower": "higher"}[way] for name, way in metrics.items()}
     negated = holdsup.compare(table.assign(**{name: -table[name] for name in metrics}), flipped)
-    assert negated.verdict == holdsup.compare(table, metrics).verdict
-    assert claims(negated) == claims(holdsup.compare(table, metrics))
+    plain, unworded = holdsup.compare(table, metrics), {"text": "", "paragraphs": ()}
+    assert replace(negated.verdict, **unworded) == replace(plain.verdict, **unworded)
+    assert claims(negated) == claims(plain)
 
 
 def test_negating_a_row_score_changes_nothing():
@@ -102,8 +104,8 @@ def test_text_tables_and_json_agree(kind, capsys):
         methods == list(result.to_frame().method) == [row[1] for row in tables.ranking(result).rows]
     )
     assert verdict["leader"] == methods[0]
-    assert verdict["text"].startswith(methods[0])
-    assert ("no clear winner" in verdict["text"]) == (len(verdict["could_be_best"]) > 1)
+    assert f", {methods[0]} " in (first := verdict["text"].partition(". ")[0])
+    assert ("could be best" in first) == (len(verdict["could_be_best"]) > 1)
     for line in document["ranking"]:
         own = [
             p["better"]
@@ -111,11 +113,11 @@ def test_text_tables_and_json_agree(kind, capsys):
             if p["significant"] and line["method"] in (p["a"], p["b"])
         ]
         wins = own.count(line["method"])
-        assert line["rank_set"] == [
-            min(1 + len(own) - wins, line["rank"]),
-            max(len(methods) - wins, line["rank"]),
-        ]
-        assert (verdict["winner"] == line["method"]) == (wins == len(methods) - 1)
+        low, high = line["rank_set"]
+        assert min(1 + len(own) - wins, line["rank"]) <= low <= line["rank"] <= high
+        assert high <= max(len(methods) - wins, line["rank"])
+        assert (low == 1) == (line["method"] in verdict["could_be_best"])
+        assert (high == 1) == (verdict["winner"] == line["method"])
     show_comparison(result)
     shown = capsys.readouterr().out
     assert all(

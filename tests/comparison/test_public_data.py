@@ -105,3 +105,45 @@ def test_forecast_hub(data):
     )
     assert [round(line.score, 1) for line in result.ranking] == [17943.8, 20831.6, 28483.6]
     assert "forecast dates" in result.verdict.text
+
+
+def test_demsars_table_leaves_two(data):
+    verdict = compare(data / "demsar2006/auc.csv", "auc", quick=True).verdict
+    assert set(verdict.could_be_best) == {"C4.5+m", "C4.5+m+cf"}
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_heart_leaves_two_whatever_the_seed(data, seed):
+    options = {"truth": "disease", "site": "hospital", "predictions": "*", "quick": True}
+    result = holdsup.compare_predictions(data / "heart/predictions.csv", seed=seed, **options)
+    assert set(result.verdict.could_be_best) == {"forest", "logistic"}
+
+
+@pytest.mark.parametrize(("dataset", "p"), [("anneal", 0.000654), ("cmc", 0.3385)])
+def test_baycomps_corrected_p_values(data, dataset, p):
+    frame = pd.read_csv(data / "baycomp/accuracies.csv").query("method in ('nbc', 'aode')")
+    for result in compare(frame[frame.dataset == dataset], quick=True), compare(frame, quick=True):
+        found = result.to_frame("differences").set_index("dataset")
+        assert found.p[dataset] == pytest.approx(p, rel=1e-3)
+
+
+def test_chance_does_not_pass_the_gate(shared):
+    result = compare(shared / "cases/seeds.csv")
+    assert (result.verdict.winner, result.verdict.scope) == ("good", "here")
+    assert result.objections("chance")
+
+
+def test_a_narrow_majority_is_told_with_its_shift(shared):
+    first = compare(shared / "cases/skew_51_49.csv", quick=True).verdict.paragraphs[0]
+    assert "51 wins, 0 ties and 49 losses" in first
+    assert "typically" in first
+
+
+def test_the_seed_moves_a_p_only_by_the_error_of_the_draws(shared):
+    options = {"site": "task", "predictions": list("abcd"), "metrics": "accuracy:higher"}
+    results = (
+        holdsup.compare_predictions(shared / "cases/flip.csv", seed=seed, quick=True, **options)
+        for seed in range(10)
+    )
+    p = pd.DataFrame([pair.p_adjusted for pair in result.pairs] for result in results)
+    assert (p.std() <= 2 * (p.mean() * (1 - p.mean()) / 2000) ** 0.5 + 1e-3).all()

@@ -65,7 +65,7 @@ def test_an_untested_loss_is_not_called_noise():
         {"y": y, "site": east, "a": np.where(east, good, bad), "b": np.where(east, 0.6, good)}
     )
     result = by_site(frame, "brier")
-    assert "This loss was not tested." in result.verdict.text
+    assert "Exceptions, untested:" in result.verdict.text
     assert "sampling noise" not in result.verdict.text
     assert "not tested</td>" in to_html(result)
 
@@ -76,7 +76,9 @@ def test_the_title_owns_up_to_a_confirmed_loss():
         "sites", frame[(frame.site != "south") | (frame.case < 590)], metrics="auc", n_draws=2000
     )
     assert result.verdict.winner == "alpha"
-    assert "<h1>alpha wins overall, but is beaten at 1 site</h1>" in to_html(result)
+    assert "<h1>alpha is best overall at these 3 sites, but is beaten at 1 site</h1>" in to_html(
+        result
+    )
 
 
 def test_a_confirmed_win_at_one_site_is_told_beside_the_overall_doubt():
@@ -87,7 +89,7 @@ def test_a_confirmed_win_at_one_site_is_told_beside_the_overall_doubt():
         "mae",
     )
     assert result.verdict.leader == "a"
-    assert "is not shown to beat any rival overall" in result.verdict.text
+    assert "but b could be best too" in result.verdict.text
     assert "a does beat b at east." in result.verdict.text
 
 

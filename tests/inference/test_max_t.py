@@ -1,5 +1,7 @@
 """The band against Šidák's and Student's closed forms, and by simulation."""
 
+from types import SimpleNamespace
+
 import numpy as np
 import pytest
 from scipy import stats
@@ -16,7 +18,7 @@ def normal(size, seed=0):
     return np.hstack([half, -half]) / np.sqrt((half**2).mean(axis=1, keepdims=True))
 
 
-def contrast(difference, noise, freedom=np.inf, bias=0.0, cases=1000):
+def contrast(difference, noise, freedom=np.inf, bias=0.0, cases=1000, influence=(0.0,)):
     size = len(difference)
     return Contrast(
         np.array(difference, dtype=float),
@@ -25,11 +27,22 @@ def contrast(difference, noise, freedom=np.inf, bias=0.0, cases=1000):
         np.full(size, freedom, dtype=float),
         np.full(size, cases),
         np.zeros(size, dtype=bool),
+        np.tile(influence, (size, 1)),
     )
 
 
+def of_pairs(contrasts, pairs=None):
+    """Each contrast is of a pair of its own, unless `pairs` says otherwise."""
+    pairs = np.arange(2 * len(contrasts)).reshape(-1, 2) if pairs is None else np.array(pairs)
+    return max_t_band(contrasts, pairs, contrasts[0].noise.shape[-1], 0.05)
+
+
 def band(difference, noise, **more):
-    return max_t_band([contrast(difference, noise, **more)], noise.shape[-1], 0.05)
+    """Differences at sites, with an untested deciding one after them."""
+    whole = contrast([*difference, np.nan], np.vstack([noise, noise[:1]]), **more)
+    found = of_pairs([whole])
+    names = "difference", "low", "high", "p", "p_adjusted"
+    return SimpleNamespace(**{name: getattr(found, name)[:, :-1] for name in names})
 
 
 @pytest.mark.parametrize("freedom", [3, 20, np.inf])
@@ -54,16 +67,29 @@ def test_copies_of_a_difference_cost_nothing():
     assert set(copied.p_adjusted[0]) == {once.p_adjusted.item()}
 
 
-def test_pairs_form_one_family_whatever_their_scales():
+def test_pairs_are_tested_step_by_step_whatever_their_scales():
     noise = normal(2)
-    apart = [contrast([2.4], noise[:1]), contrast([1000.0], 1000 * noise[1:])]
-    together = band([2.4, 1], noise).p_adjusted[0]
-    np.testing.assert_allclose(max_t_band(apart, DRAWS, 0.05).p_adjusted[:, 0], together)
+    found = of_pairs([contrast([2.4], noise[:1]), contrast([2000.0], 1000 * noise[1:])])
+    first, second = 2 * stats.norm.sf([2.4, 2])
+    np.testing.assert_allclose(found.p_adjusted[:, 0], [1 - (1 - first) ** 2, second], atol=0.004)
+
+
+def test_sites_cost_the_deciding_difference_nothing():
+    found = of_pairs([contrast([0.1] * 9 + [2.1], normal(10))])
+    assert found.p_adjusted[0, -1] == found.p[0, -1] < 0.05
+
+
+def test_a_method_is_ruled_out_by_its_own_rivals_on_one_side():
+    noise = normal(4)
+    pairs = [(0, 1), (0, 2), (0, 3), (1, 2)]
+    found = of_pairs([contrast([-2.2], own[None]) for own in noise], pairs)
+    assert found.p_out[0, 0] == pytest.approx(1 - stats.norm.cdf(2.2) ** 3, abs=0.004)
 
 
 def test_an_interval_leaves_out_zero_just_when_the_claim_is_made():
     skewed = np.random.default_rng(0).exponential(size=(1, 4000)) - 1
-    found = band(np.linspace(-12, 12, 241), np.repeat(skewed, 241, axis=0), freedom=30, bias=0.3)
+    noise, more = np.repeat(skewed, 241, axis=0), {"bias": 0.3, "influence": skewed[0, :30]}
+    found = band(np.linspace(-12, 12, 241), noise, freedom=30, **more)
     claims = found.p_adjusted <= 0.05
     assert 0 < claims.sum() < 241
     np.testing.assert_array_equal(claims, (found.low > 0) | (found.high < 0))
@@ -81,7 +107,7 @@ def test_without_spread_it_is_the_sign_test():
 
 def test_what_has_no_freedom_is_not_tested_and_costs_nothing():
     noise = normal(2)
-    both = max_t_band([contrast([2.1], noise[:1]), contrast([9], noise[1:], 0)], DRAWS, 0.05)
+    both = of_pairs([contrast([2.1], noise[:1]), contrast([9], noise[1:], 0)])
     assert np.isnan([both.p[1], both.p_adjusted[1], both.low[1]]).all()
     assert both.p_adjusted[0] == band([2.1], noise[:1]).p_adjusted
 

@@ -10,6 +10,7 @@ from sklearn import metrics as sk
 from sklearn.linear_model import LogisticRegression
 
 import holdsup
+from benchmarks.simulate_sites import worse_rate
 from holdsup.metrics import report_metrics_by_site
 from tests.helpers import tidy
 
@@ -243,10 +244,10 @@ def test_shared_noise_does_not_decide_which_bias_is_smaller():
         frame = pd.DataFrame({"y": y, "site": np.arange(600) % 6, "a": y + common - 0.05})
         frame["b"] = y + common + own / 10 + off
         result = compare(frame, "bias", ["a", "b"], n_draws=200)
-        return any(record.significant for record in result.evidence.differences)
+        return result.evidence
 
-    assert sum(claims(seed, 0.05) for seed in range(12)) <= 1
-    assert claims(0, 0.6)
+    assert worse_rate(claims(seed, 0.05) for seed in range(80)) <= 0.1
+    assert claims(0, 0.6).deciding[0].significant
 
 
 def test_what_dropping_a_site_would_do_is_said_only_where_it_is_known():

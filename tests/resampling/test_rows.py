@@ -235,8 +235,7 @@ def test_the_noise_ceiling_is_what_alike_sites_show():
 
 
 def test_few_events_make_few_false_claims_and_real_swaps_are_found():
-    claims = [simulated.any_claim(simulated.equal_models(s, "auc", 30, 0.1)) for s in range(30)]
-    assert sum(claims) <= 3
+    assert simulated.worse_rate(simulated.equal_models(s, "auc", 30, 0.1) for s in range(30)) <= 0.1
     assert sum(map(simulated.swap_found, range(10))) >= 8
 
 
@@ -258,8 +257,7 @@ def test_a_site_that_happens_to_have_no_events_proves_nothing(metric):
 
 @pytest.mark.parametrize(("rows", "chance"), [(100, 0.03), (700, 0.03)])
 def test_rare_events_make_few_false_claims_about_the_brier_score(rows, chance):
-    claims = [simulated.any_claim(simulated.rare_events(s, rows, chance)) for s in range(150)]
-    assert np.mean(claims) <= 0.1
+    assert simulated.worse_rate(simulated.rare_events(s, rows, chance) for s in range(150)) <= 0.1
 
 
 @pytest.mark.parametrize(
@@ -268,7 +266,7 @@ def test_rare_events_make_few_false_claims_about_the_brier_score(rows, chance):
 )
 def test_equal_values_from_unlike_classifiers_are_not_told_apart(metric, rows, sites):
     runs = (simulated.unlike_classifiers(seed, metric, rows, sites) for seed in range(60))
-    assert sum(map(simulated.any_claim, runs)) <= 6
+    assert simulated.worse_rate(runs) <= 0.1
 
 
 @pytest.mark.parametrize("sign", [1, -1])
@@ -282,7 +280,7 @@ def test_the_long_tail_of_a_difference_gets_the_score_interval(sign):
 
 def test_the_bias_of_the_calibration_error_is_no_difference():
     runs = [simulated.calibrated_models(seed, 30) for seed in range(10)]
-    assert not any(map(simulated.any_claim, runs))
+    assert simulated.worse_rate(runs) == 0
     assert {e.low for found in runs for e in found.headline_estimates} == {0}
     rng = np.random.default_rng(0)
     chance = rng.random(2000)

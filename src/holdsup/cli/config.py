@@ -25,6 +25,7 @@ def run(
     report: o.Report = None,
     export: o.Export = None,
     require: o.Require = None,
+    margin: o.Margin = None,
     force: o.Force = False,
 ) -> None:
     """Run the comparison that a YAML file describes. Its paths are relative to it."""
@@ -37,8 +38,12 @@ def run(
     check_choice(f"{config}: kind", kind, COMPARISONS)
     command = COMPARISONS[kind]
     keywords = _keywords(document, command, config)
-    overrides = vars(Destinations(json, report, export, require, force))
-    keywords |= {name: value for name, value in overrides.items() if value}
+    overrides = vars(Destinations(json, report, export, require, force, margin))
+    keywords |= {
+        name: value
+        for name, value in overrides.items()
+        if value is not None and value is not False and value != []
+    }
     files = Destinations(keywords.get("json"), keywords.get("report")).files
     check_outputs(files, inputs=[config], force=keywords.get("force", False))
     command(**keywords)

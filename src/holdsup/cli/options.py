@@ -12,6 +12,7 @@ from holdsup import declaring
 from holdsup.cli.advice import next_command
 from holdsup.declaring import Declared, flag_of
 from holdsup.errors import InputError, Setting
+from holdsup.options import Options
 
 
 def option(name: str, metavar: str, text: str) -> Any:
@@ -46,9 +47,12 @@ Require = Annotated[
     option(
         "--require",
         "METHOD",
-        "Exit with 1 unless it could be best and no rival beats it at any site. Repeats.",
+        "Exit with 1 if it is ruled out, trails untested, or is beaten at a site. Repeats.",
     ),
 ]
+
+
+Margin = Annotated[float | None, option("--margin", "D", Options.declared()["margin"][0].help)]
 
 
 def with_flags(options: type[Declared]) -> Callable[[Callable[..., None]], Callable[..., None]]:

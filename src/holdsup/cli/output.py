@@ -33,6 +33,7 @@ class Destinations:
     export: Path | None = None
     require: list[str] | None = None
     force: bool = False
+    margin: float | None = None
 
     @property
     def files(self) -> list[Path]:
@@ -60,7 +61,9 @@ class Destinations:
 
     def deliver(self, result: "Comparison") -> None:
         """All files are made before any is put in place."""
-        objections = [text for method in self.require or () for text in result.objections(method)]
+        objections = [
+            text for method in self.require or () for text in result.objections(method, self.margin)
+        ]
         if self.files or self.export:
             result.check_private()
         files: dict[Path, Content] = {}

@@ -10,9 +10,10 @@ from rich.table import Table
 from rich.text import Text
 
 from holdsup.cli.status import CLOSED_PIPE, say, silence
+from holdsup.content import shown
 from holdsup.declaring import as_flag
 from holdsup.errors import worded
-from holdsup.wording import count, number, printable
+from holdsup.wording import capital, count, number, printable
 
 if TYPE_CHECKING:
     from holdsup import Comparison
@@ -64,7 +65,9 @@ def _rank_set(line: "Ranked", methods: int) -> Text:
     """A strip from first to last place, thick over the rank set, with a mark at the rank."""
     width = min(methods, _BAR)
     low, high, own = ((place - 1) * width // methods for place in (*line.rank_set, line.rank))
-    outside, inside, mark = "·━●" if _console().encoding.startswith("utf") else ".=O"
+    outside, inside, mark = (
+        "·━●" if (sys.stdout.encoding or "utf").lower().startswith("utf") else ".=O"
+    )
     strip = "".join(
         mark if i == own else inside if low <= i <= high else outside for i in range(width)
     )
@@ -73,33 +76,29 @@ def _rank_set(line: "Ranked", methods: int) -> Text:
     )
 
 
+def _show_ranking(result: "Comparison") -> None:
+    from holdsup.comparison.overview import sized_columns
+
+    lines, sized = result.ranking, sized_columns(result)
+    columns: dict[str, list[Any]] = {
+        "Rank": [line.rank for line in lines],
+        "Method": [line.method + " (provisional)" * line.provisional for line in lines],
+        capital(result.headline): [number(line.score) for line in lines],
+        **{name: [shown(cell) for cell in cells] for name, cells in sized.items()},
+        "Rank set": [_rank_set(line, len(lines)) for line in lines],
+        "Firsts": [line.firsts for line in lines],
+        f"{result.unit.capitalize()}s": [line.n_datasets for line in lines],
+    }
+    right = [at for at, name in enumerate(columns) if name not in ("Method", "Rank set")]
+    show_table(list(columns), zip(*columns.values(), strict=True), right)
+
+
 def show_comparison(result: "Comparison") -> None:
     show_text(result.read_as, "dim", end="\n\n")
     for index, paragraph in enumerate(result.verdict.paragraphs):
         show_text(paragraph, "bold" if index == 0 else "", end="\n\n")
     if result.pairs:
-        show_table(
-            [
-                "Rank",
-                "Method",
-                result.headline[0].upper() + result.headline[1:],
-                "Rank set",
-                "Firsts",
-                f"{result.unit.capitalize()}s",
-            ],
-            (
-                [
-                    r.rank,
-                    r.method + " (provisional)" * r.provisional,
-                    number(r.score),
-                    _rank_set(r, len(result.ranking)),
-                    r.firsts,
-                    r.n_datasets,
-                ]
-                for r in result.ranking
-            ),
-            right=(0, 2, 4, 5),
-        )
+        _show_ranking(result)
     else:
         show_table(
             [result.unit.capitalize(), "Metric", "Value", "Low", "High", "n"],

@@ -52,6 +52,7 @@ def report(
     report: o.Report = None,
     export: o.Export = None,
     require: o.Require = None,
+    margin: o.Margin = None,
     force: o.Force = False,
 ) -> None:
     """Rebuild the report from a saved result alone; by default as RESULT.html."""
@@ -61,6 +62,7 @@ def report(
         export,
         require,
         force,
+        margin,
     )
     with _opened(result) as loaded:
         outputs.check(loaded.kind, map(Path, loaded.protected))

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from holdsup import __version__
-from holdsup.arrays import TIE, Bools, observed_mean, plain
+from holdsup.arrays import TIE, observed_mean, plain
 from holdsup.comparison.records import Profile, Ranked, ScoreTable, Upset, Verdict
 from holdsup.comparison.result import Comparison
 from holdsup.comparison.verdict import paragraphs
@@ -19,7 +19,6 @@ from holdsup.evidence import Evidence
 from holdsup.inference.claims import Claims, claims_of
 from holdsup.inference.estimates import Estimates
 from holdsup.inference.multiple import find_baseline
-from holdsup.inference.separation import rank_sets
 from holdsup.mcda.concordance import DatasetConcordanceReport, concordance_of_ranks
 from holdsup.options import Options, OwnCards
 from holdsup.rankings.convert import to_competition
@@ -46,10 +45,16 @@ def run(evidence: Evidence, options: Options) -> Comparison:
         omnibus=claims.omnibus,
         groups=claims.groups,
         critical_difference=claims.critical_difference,
+        claims=claims.scopes,
         evidence=claims.findings,
+        by_dataset=claims.by_dataset,
         # Absolute, since the working folder may change.
         protected=tuple(map(os.path.abspath, files)),
-        **(_ranked(estimates, claims, settings) if len(claims.beats) > 1 else _alone(estimates)),
+        **(
+            _ranked(estimates, claims, settings)
+            if len(claims.beats) > 1
+            else _alone(estimates, claims)
+        ),
         **details,
     )
     told = paragraphs(result)
@@ -74,27 +79,32 @@ def _settings(evidence: Evidence, options: Options, estimates: Estimates) -> dic
     return {"version": __version__, "inputs": inputs, **plain(chosen | evidence.settings)}
 
 
-def _alone(estimates: Estimates) -> dict[str, Any]:
+def _alone(estimates: Estimates, claims: Claims) -> dict[str, Any]:
     """One method has nobody to beat."""
     scores = estimates.standings.scores
     (method,), sites = scores.methods, int((~np.isnan(scores.values[0])).any(axis=(1, 2)).sum())
+    own = claims.findings.headline_estimates if claims.findings else ()
+    value = (own[0].value, own[0].low, own[0].high) if len(own) == 1 else ()
     return {
-        "verdict": Verdict(method, None, (method,), (), "", ()),
-        "ranking": (Ranked(method, 1, float(estimates.score[0]), 1.0, (1, 1), sites, sites),),
+        "verdict": Verdict(method, None, (method,), (), "", (), claims.scope),
+        "ranking": (
+            Ranked(
+                method, 1, float(estimates.score[0]), 1.0, (1, 1), sites, sites, None, False, *value
+            ),
+        ),
     }
 
 
 def _ranked(estimates: Estimates, claims: Claims, settings: dict[str, Any]) -> dict[str, Any]:
-    table = _score_table(estimates)
-    lines = _ranking(estimates, table, claims.beats)
-    leader = lines[0].method
+    table = replace(_score_table(estimates), sd=claims.spread)
+    lines = _ranking(estimates, table, claims)
+    leader, local, scope = lines[0].method, claims.findings or claims.by_dataset, claims.scope
     confirmed: dict[str, dict[str, None]] = defaultdict(dict)
-    for record in claims.findings.losses(leader) if claims.findings else ():
+    for record in local.losses(leader) if local else ():
         confirmed[str(record.site)][str(record.better)] = None
-    winner = leader if lines[1].rank > 1 and claims.beats[0, 1:].all() else None
-    best = tuple(line.method for line in lines if line.rank_set[0] == 1)
+    own, upsets = getattr(claims.scopes, scope), _upsets(table, confirmed)
     return {
-        "verdict": Verdict(leader, winner, best, _upsets(table, confirmed), "", ()),
+        "verdict": Verdict(leader, own.winner, own.could_be_best, upsets, "", (), scope),
         "ranking": lines,
         "table": table,
         "concordance": _concordance(table, estimates.standings.scores.datasets),
@@ -129,9 +139,10 @@ def _score_table(estimates: Estimates) -> ScoreTable:
     )
 
 
-def _ranking(estimates: Estimates, table: ScoreTable, beats: Bools) -> tuple[Ranked, ...]:
+def _ranking(estimates: Estimates, table: ScoreTable, claims: Claims) -> tuple[Ranked, ...]:
     order, mean_ranks, skills = estimates.order, estimates.mean_rank, estimates.skill
-    sets = rank_sets(beats, estimates.place[order]).tolist()
+    sets = np.asarray(claims.rank_sets).tolist()
+    values = np.empty((len(order), 0)) if claims.values is None else claims.values.T
     return tuple(
         Ranked(
             method,
@@ -143,8 +154,11 @@ def _ranking(estimates: Estimates, table: ScoreTable, beats: Bools) -> tuple[Ran
             int((ranks == 1).sum()),
             None if skills is None or np.isnan(skills[m]) else float(skills[m]),
             bool(estimates.standings.provisional[m]),
+            *value.tolist(),
         )
-        for m, method, rank_set, ranks in zip(order, table.methods, sets, table.ranks, strict=True)
+        for m, method, rank_set, ranks, value in zip(
+            order, table.methods, sets, table.ranks, values, strict=True
+        )
     )
 
 

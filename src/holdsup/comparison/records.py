@@ -1,5 +1,6 @@
 """The parts of a Comparison. docs/formats.md describes each as JSON."""
 
+import math
 from dataclasses import dataclass
 
 from holdsup.arrays import Bools, Floats, Number
@@ -10,8 +11,9 @@ from holdsup.cards import Card
 class Ranked:
     """A method's line in the ranking. `score` is the headline figure.
 
-    `relative_skill` is given for forecasts that are ranked on one metric. A `provisional` method
-    has under half as many datasets as the best-covered one, and is listed after the others.
+    With one metric, `value` is its own mean in that metric's units, with an interval in the
+    verdict's scope. `relative_skill` is given for forecasts. A `provisional` method has under half
+    as many datasets as the best-covered one, and is listed after the others.
     """
 
     method: str
@@ -23,12 +25,15 @@ class Ranked:
     firsts: int
     relative_skill: float | None = None
     provisional: bool = False
+    value: Number = math.nan
+    low: Number = math.nan
+    high: Number = math.nan
 
 
 @dataclass(frozen=True)
 class Upset:
     """A dataset on which others are ahead of the leader, best first. `confirmed` are those whose
-    lead there passes a test, which only resampled comparisons have."""
+    lead there passes a test, which takes resampling, repeats or stated errors."""
 
     dataset: str
     rank: int
@@ -39,7 +44,11 @@ class Upset:
 
 @dataclass(frozen=True)
 class Verdict:
-    """The `leader` is first in the ranking. It is the `winner` only if it beats every rival."""
+    """The `leader` is first in the ranking. It is the `winner` if it is shown to lead every rival.
+
+    `scope` is that of the winner, the best set, the rank sets and the pairs' own fields. It is None
+    in a result of 0.1.0.
+    """
 
     leader: str
     winner: str | None
@@ -47,6 +56,7 @@ class Verdict:
     exceptions: tuple[Upset, ...]
     text: str
     paragraphs: tuple[str, ...]
+    scope: str | None = None
 
 
 @dataclass(frozen=True)
@@ -54,7 +64,7 @@ class ScoreTable:
     """The numbers behind the ranking, by method (best first) × dataset [× metric].
 
     `ranks` are competition ranks, `normalized` is on [0, 1], and `weights` are dataset × metric.
-    `means` and `mean_normalized` are method × metric.
+    `means` and `mean_normalized` are method × metric. `sd` is that of the repeats, like `values`.
     """
 
     methods: tuple[str, ...]
@@ -68,6 +78,7 @@ class ScoreTable:
     dataset_weights: Floats
     means: Floats
     mean_normalized: Floats
+    sd: Floats | None = None
 
 
 @dataclass(frozen=True)

@@ -2,38 +2,43 @@
 
 import json
 import os
-from dataclasses import asdict, dataclass, field, fields, replace
+from dataclasses import dataclass, field, replace
 from itertools import product
+from math import inf
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from holdsup.arrays import Number, plain
+from holdsup.cards import HIGHER, Card
+from holdsup.comparison.gate import Gate
 from holdsup.comparison.read_as import read_as
-from holdsup.comparison.records import Profile, Ranked, ScoreTable, Upset, Verdict
+from holdsup.comparison.records import Profile, Ranked, ScoreTable, Verdict
 from holdsup.details import DETAILS
 from holdsup.details.costs import Costs
 from holdsup.details.coverage import Coverage
 from holdsup.details.curves import Curves
 from holdsup.details.detail import Detail
 from holdsup.details.prevalence import PrevalenceSweep
-from holdsup.errors import InputError, Note, check_choice, validated, worded
+from holdsup.errors import InputError, Note, validated
 from holdsup.files import PathLike, decode, parse_json, read_bytes
 from holdsup.inference import Omnibus
 from holdsup.inference.claims import Pair
-from holdsup.inference.findings import Estimate, Findings, Reversal
+from holdsup.inference.findings import COMPOSITE, ByDataset, Estimate, Findings, Reversal
+from holdsup.inference.pairs import datasets_needed
+from holdsup.inference.scopes import BEYOND, HERE, Scope, Scopes
 from holdsup.kinds import KINDS
 from holdsup.learn.explanation import Explanation
 from holdsup.mcda import DatasetConcordanceReport
+from holdsup.options import Options
 from holdsup.robustness import Robustness
 from holdsup.shift.curves import ShiftCurves
-from holdsup.wording import listing
 from holdsup.writing import Export, check_outputs, write_files
 
 if TYPE_CHECKING:
     import pandas as pd
 
 SCHEMA_VERSION = 1
-_FROM_EVIDENCE = ("estimates", "reversals")
+_AT_THE_TOP = ("estimates", "reversals")
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
@@ -56,6 +61,7 @@ class Comparison:
     pairs: tuple[Pair, ...]
     notes: tuple[Note, ...]
     settings: dict[str, Any]
+    claims: Scopes | None = None
     omnibus: Omnibus | None = None
     groups: tuple[tuple[str, ...], ...] = ()
     critical_difference: Number = float("nan")
@@ -64,6 +70,7 @@ class Comparison:
     profile: Profile | None = None
     robustness: Robustness | None = None
     evidence: Findings | None = None
+    by_dataset: ByDataset | None = None
     curves: Curves | None = None
     prevalence: PrevalenceSweep | None = None
     coverage: Coverage | None = None
@@ -74,12 +81,34 @@ class Comparison:
     """Files that no output of this result may replace. They are not stored."""
 
     @property
+    def local(self) -> Findings | ByDataset | None:
+        """What was estimated and tested on each dataset, from draws or from repeats."""
+        return self.evidence or self.by_dataset
+
+    @property
     def estimates(self) -> tuple[Estimate, ...]:
-        return self.evidence.estimates if self.evidence else ()
+        return self.local.estimates if self.local else ()
 
     @property
     def reversals(self) -> tuple[Reversal, ...]:
-        return self.evidence.reversals if self.evidence else ()
+        return self.local.reversals if self.local else ()
+
+    @property
+    def deciding(self) -> Scope | None:
+        """The claims in the verdict's scope."""
+        return getattr(self.claims, self.verdict.scope or "", None)
+
+    def where(self, scope: str | None = None) -> str:
+        """A scope in words, as 'on these 3 datasets'; by default the verdict's."""
+        kind, scope = KINDS[self.kind], scope or self.verdict.scope
+        size = len(self.table.datasets) if self.table else 1
+        if scope == BEYOND:
+            return (
+                kind.beyond.format(f"{size:,}")
+                if size > 1 or "{" not in kind.beyond
+                else kind.others
+            )
+        return kind.here.format(f"{size:,}") if size > 1 else kind.alone
 
     @property
     def unit(self) -> str:
@@ -103,7 +132,8 @@ class Comparison:
         """The result as strict JSON would hold it."""
         document = {"schema_version": SCHEMA_VERSION, **plain(self)}
         del document["protected"]
-        return document | {key: (document["evidence"] or {}).pop(key, []) for key in _FROM_EVIDENCE}
+        local = document["evidence"] or document["by_dataset"] or {}
+        return document | {key: local.pop(key, []) for key in _AT_THE_TOP}
 
     @classmethod
     def from_dict(cls, document: Any, source: str = "The result") -> "Comparison":
@@ -118,10 +148,11 @@ class Comparison:
                 f"{source} has schema version {version}, and this holdsup reads {SCHEMA_VERSION}. "
                 "Upgrade holdsup."
             )
-        if isinstance(evidence := document.get("evidence"), dict):
-            document = document | {
-                "evidence": evidence | {key: document.get(key) for key in _FROM_EVIDENCE}
-            }
+        for name in "evidence", "by_dataset":
+            if isinstance(local := document.get(name), dict):
+                document = document | {
+                    name: local | {key: document.get(key) for key in _AT_THE_TOP}
+                }
         result = validated(cls, document, f"{source} is damaged")
         if problem := _inconsistency(result):
             raise InputError(f"{source} is damaged: {problem}. Run the comparison again.")
@@ -136,41 +167,47 @@ class Comparison:
         return "{\n" + ",\n".join(lines) + "\n}\n"
 
     def to_frame(self, table: str = "ranking") -> "pd.DataFrame":
-        """One of ranking, pairs, exceptions, estimates, reversals and notes."""
-        import pandas as pd
+        """One of ranking, pairs, differences, exceptions, estimates, reversals and notes.
 
-        kinds: dict[str, Any] = {
-            "ranking": Ranked,
-            "pairs": Pair,
-            "exceptions": Upset,
-            "estimates": Estimate,
-            "reversals": Reversal,
-            "notes": Note,
-        }
-        check_choice("table", table, kinds)
-        records = getattr(self.verdict if table == "exceptions" else self, table)
-        frame = pd.DataFrame(map(asdict, records), columns=[f.name for f in fields(kinds[table])])
-        if table == "notes":
-            return frame.drop(columns="brief").assign(advice=[worded(n.advice) for n in records])
-        return frame
+        `pairs` has the difference in the verdict's scope. `differences` has a row for each pair and
+        scope, and then for each pair on each dataset.
+        """
+        from holdsup.comparison.frames import frame_of
 
-    def objections(self, method: str) -> list[str]:
-        """Why a method fails `--require`: it cannot be best, or a rival beats it at some site."""
-        names = [line.method for line in self.ranking]
-        if (method := str(method)) not in names:
-            raise InputError(
-                f"There is no method {method!r} to require. Choose from "
-                f"{listing(map(repr, names), 12)}."
-            )
-        reasons = []
-        if method not in self.verdict.could_be_best:
-            rivals = [
-                p.better for p in self.pairs if p.significant and method in {p.a, p.b} - {p.better}
-            ]
-            reasons.append(f"{method} is beaten by {listing(rivals)}.")
-        for record in self.evidence.losses(method) if self.evidence else ():
-            reasons.append(f"{record.better} beats {method} at {record.site} ({record.metric}).")
-        return reasons
+        return frame_of(table, self.ranking, self.pairs, self.verdict, self.local, self.notes)
+
+    def objections(self, method: str, margin: float | None = None) -> list[str]:
+        """Why a method fails `--require`; nothing if it passes.
+
+        It fails if it is ruled out, if it trails and that could not be tested, or if a rival beats
+        it at some site. With a `margin`, by default the comparison's, it must instead be shown to
+        be within that of every rival, and at no site beyond it.
+        """
+        margin = self.settings.get("margin") if margin is None else Options(margin=margin).margin
+        tested = not (self.deciding and self.deciding.untested)
+        fewest = (
+            0
+            if self.evidence or self.verdict.scope == HERE
+            else datasets_needed(1, self.settings["alpha"])
+        )
+        gate = Gate(
+            self.ranking,
+            self.pairs,
+            self.verdict,
+            self.evidence,
+            self.table,
+            self.compared,
+            self.where(),
+        )
+        return list(gate.objections(str(method), margin, fewest if tested else inf))
+
+    @property
+    def compared(self) -> Card:
+        """What the differences of the pairs are of: the only metric, or a composite."""
+        first, *others = (
+            self.evidence.metrics if self.evidence else self.table.metrics if self.table else ()
+        )
+        return Card(COMPOSITE, HIGHER) if others else replace(first.as_compared, id=first.measure)
 
     def check_private(self) -> None:
         """Refuse to write out a result of so few cases that each of its figures gives one away."""
@@ -233,6 +270,8 @@ def _inconsistency(result: Comparison) -> str | None:
         table and table.methods != methods
     ):
         return "its parts name different methods"
+    if result.verdict.scope not in (None, HERE, BEYOND):
+        return f"there is no scope {result.verdict.scope!r}"
     if table and any(
         cube.shape != (len(methods), len(table.datasets), len(table.metrics))[: max(cube.ndim, 2)]
         for cube in (table.values, table.failed, table.normalized, table.ranks)

@@ -1,78 +1,66 @@
 """The sentences of a verdict that all kinds of comparison share."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from math import comb
 
 import numpy as np
 
-from holdsup.comparison.records import Ranked, ScoreTable, Upset
+from holdsup import limits
+from holdsup.comparison.records import Ranked, Upset
 from holdsup.inference.claims import Pair
-from holdsup.inference.pairs import PairTest
 from holdsup.mcda import DatasetConcordanceReport
 from holdsup.robustness import Robustness
-from holdsup.wording import count, listing, number, p_value, percent, preposition
+from holdsup.wording import count, listing, p_value, percent, preposition
 
 
-def lead(
-    lines: Sequence[Ranked],
-    pairs: Sequence[Pair],
-    figure: str,
-    test: str,
-    baseline: str | None,
-    *,
-    also_by_site: bool = False,
-) -> list[str]:
-    """Who is first, whom it beats, and who else could be best.
-
-    Where pairs are tested `also_by_site`, it says that these claims are the overall ones.
-    """
-    overall = " overall" * also_by_site
+def whom_it_beats(
+    lines: Sequence[Ranked], pairs: Sequence[Pair], winner: bool, where: str
+) -> Iterator[str]:
+    """The leader's pairs under the correction for all, where that adds to the answer."""
     leader = lines[0].method
-    firsts = [line.method for line in lines if line.rank == 1]
-    best = [line.method for line in lines if line.rank_set[0] == 1]
-    own = [pair for pair in pairs if pair.a == leader and pair.significant]
+    own = [pair for pair in pairs if pair.a == leader and not np.isnan(pair.p)]
     won = [pair for pair in own if pair.better == leader]
-    evidence = ""
+    if len(lines) == 2 or not own:
+        return
+    opening = f"Pair by pair {where}, with a correction for their number, {leader}"
     if won:
         largest = max(pair.p_adjusted for pair in won)
-        evidence = f"({test}, {'largest ' * (len(won) > 1 and largest >= 0.001)}{p_value(largest)})"
-    if len(firsts) > 1:
-        sentences = [f"{listing(firsts)} tie for first ({figure})."]
-    elif len(won) == len(lines) - 1:
-        rivals = won[0].b if len(won) == 1 else f"each of the other {len(won)}"
-        return [f"{leader} ranks first ({figure}) and beats {rivals}{overall} {evidence}."]
-    elif won:
+        evidence = f"({'largest ' * (len(won) > 1 and largest >= 0.001)}{p_value(largest)})"
         beaten = (
-            listing((p.b for p in won), 3)
+            f"each of the other {len(won)}"
+            if len(won) == len(lines) - 1
+            else listing((p.b for p in won), 3)
             if len(won) < 5
-            else f"{len(won)} of its {len(lines) - 1} rivals"
+            else f"{len(won):,} of its {len(lines) - 1:,} rivals"
         )
-        sentences = [f"{leader} ranks first ({figure}) and beats {beaten}{overall} {evidence}."]
-    elif any(pair.a == leader and not np.isnan(pair.p) for pair in pairs):
-        whom = f"the baseline {baseline}" if baseline not in (None, leader) else "any rival"
-        sentences = [
-            f"{leader} ranks first ({figure}) but is not shown to beat {whom}{overall} ({test})."
-        ]
-    else:
-        sentences = [f"{leader} ranks first ({figure})."]
-    if lost := [pair.b for pair in own if pair.better != leader]:
-        sentences.append(f"Head to head it is beaten by {listing(lost)}.")
-    if len(best) == 1 and lost:
-        sentences.append("There is no clear winner: every method is beaten by some rival.")
-    elif len(best) == 1:
-        open_pairs = [line.method for line in lines[1:] if line.method not in {p.b for p in own}]
-        but = (
-            f", but it is not shown to beat {listing(open_pairs, 4)}{overall}" if open_pairs else ""
+        yield f"{opening} beats {beaten} {evidence}."
+    elif not winner:
+        yield f"{opening} is not shown to beat any rival."
+    if winner and len(won) < len(own):
+        rest = listing((pair.b for pair in own if pair.better != leader), 3)
+        yield (
+            f"That {leader} is best is a single claim, which needs no correction for the number of "
+            f"pairs; as one of many, its lead over {rest} would not pass."
         )
-        sentences.append(
-            f"Every other method is beaten by some rival, so only {leader} could be best{but}."
-        )
-    elif len(best) == len(lines) > 4:
-        sentences.append(f"There is no clear winner: any of the {len(best)} could be best.")
-    else:
-        sentences.append(f"There is no clear winner: {listing(best, 6, 'or')} could be best.")
-    return sentences
+    if lost := [pair.b for pair in own if pair.better == pair.b]:
+        yield f"Head to head it is beaten by {listing(lost)}."
+
+
+def head_to_head(lines: Sequence[Ranked], pairs: Sequence[Pair]) -> str:
+    """Rank sets follow the majorities of wins, which may not fit the ranking, or any order."""
+    if not (turned := [pair for pair in pairs if pair.losses > pair.wins]):
+        return ""
+    place = {line.method: index for index, line in enumerate(lines)}
+    ahead = np.zeros((len(lines),) * 2, dtype=np.float32)
+    for pair in (pair for pair in pairs if pair.wins != pair.losses):
+        ahead[(place[pair.a], place[pair.b])[:: 1 if pair.wins > pair.losses else -1]] = 1
+    cycle = len(lines) <= limits.METHODS_WITH_ALL_PAIRS and ((ahead @ ahead) * ahead.T).any()
+    more = f", as in {count(len(turned) - 1, 'more pair')}" * (len(turned) > 1)
+    return (
+        f"Rank sets go by wins head to head, which {'run in a circle and ' * bool(cycle)}differ "
+        f"from the ranking: {turned[0].b} has more than {turned[0].a}{more}."
+    )
 
 
 def among_the_rest(lines: Sequence[Ranked], pairs: Sequence[Pair], baseline: str | None) -> str:
@@ -114,15 +102,15 @@ def agreement(report: DatasetConcordanceReport | None, unit: str, ceiling: str =
     return f"The {which} {how} on the order (mean tau {tau:z.2f}{ceiling})."
 
 
-def exceptions(leader: Ranked, upsets: Sequence[Upset], unit: str) -> list[str]:
+def trailing(leader: Ranked, upsets: Sequence[Upset], unit: str) -> list[str]:
     """Where the leader loses, and to whom."""
     name, at = leader.method, preposition(unit)
     behind = [upset for upset in upsets if upset.ahead]
-    if not behind:
-        return [f"No method is ahead of {name} {at} any {unit}."] if leader.n_datasets > 1 else []
     if len(behind) <= 3:
-        places = by_place(((upset.dataset, upset.ahead) for upset in behind), unit)
-        return [f"{name} trails {', and '.join(places)}."]
+        merely = ((u.dataset, [m for m in u.ahead if m not in u.confirmed]) for u in behind)
+        places = by_place(((dataset, names) for dataset, names in merely if names), unit)
+        also = "also " * any(upset.confirmed for upset in upsets)
+        return [f"{name} {also}trails {', and '.join(places)}."]
     rivals = Counter(rival for upset in behind for rival in upset.ahead).most_common()
     # A cut inside a tie would pass off some of the tied rivals as the more frequent.
     often = [f"{rival} ({times})" for rival, times in rivals if times >= rivals[:3][-1][1]]
@@ -182,38 +170,3 @@ def fragility(robustness: Robustness | None, lines: Sequence[Ranked], unit: str)
                 for firsts, names in list(causes.items())[:3]
             ]
     return sentences
-
-
-def figure(lines: Sequence[Ranked], table: ScoreTable, headline: str) -> str:
-    leader, datasets = lines[0], len(table.datasets)
-    if datasets == 1:
-        value = f"{table.metrics[0].id} {number(table.values[0, 0, 0])}, " * (
-            len(table.metrics) == 1
-        )
-        return f"{value}of {len(lines)} methods on one dataset"
-    value = (
-        f"{leader.score:.2f} of {len(lines)}" if headline == "mean rank" else number(leader.score)
-    )
-    if leader.n_datasets < datasets:
-        return f"{headline} {value}, on {leader.n_datasets:,} of {datasets:,} datasets"
-    return f"{headline} {value} over {datasets:,} datasets"
-
-
-def too_few(table: ScoreTable, test: PairTest, alpha: float, baseline: str | None) -> str:
-    methods, datasets = table.ranks.shape
-    present = (~np.isnan(table.ranks)).astype(np.float32)
-    own = slice(None) if baseline is None else [table.methods.index(baseline)]
-    shared = present[own] @ present.T
-    shared[np.arange(len(shared)), np.arange(methods)[own]] = 0
-    needed = test.needed(methods, int((shared > 0).sum()) // (1 + (baseline is None)), alpha)
-    most = int(shared.max())
-    if most >= needed:
-        return ""
-    reason = (
-        "With one dataset nothing can be tested"
-        if datasets == 1
-        else f"No pair shares more than {count(most, 'dataset')}"
-        if most < datasets
-        else "There are too few datasets"
-    )
-    return f"{reason}: it takes {needed} datasets to separate any pair."

@@ -5,10 +5,9 @@ from collections.abc import Iterable, Sequence
 
 import numpy as np
 
-from holdsup.comparison.records import Upset
 from holdsup.comparison.sentences import by_place
 from holdsup.inference.claims import Pair
-from holdsup.inference.findings import Difference, Findings
+from holdsup.inference.findings import ByDataset, Difference, Findings
 from holdsup.kinds import Kind
 from holdsup.wording import count, listing, number, preposition
 
@@ -94,35 +93,13 @@ def local_wins(evidence: Findings, pairs: Sequence[Pair], leader: str, unit: str
     return f"{leader} does beat {_places(evidence, leader, wins, unit)}." * bool(wins)
 
 
-def losses(evidence: Findings, leader: str, upsets: Sequence[Upset], unit: str) -> str:
-    """Which of the leader's losses are beyond noise, and which had no test."""
-    if confirmed := evidence.losses(leader):
-        places = _places(evidence, leader, confirmed, unit)
-        return f"Beyond sampling noise, {leader} is beaten by {places}."
-    tested = evidence.tested_against(leader)
-    lost = [(upset.dataset, rival) for upset in upsets for rival in upset.ahead]
-    untested = sum(loss not in tested for loss in lost)
-    if not lost:
-        return ""
-    if untested == len(lost):
-        return "This loss was not tested." if untested == 1 else "These losses were not tested."
-    if untested:
-        return (
-            f"Of these {len(lost)} losses, {untested} had no test, and no other is beyond sampling "
-            "noise."
-        )
-    if len(lost) == 1:
-        return "This loss is not beyond sampling noise."
-    return "None of these losses is beyond sampling noise."
-
-
-def reversals(evidence: Findings, unit: str) -> str:
+def reversals(evidence: Findings | ByDataset, unit: str, metrics: int) -> str:
     if not evidence.reversals:
         if not evidence.reversals_tested:
             return f"Reversals between {unit}s could not be tested."
         return f"No reversal between {unit}s is confirmed."
     at, first = preposition(unit), evidence.reversals[0]
-    metric = f" in {first.metric}" * (len(evidence.metrics) > 1)
+    metric = f" in {first.metric}" * (metrics > 1)
     opening = (
         "One reversal is confirmed"
         if len(evidence.reversals) == 1
@@ -157,7 +134,7 @@ def spread(evidence: Findings, method: str, kind: Kind) -> list[str]:
     ]
     if not np.isnan(found.new_site_low):
         sentences.append(
-            f"At a new {unit} like these, expect {number(found.new_site_low, 2)} to "
+            f"At a new {unit} of like size, expect {number(found.new_site_low, 2)} to "
             f"{number(found.new_site_high, 2)} ({100 * (1 - evidence.alpha):g}% interval)."
         )
     return sentences

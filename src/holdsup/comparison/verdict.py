@@ -2,11 +2,11 @@
 
 from collections.abc import Iterator, Sequence
 
-from holdsup.comparison import sentences, site_sentences
+from holdsup.comparison import answer, sentences, site_sentences
 from holdsup.comparison.result import Comparison
-from holdsup.inference.pairs import TESTS
+from holdsup.inference.scopes import BEYOND
 from holdsup.kinds import KINDS
-from holdsup.wording import count, listing, number, was
+from holdsup.wording import count, listing, was
 
 _OF_SMALL_SITES = ("lone_cases", "lone_predictions", "small_sites_pooled", "too_few_to_save")
 # The notes that change how the ranking must be read, in the order in which they are told.
@@ -22,6 +22,8 @@ _WITH_THE_ANSWER = (
 )
 _AT_THE_END = (
     "held_out_rows",
+    "seeds_in_common",
+    "noise_assumed",
     "unshared_folds",
     "method_left_out",
     "no_shared_dataset",
@@ -35,10 +37,13 @@ _AT_THE_END = (
 
 
 def paragraphs(result: Comparison) -> tuple[str, ...]:
-    """The answer, its exceptions, what else was found, how fragile it is, and what it rests on."""
+    """The answer, its exceptions and the other scope; then the rest, and what it rests on."""
+    several = len(result.ranking) > 1
     parts = (
-        _answer(result) if len(result.ranking) > 1 else _only_method(result),
-        _exceptions(result),
+        _answer(result) if several else _only_method(result),
+        _exceptions(result) if several else (),
+        answer.other_scopes(result) if several else (),
+        _pairs(result) if several else (),
         _further_findings(result),
         sentences.fragility(result.robustness, result.ranking, result.unit),
         _basis(result),
@@ -55,27 +60,21 @@ def _metrics(result: Comparison) -> list[str]:
 
 
 def _answer(result: Comparison) -> Iterator[str]:
-    lines, pairs, found, unit = result.ranking, result.pairs, result.evidence, result.unit
-    baseline, table = result.settings["baseline"], result.table
-    assert table is not None
-    if found is None:
-        test = TESTS[pairs[0].test]
-        yield from sentences.lead(
-            lines, pairs, sentences.figure(lines, table, result.headline), test.label, baseline
-        )
-        yield sentences.among_the_rest(lines, pairs, baseline)
-        yield sentences.too_few(table, test, result.settings["alpha"], baseline)
-        yield from _told(result, _WITH_THE_ANSWER)
-        return
-    figure = f"{result.headline} {number(lines[0].score)}{site_sentences.over(found, unit)}"
-    several = len(found.sites) > 1
-    yield from sentences.lead(
-        lines, pairs, figure, "simultaneous paired tests", baseline, also_by_site=several
-    )
-    yield site_sentences.relative(found, table.methods)
-    yield site_sentences.local_wins(found, pairs, lines[0].method, unit) * several
-    yield sentences.among_the_rest(lines, pairs, baseline)
+    yield answer.who(result)
+    yield answer.by_how_much(result)
     yield from _told(result, _WITH_THE_ANSWER)
+
+
+def _pairs(result: Comparison) -> Iterator[str]:
+    lines, pairs, found, scope = result.ranking, result.pairs, result.evidence, result.deciding
+    if scope is None or scope.untested:
+        return
+    yield from sentences.whom_it_beats(lines, pairs, scope.winner is not None, result.where())
+    yield answer.too_few_for_pairs(result)
+    yield sentences.among_the_rest(lines, pairs, result.settings["baseline"])
+    if found and len(found.sites) > 1 and not scope.winner:
+        yield site_sentences.local_wins(found, pairs, lines[0].method, result.unit)
+    yield from answer.what_is_open(result)
 
 
 def _only_method(result: Comparison) -> Iterator[str]:
@@ -85,19 +84,20 @@ def _only_method(result: Comparison) -> Iterator[str]:
 
 
 def _exceptions(result: Comparison) -> Iterator[str]:
-    found, unit, upsets = result.evidence, result.unit, result.verdict.exceptions
-    if len(result.ranking) == 1:
-        return
-    yield sentences.agreement(
-        result.concordance, unit, site_sentences.ceiling(found) if found else ""
-    )
-    yield from sentences.exceptions(result.ranking[0], upsets, unit)
-    if found:
-        yield site_sentences.losses(found, result.verdict.leader, upsets, unit)
-        yield site_sentences.reversals(found, unit) * (len(found.sites) > 1)
+    yield from answer.exceptions(result)
+    if result.local and result.table and len(result.table.datasets) > 1:
+        several = len(result.table.metrics) if result.evidence else 1
+        yield site_sentences.reversals(result.local, result.unit, several) * bool(
+            result.evidence or result.reversals
+        )
 
 
 def _further_findings(result: Comparison) -> Iterator[str]:
+    found = result.evidence
+    ceiling = site_sentences.ceiling(found) if found else ""
+    yield sentences.agreement(result.concordance, result.unit, ceiling)
+    if found and result.table:
+        yield site_sentences.relative(found, result.table.methods)
     for detail, part in result.details:
         yield detail.sentence(part, _metrics(result)) if detail.sentence else ""
     if result.evidence:
@@ -110,6 +110,10 @@ def _basis(result: Comparison) -> Iterator[str]:
     if dropped := sum(note.code == "metric_left_out" for note in result.notes):
         yield f"{count(dropped, 'metric')} that some method never has {was(dropped)} left out."
     yield from _told(result, _AT_THE_END)
+    if result.evidence is None and result.verdict.scope == BEYOND and result.pairs[0].beyond:
+        yield sentences.head_to_head(result.ranking, result.pairs)
     if found := result.evidence:
         yield site_sentences.adjusted(found) * (len(result.ranking) > 1)
+        weights = site_sentences.over(found, result.unit) * (len(result.ranking) > 1)
+        yield f"Figures are means{weights}." * bool(weights and not found.relative)
         yield f"Intervals and tests come from resampling {found.resampled}."

@@ -1,6 +1,6 @@
 """Tests over datasets, and what they say about ranks."""
 
-from holdsup.inference.bayesian import bayesian_signed_rank
+from holdsup.inference.bayesian import bayesian_correlated_t, bayesian_signed_rank
 from holdsup.inference.multiple import holm
 from holdsup.inference.omnibus import Omnibus, friedman, skillings_mack
 from holdsup.inference.paired import critical_difference, nemenyi, sign_test, wilcoxon
@@ -10,6 +10,7 @@ from holdsup.inference.separation import rank_sets, unseparated_groups
 __all__ = [
     "Omnibus",
     "PairTests",
+    "bayesian_correlated_t",
     "bayesian_signed_rank",
     "compare_pairs",
     "critical_difference",

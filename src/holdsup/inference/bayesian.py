@@ -1,10 +1,11 @@
-"""The Bayesian signed-rank test of Benavoli, Corani, Demšar and Zaffalon (2017)."""
+"""The Bayesian tests of Benavoli, Corani, Demšar and Zaffalon (2017): of datasets, and of folds."""
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from holdsup.arrays import TIE, Floats
 from holdsup.errors import InputError
+from holdsup.inference.repeats import of_runs
 
 PRIOR = 0.5
 """The weight of the prior's one observation, a difference of zero."""
@@ -61,3 +62,28 @@ def bayesian_signed_rank(
         likeliest = outcomes == outcomes.max(axis=0)
         counts += (likeliest / likeliest.sum(axis=0)).sum(axis=1)
     return counts / n_draws
+
+
+def bayesian_correlated_t(differences: ArrayLike, rope: float, *, folds: int) -> Floats:
+    """The probabilities that the mean difference on one dataset is above, within and below ±`rope`.
+
+    The posterior is Student's t with the variance s²(1/J + 1/(K − 1)), for J scores from K folds.
+
+    Args:
+        differences: One for each fold of each round, positive for better. NaN is dropped.
+        rope: Differences within ±`rope` are practically equal.
+        folds: K, the number of folds in a round of cross-validation.
+
+    Example:
+        >>> from holdsup.inference import bayesian_correlated_t
+        >>> bayesian_correlated_t([0.03, 0.01, 0.02, 0.04, 0.0], 0.01, folds=5).round(2).tolist()
+        [0.8, 0.18, 0.02]
+    """
+    from scipy.special import stdtr
+
+    if not 0 <= rope < np.inf or folds < 2:
+        raise InputError(f"Need a finite rope ≥ 0 and at least 2 folds; got {rope} and {folds}.")
+    mean, variance, freedom = of_runs(np.asarray(differences, dtype=float), np.array(folds), None)
+    edges = np.array([rope, -rope]) - mean
+    within, below = stdtr(freedom, edges / np.sqrt(variance)) if variance else (edges >= 0) * 1.0
+    return np.array([1 - within, within - below, below])

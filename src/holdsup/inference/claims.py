@@ -1,33 +1,52 @@
-"""Who beats whom: by tests over the draws where there are any, and else over the datasets."""
+"""The claims of both scopes, and which of them decides."""
 
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
 
 from holdsup import limits
-from holdsup.arrays import Bools, Ints, Number
+from holdsup.arrays import Bools, Floats, Ints, Number
 from holdsup.errors import Note
+from holdsup.inference.composite import directions
 from holdsup.inference.estimates import Estimates
-from holdsup.inference.findings import Findings
+from holdsup.inference.findings import ByDataset, Findings
 from holdsup.inference.multiple import family_of
 from holdsup.inference.omnibus import Omnibus, friedman, skillings_mack
-from holdsup.inference.over_draws import findings_of
+from holdsup.inference.over_datasets import over_datasets
+from holdsup.inference.over_draws import over_draws
+from holdsup.inference.over_repeats import over_repeats
 from holdsup.inference.paired import critical_difference
-from holdsup.inference.pairs import compare_pairs
-from holdsup.inference.separation import unseparated_groups
-from holdsup.rankings.consensus import count_wins
-from holdsup.wording import count, listing
+from holdsup.inference.pairs import datasets_needed
+from holdsup.inference.scopes import (
+    BEYOND,
+    HERE,
+    SCOPES,
+    Lead,
+    Needed,
+    Scope,
+    Scopes,
+    Tests,
+    best_set,
+    narrowed,
+    needed,
+    optimism,
+)
+from holdsup.inference.separation import rank_sets, unseparated_groups
+
+_NOT_YET = "not tested"
+_NO_REPEATS = "not tested, for want of seeds, folds or standard errors"
 
 
 @dataclass(frozen=True)
 class Pair:
-    """Two methods, `a` the higher ranked. If `significant`, `better` beats the other.
+    """Two methods, `a` the higher ranked, in each scope that was tested.
 
-    `effect` is the lead of `a`: the rank-biserial correlation for Wilcoxon's test, the
-    difference on shared cases when resampled, and otherwise (wins - losses) / shared datasets.
+    The fields from `test` to `better` are of the deciding scope: if `significant`, `better` beats
+    the other. `effect` is the lead of `a`: the difference on shared cases when resampled, the
+    rank-biserial correlation for Wilcoxon's test, and otherwise (wins - losses) / shared datasets.
     """
 
     a: str
@@ -41,110 +60,64 @@ class Pair:
     significant: bool
     better: str | None
     effect: Number
+    here: Lead | None = None
+    beyond: Lead | None = None
+
+    def lead(self, scope: str | None) -> Lead | None:
+        return {HERE: self.here, BEYOND: self.beyond}.get(scope or "")
 
 
 @dataclass(frozen=True)
 class Claims:
-    """The pairs, and the matrix of whether the row `beats` the column, both best first.
-
-    Tests over draws leave their `findings`; those over datasets the other fields.
-    """
+    """Arrays run best first. `beats`, `rank_sets` and `values` (each with its interval) are of the
+    deciding `scope`. `spread` is the sd of the repeats."""
 
     pairs: tuple[Pair, ...]
     beats: Bools
+    scope: str = HERE
+    scopes: Scopes | None = None
+    rank_sets: Ints | None = None
+    values: Floats | None = None
     notes: tuple[Note, ...] = ()
     findings: Findings | None = None
+    by_dataset: ByDataset | None = None
+    spread: Floats | None = None
     omnibus: Omnibus | None = None
     groups: tuple[tuple[str, ...], ...] = ()
     critical_difference: float = math.nan
 
 
 def claims_of(estimates: Estimates, settings: Mapping[str, Any]) -> Claims:
-    if estimates.draws:
-        return _over_draws(estimates)
-    return _over_datasets(estimates, settings["test"], settings["alpha"], settings["baseline"])
+    if estimates.draws is None:
+        return _of_scores(estimates, settings)
+    findings, tests = over_draws(estimates)
+    if tests is None:
+        return Claims((), np.zeros((1, 1), dtype=bool), findings=findings)
+    scope = estimates.draws.scope
+    lead = np.abs(tests.sizes(np.arange(len(tests.a))).difference) * np.where(tests.side < 0, -1, 1)
+    claims = _assembled(estimates, settings, {scope: tests}, scope, lead, _NOT_YET)
+    # Each pair keeps the name of the test that it had.
+    named = {frozenset((r.a, r.b)): r.test for r in findings.deciding if claims.scope == scope}
+    pairs = (replace(p, test=named.get(frozenset((p.a, p.b)), p.test)) for p in claims.pairs)
+    return replace(claims, pairs=tuple(pairs), findings=findings)
 
 
-def _pair(
-    methods: Sequence[str], a: int, b: int, wins: Ints, ties: Ints, beats: Bools, tested: Any
-) -> Pair:
-    """`tested` is the test's name, its p, the adjusted p and the effect."""
-    test, p, adjusted, effect = tested
-    better = methods[a] if beats[a, b] else methods[b] if beats[b, a] else None
-    return Pair(
-        methods[a],
-        methods[b],
-        int(wins[a, b]),
-        int(ties[a, b]),
-        int(wins[b, a]),
-        test,
-        float(p),
-        float(adjusted),
-        better is not None,
-        better,
-        float(effect),
-    )
-
-
-def _over_draws(estimates: Estimates) -> Claims:
-    findings, methods = findings_of(estimates), estimates.best_first
-    beats, tested = np.zeros((len(methods),) * 2, dtype=bool), {}
-    if len(methods) == 1:
-        return Claims((), beats, findings=findings)
-    place = {name: index for index, name in enumerate(methods)}
-    for record in findings.deciding:
-        a, b = sorted((place[record.a], place[record.b]))
-        behind = record.better == methods[b]
-        beats[(b, a) if behind else (a, b)] = record.significant
-        lead = abs(record.difference) * (-1 if behind else 1)
-        tested[a, b] = record.test, record.p, record.p_adjusted, lead
-    ranks = estimates.standings.ranks[estimates.order].T
-    wins, shared = (counts.astype(int) for counts in count_wins(ranks))
-    ties = shared - wins - wins.T
-    pairs = (_pair(methods, a, b, wins, ties, beats, tested[a, b]) for a, b in sorted(tested))
-    return Claims(tuple(pairs), beats, findings=findings)
-
-
-def _over_datasets(estimates: Estimates, test: str, alpha: float, baseline: str | None) -> Claims:
-    standings, order, methods = estimates.standings, estimates.order, estimates.best_first
-    ranks = standings.observed_ranks[order].T
-    found = compare_pairs(
-        standings.values[order].T,
-        test,
-        alpha=alpha,
-        baseline=None if baseline is None else methods.index(baseline),
-        ranks=ranks,
-        finished=standings.cells.finished[order].T,
-        weights=standings.dataset_weights if standings.recipe.dataset_weights else None,
-    )
-    pairs = tuple(
-        _pair(
-            methods,
-            a,
-            b,
-            found.wins,
-            found.ties,
-            found.beats,
-            (found.test, found.p[a, b], found.p_adjusted[a, b], found.effect[a, b]),
-        )
-        for a, b in _stored(methods, baseline, found.beats)
-    )
-    strangers = np.triu(found.wins + found.wins.T + found.ties == 0, 1)
-    if baseline is not None:
-        own = np.array(methods) == baseline
-        strangers &= own | own[:, None]
-    notes = _pair_notes(np.array(methods, dtype=object), strangers, found.withheld)
-    if not (whole := len(methods) <= limits.METHODS_WITH_ALL_PAIRS) and baseline is None:
-        message = (
-            f"All pairs were tested. With over {limits.METHODS_WITH_ALL_PAIRS:,} methods, those "
-            "that are kept are the leader's, and for each other method one that beats it."
-        )
-        notes.append(Note("pairs_not_stored", message))
-    claims = Claims(pairs, found.beats, tuple(notes))
+def _of_scores(estimates: Estimates, settings: Mapping[str, Any]) -> Claims:
+    alpha, baseline, seed = settings["alpha"], settings["baseline"], settings["seed"]
+    methods, ranks = estimates.best_first, estimates.standings.observed_ranks[estimates.order].T
+    beyond = over_datasets(estimates, settings["test"], alpha, baseline, seed)
+    here = over_repeats(estimates, alpha, baseline, seed)
+    tests = {BEYOND: beyond.tests} | ({HERE: here.tests} if here else {})
+    usual = HERE if beyond.tests.untested and here and not here.tests.untested else BEYOND
+    claims = _assembled(estimates, settings, tests, usual, beyond.effect, _NO_REPEATS)
+    claims = replace(claims, notes=(*beyond.notes, *(here.notes if here else ()), *claims.notes))
+    if here:
+        claims = replace(claims, by_dataset=here.by_dataset, spread=here.spread)
     if len(ranks) == 1:
         return claims
     complete = not np.isnan(ranks).any()
-    groups = unseparated_groups(found.beats) if baseline is None and whole else []
+    grouped = baseline is None and len(methods) <= limits.METHODS_WITH_ALL_PAIRS
+    groups = unseparated_groups(claims.beats) if grouped else []
     return replace(
         claims,
         omnibus=friedman(ranks) if complete else skillings_mack(ranks),
@@ -155,28 +128,107 @@ def _over_datasets(estimates: Estimates, test: str, alpha: float, baseline: str 
     )
 
 
-def _stored(methods: Sequence[str], baseline: str | None, beats: Bools) -> list[tuple[int, int]]:
-    if baseline is not None or len(methods) <= limits.METHODS_WITH_ALL_PAIRS:
-        return family_of(methods, baseline)
-    # The first that beats each method, or else the leader.
-    rivals = enumerate(beats.argmax(axis=0).tolist())
-    beaten = {(min(pair), max(pair)) for pair in rivals if pair[0] != pair[1]}
-    return sorted({*family_of(methods, methods[0]), *beaten})
+def _scope(estimates: Estimates, tests: Tests | None, alpha: float, otherwise: str) -> Scope:
+    methods, order, cells = estimates.best_first, estimates.order, estimates.standings.cells
+    failed = np.array(cells.failed.any(axis=(1, 2)) & np.isnan(cells.values).all(axis=(1, 2)))[
+        order
+    ]
+    winner, could = best_set(tests, estimates.place[order], failed, alpha)
+    best = tuple(methods[m] for m in np.flatnonzero(could))
+    if tests is None:
+        return Scope(None, best, None, otherwise)
+    if tests.untested:
+        lacking = datasets_needed(1, alpha) - len(cells.datasets)
+        few = Needed(methods[1], math.nan, math.nan, lacking, tests.unit)
+        return Scope(
+            None,
+            best,
+            None,
+            tests.untested,
+            few if tests.unit == "datasets" and lacking > 0 else None,
+        )
+    if winner:
+        return Scope(methods[0], best, tests.test, None, noise=tests.noise)
+    excess = math.nan
+    if tests.values is not None and tests.draws is not None:
+        sign = directions(cells.cards)[0]
+        excess = optimism(np.where(could, sign * tests.values[0], np.nan), sign * tests.draws)
+    return Scope(
+        None, best, tests.test, None, needed(tests, methods, could, alpha), tests.noise, excess
+    )
 
 
-def _pair_notes(methods: np.ndarray, strangers: Bools, withheld: Bools) -> list[Note]:
-    notes = []
-    if len(pairs := np.argwhere(strangers)):
-        which = "; ".join(map(" and ".join, methods[pairs[:3]])) + "; …" * (len(pairs) > 3)
-        message = (
-            f"{count(len(pairs), 'pair shares', 'pairs share')} no dataset ({which}): "
-            "untested, and level in the mean rank."
-        )
-        notes.append(Note("no_shared_dataset", message))
-    if withheld.any():
-        which = listing(map(" over ".join, methods[np.argwhere(withheld)]), 3)
-        message = (
-            f"No win is claimed for {which}: the datasets that both finished point the other way."
-        )
-        notes.append(Note("claim_withheld", message))
-    return notes
+def _stored(a: Ints, b: Ints, beats: Bools) -> Ints:
+    """Among very many methods: the leader's pairs, and for each method the first that beats it."""
+    if len(beats) <= limits.METHODS_WITH_ALL_PAIRS or len(a) < len(beats):
+        return np.arange(len(a))
+    first = beats.argmax(axis=0)
+    return np.flatnonzero((a == 0) | (first[b] == a) | (first[a] == b))
+
+
+def _leads(
+    tests: Tests | None, pairs: Ints, methods: tuple[str, ...], alpha: float
+) -> Iterator[Lead | None]:
+    if tests is None or tests.untested:
+        yield from [None] * len(pairs)
+        return
+    claimed, winner = tests.claimed(alpha)[pairs], (tests.a + tests.b - tests.loser)[pairs]
+    columns = (*tests.sizes(pairs)[:3], tests.p[pairs], tests.p_adjusted[pairs], claimed, winner)
+    for size, low, high, p, adjusted, claim, m in zip(*(c.tolist() for c in columns), strict=True):
+        better = methods[m] if claim else None
+        yield None if math.isnan(p) else Lead(size, low, high, p, adjusted, claim, better)
+
+
+def _counts(ranks: Floats, a: Ints, b: Ints) -> Ints:
+    """Pair × 3: the datasets that the first wins, ties and loses."""
+    parts = np.array_split(np.arange(len(a)), 1 + len(a) * ranks.shape[1] // 2**22)
+    gaps = (np.sign(ranks[b[part]] - ranks[a[part]]) for part in parts)
+    return np.vstack(
+        [np.column_stack([(gap == side).sum(axis=1) for side in (1, 0, -1)]) for gap in gaps]
+    )
+
+
+def _assembled(
+    estimates: Estimates,
+    settings: Mapping[str, Any],
+    tests: Mapping[str, Tests],
+    usual: str,
+    effect: Floats,
+    otherwise: str,
+) -> Claims:
+    """The `usual` scope decides unless another is asked for. One with no tests says `otherwise`."""
+    methods, alpha, scope = estimates.best_first, settings["alpha"], settings["scope"] or usual
+    scopes = Scopes(*(_scope(estimates, tests.get(name), alpha, otherwise) for name in SCOPES))
+    deciding, (a, b) = tests.get(scope), family_of(methods, settings["baseline"])
+    beats = deciding.beats(len(methods), alpha) if deciding else np.zeros((len(methods),) * 2, bool)
+    kept, standings = _stored(a, b, beats), estimates.standings
+    ranks = (standings.ranks if estimates.draws else standings.observed_ranks)[estimates.order]
+    p = (
+        np.array([deciding.p, deciding.p_adjusted])[:, kept]
+        if deciding
+        else np.full((2, len(kept)), np.nan)
+    )
+    columns = (a[kept], b[kept], _counts(ranks, a[kept], b[kept]), p.T, effect[kept])
+    leads = (_leads(tests.get(name), kept, methods, alpha) for name in SCOPES)
+    pairs = []
+    test, rows = deciding.test if deciding else "none", (column.tolist() for column in columns)
+    for i, j, (wins, ties, losses), (alone, adjusted), lead, *both in zip(
+        *rows, *leads, strict=True
+    ):
+        better = methods[i] if beats[i, j] else methods[j] if beats[j, i] else None
+        tested = test, alone, adjusted, better is not None, better
+        pairs.append(Pair(methods[i], methods[j], wins, ties, losses, *tested, lead, *both))
+    own, sets = getattr(scopes, scope), rank_sets(beats, estimates.place[estimates.order])
+    message = (
+        f"All pairs were tested. With over {limits.METHODS_WITH_ALL_PAIRS:,} methods, those that "
+        "are kept are the leader's, and for each other method one that beats it."
+    )
+    return Claims(
+        tuple(pairs),
+        beats,
+        scope,
+        scopes,
+        narrowed(sets, own.winner is not None, np.isin(methods, own.could_be_best)),
+        (deciding or tests[usual]).values,
+        (Note("pairs_not_stored", message),) * (len(kept) < len(a)),
+    )

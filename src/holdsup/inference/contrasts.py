@@ -14,6 +14,7 @@ class Contrast:
     """Differences, each with its draws of noise (last axis) and degrees of freedom.
 
     `bias` (last axis) is how much too high, and how much too low, each may be on average.
+    `influence` (last axis) is what each of some groups of units adds to it.
     """
 
     difference: Floats
@@ -22,6 +23,13 @@ class Contrast:
     freedom: Floats
     cases: Ints
     permuted: Bools
+    influence: Floats
+
+    @property
+    def skew(self) -> Floats:
+        """Of the noise. The draws would tell it so roughly that the seed moved every p."""
+        squares = self.influence**2
+        return ratio((squares * self.influence).sum(axis=-1), squares.sum(axis=-1) ** 1.5, 0.0)
 
 
 def _minus(values: Floats) -> Floats:
@@ -64,6 +72,7 @@ def _at_sites(pair: Resample, swapped: Floats | None) -> Contrast:
         own, blended = (np.linalg.norm(x, axis=-1, keepdims=True) for x in (noise, swaps))
         swaps *= np.maximum(ratio(own, blended, 1.0), 1)
         noise = np.where(permuted[..., None], swaps, noise)
+    influence = pair.influences[0] - pair.influences[1]
     if np.any(pair.of_distances):
         noise = _with_doubt_of_sides(pair, difference, noise)
     return Contrast(
@@ -73,6 +82,7 @@ def _at_sites(pair: Resample, swapped: Floats | None) -> Contrast:
         np.where(permuted, np.inf, pair.site_freedom.min(axis=0)),
         pair.cases.min(axis=0)[:, None] * ~np.isnan(difference),
         permuted,
+        np.where(np.abs(influence) > TIE * size, influence, 0.0),
     )
 
 
@@ -95,6 +105,7 @@ def contrast_of(pair: Resample, swapped: Floats | None, independent: bool) -> Co
         joint_freedom((parts**2).mean(axis=-1), sites.freedom, independent),
         sites.cases.sum(axis=0),
         (sites.permuted | (share == 0)).all(axis=0) & sites.permuted.any(axis=0),
+        (sites.influence * share[..., None]).sum(axis=0),
     )
     if pair.pooled and np.any(pair.ratios):
         # The sites' weights vary from draw to draw too, which only the pooled draws know.
@@ -127,6 +138,7 @@ def with_composite(contrast: Contrast, slopes: Floats, difference: float) -> Con
     known = ~np.isnan(contrast.difference[-1]) & (slopes != 0)
     linear = contrast.difference[-1, known] @ slopes[known]
     noise = slopes[known] @ contrast.noise[-1, known]
+    influence = slopes[known] @ contrast.influence[-1, known]
     both = contrast.bias[-1, known]
     bias = np.abs(slopes[known]) @ np.where(slopes[known, None] > 0, both, both[:, ::-1])
     freedom = contrast.freedom[-1, known].min(initial=np.inf)
@@ -141,4 +153,5 @@ def with_composite(contrast: Contrast, slopes: Floats, difference: float) -> Con
         np.append(contrast.freedom, freedom),
         np.append(contrast.cases, contrast.cases[-1].max()),
         np.append(contrast.permuted, contrast.permuted[-1].all()),
+        np.vstack([contrast.influence.reshape(-1, len(influence)), influence]),
     )

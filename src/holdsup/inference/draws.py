@@ -35,6 +35,7 @@ class Resample:
     - `widening` to `values`: a further factor on the spread of the draws.
     - `bias` to `values`: how much too high an estimate may be on average.
     - `folding` to `values`: the same for a distance, which matters only in a mean over sites.
+    - `influence` to `values`, then groups of units: how much lower each would be without a group.
     - `trials` to `values`: where not NaN, the interval is Wilson's for so many trials.
 
     `reasons` says, by index into `values`, why one is undefined. `pooled` has one site: all rows
@@ -58,6 +59,11 @@ class Resample:
     ratios: ArrayLike = False
     of_distances: ArrayLike = False
     skewed: ArrayLike = False
+    influence: Floats | None = None
+
+    @property
+    def influences(self) -> Floats:
+        return np.zeros((*self.values.shape, 1)) if self.influence is None else self.influence
 
     def by_method_and_site(self, array: ArrayLike) -> np.ndarray:
         return np.broadcast_to(array, self.values.shape[:2])
@@ -94,6 +100,7 @@ class Resample:
             bias=np.broadcast_to(self.bias, self.values.shape)[both],
             pooled=self.pooled and self.pooled.of_pair(a, b),
             ratios=self.ratios,
+            influence=self.influences[both],
         )
 
     def or_pooled(self, means: Floats) -> Floats:
@@ -141,6 +148,7 @@ def distances(sample: Resample, cards: Sequence[Card]) -> Resample:
         sample,
         values=values,
         draws=values[..., None] + slope[..., None] * (sample.draws - sample.values[..., None]),
+        influence=slope[..., None] * sample.influences,
         folding=np.where([card.target is not None for card in cards], folding, 0.0),
         of_distances=[card.target is not None for card in cards],
         pooled=sample.pooled and distances(sample.pooled, cards),
@@ -203,7 +211,7 @@ def check_pairs(methods: int, cells: int, baseline: str | None) -> None:
 class JointDraws:
     """What a resampler hands to the tests: each method `by_site`, and each pair as it is compared.
 
-    The family that is tested is every pair, or those with the baseline.
+    The pairs that are tested are all, or those with the baseline.
     """
 
     by_site: Resample
@@ -212,6 +220,10 @@ class JointDraws:
     weighted_by: Sequence[str]
     """What the mass of a site counts, for each metric."""
     test = "paired bootstrap"
+    scope = "here"
+    """Whether the draws stand for new cases like these, or also for others "beyond" them."""
+    units: tuple[float, str] = (np.inf, "rows")
+    """How many independent ones there are, and what they are called."""
     independent_sites = False
     """Each site was resampled apart, so degrees of freedom add up."""
     sampled_sites = True
@@ -239,7 +251,8 @@ class JointDraws:
             "Use fewer draws or metrics, or merge sites.",
         )
         check_pairs(len(methods), cells, self.baseline)
-        self.pairs = family_of(methods, self.baseline)
+        first, second = family_of(methods, self.baseline)
+        self.pairs = list(zip(first.tolist(), second.tolist(), strict=True))
 
     @property
     def alone(self) -> Resample:
@@ -253,6 +266,10 @@ class JointDraws:
     def pair_values(self, a: int, b: int) -> Resample:
         """As `pair`, for a caller that reads no draws."""
         return self.pair(a, b)
+
+    def redrawn(self) -> "JointDraws | None":
+        """The same with more draws, if they are cheap and their number was not chosen."""
+        return None
 
     def charged(self, a: int, b: int) -> Iterable[Resample]:
         """For each of the two that skipped cases of the other: the pair's values, on the other's

@@ -40,7 +40,8 @@ class Difference:
     """a less b on the `n` cases that they share, at a site or, for None, in the headline.
 
     For a metric with a target it is a difference of distances to the target. The intervals and
-    `p_adjusted` of all records hold together. `better` follows the point estimates and is None
+    `p_adjusted` hold together within two families: the `deciding` records, and all others.
+    `better` follows the point estimates and is None
     for a tie; it is a claim only if `significant`. One record of each pair is `deciding`.
     """
 
@@ -116,8 +117,47 @@ _TABLES = {
 }
 
 
+class _Tested:
+    differences: tuple[Difference, ...]
+
+    @property
+    def reversals_tested(self) -> bool:
+        """Whether differences were tested at two sites or more."""
+        return len({record.site for record in self.differences if record.tested} - {None}) > 1
+
+    def losses(self, method: str) -> tuple[Difference, ...]:
+        """The records in which a rival beats this method at a site."""
+        return tuple(
+            record
+            for record in self.differences
+            if record.significant
+            and record.site is not None
+            and method in {record.a, record.b} - {record.better}
+        )
+
+    def tested_against(self, method: str) -> set[tuple[str | None, str]]:
+        """Each site and rival for which a difference from this method was tested."""
+        return {
+            (record.site, record.rival_of(method))
+            for record in self.differences
+            if method in (record.a, record.b) and record.tested
+        }
+
+
 @dataclass(frozen=True)
-class Findings:
+class ByDataset(_Tested):
+    """What repeats or stated errors say on each dataset of a benchmark, which is the `site`.
+
+    Of over 20,000 `differences`, the leader's are kept, or else only its losses.
+    """
+
+    estimates: tuple[Estimate, ...]
+    differences: tuple[Difference, ...]
+    reversals: tuple[Reversal, ...]
+
+
+@dataclass(frozen=True)
+class Findings(_Tested):
     """Estimates, paired differences and reversals of methods at sites.
 
     `values` (method × site × metric), `headline` and `pooled` (a score for each method) are for
@@ -161,32 +201,9 @@ class Findings:
         """For each pair in the family, the record that says whether one beats the other."""
         return tuple(record for record in self.differences if record.deciding)
 
-    @property
-    def reversals_tested(self) -> bool:
-        """Whether differences were tested at two sites or more."""
-        return len({record.site for record in self.differences if record.tested} - {None}) > 1
-
     def headline_measure(self, card: Card) -> str:
         """What a metric's `headline_estimates` are of. Results without `mass` hold signed means."""
         return card.id if self.mass is None else card.measure
-
-    def losses(self, method: str) -> tuple[Difference, ...]:
-        """The records in which a rival beats this method at a site."""
-        return tuple(
-            record
-            for record in self.differences
-            if record.significant
-            and record.site is not None
-            and method in {record.a, record.b} - {record.better}
-        )
-
-    def tested_against(self, method: str) -> set[tuple[str | None, str]]:
-        """Each site and rival for which a difference from this method was tested."""
-        return {
-            (record.site, record.rival_of(method))
-            for record in self.differences
-            if method in (record.a, record.b) and record.tested
-        }
 
     def to_frame(self, table: str = "estimates") -> "pd.DataFrame":
         """One of estimates, headline_estimates, differences, reversals and spreads."""

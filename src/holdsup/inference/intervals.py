@@ -69,6 +69,23 @@ def intervals(sample: Resample, cards: Sequence[Card], alpha: float) -> tuple[Fl
     return low, high
 
 
+def t_interval(value: Floats, error: Floats, freedom: Floats, alpha: float) -> Floats:
+    """The value and the ends of Student's interval, on a new first axis."""
+    from scipy.special import stdtrit
+
+    reach = stdtrit(freedom, 1 - alpha / 2) * error
+    return np.array([value, value - reach, value + reach])
+
+
+def with_intervals(
+    value: Floats, error: Floats, freedom: Floats, card: Card, alpha: float
+) -> Floats:
+    """The same for a metric's own values, within its range."""
+    return t_interval(value, error, freedom, alpha).clip(
+        *(end[0] for end in card_ends([card.as_compared]))
+    )
+
+
 def estimates_of(
     sample: Resample,
     methods: Sequence[str],

@@ -1,12 +1,11 @@
 """The family of pairs that is tested, and the correction for testing many."""
 
 from collections.abc import Sequence
-from itertools import combinations
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from holdsup.arrays import Floats
+from holdsup.arrays import Bools, Floats, Ints
 from holdsup.errors import InputError, Setting
 from holdsup.wording import listing, matches
 
@@ -34,6 +33,16 @@ def holm(p: ArrayLike) -> Floats:
     return adjusted
 
 
+def clear_of_zero(
+    difference: Floats, low: Floats, high: Floats, claimed: Bools
+) -> tuple[Floats, Floats]:
+    """Intervals that hold all at once, cut at 0 where the later steps of a test settle the sign."""
+    return (
+        np.where(claimed & (difference > 0), np.maximum(low, 0), low),
+        np.where(claimed & (difference < 0), np.minimum(high, 0), high),
+    )
+
+
 def find_baseline(name: str | None, methods: Sequence[str]) -> str | None:
     """The method of this name, in any case."""
     found = [] if name is None else matches(str(name), methods)
@@ -45,9 +54,10 @@ def find_baseline(name: str | None, methods: Sequence[str]) -> str | None:
     return found[0] if found else None
 
 
-def family_of(methods: Sequence[str], baseline: str | None) -> list[tuple[int, int]]:
-    """The indices of all pairs, or of those with the baseline."""
+def family_of(methods: Sequence[str], baseline: str | None) -> tuple[Ints, Ints]:
+    """The indices a < b of all pairs, or of those with the baseline."""
     if baseline is None:
-        return list(combinations(range(len(methods)), 2))
-    own = list(methods).index(baseline)
-    return [(min(own, m), max(own, m)) for m in range(len(methods)) if m != own]
+        first, second = np.triu_indices(len(methods), 1)
+        return first, second
+    others = np.delete(np.arange(len(methods)), own := list(methods).index(baseline))
+    return np.minimum(others, own), np.maximum(others, own)

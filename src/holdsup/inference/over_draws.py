@@ -1,4 +1,4 @@
-"""Who beats whom, and where, from joint draws: one family of paired differences."""
+"""Who could be best, who beats whom, and where, from joint draws."""
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
@@ -14,8 +14,12 @@ from holdsup.inference.estimates import Estimates
 from holdsup.inference.findings import COMPOSITE, Difference, Findings, Reversal
 from holdsup.inference.intervals import estimates_of
 from holdsup.inference.max_t import Band, max_t_band
+from holdsup.inference.pairs import datasets_needed
 from holdsup.inference.placement import Placed
+from holdsup.inference.scopes import Sizes, Tests
 from holdsup.inference.variation import noise_ceiling, spreads_of
+
+_ERRORS = 3
 
 
 def _records(draws: JointDraws, band: Band) -> Iterator[Difference]:
@@ -73,17 +77,81 @@ def _contrast(draws: JointDraws, placed: Placed, slopes: Floats, a: int, b: int)
     return with_composite(found, slopes, 0.0 if abs(gap) <= TIE else gap)
 
 
-def findings_of(estimates: Estimates) -> Findings:
-    """Each value with its interval, and the differences of the family with theirs."""
+def _band(draws: JointDraws, placed: Placed) -> Band:
+    slopes, options = placed.composite.slopes(placed.headlines), draws.options
+    contrasts = (_contrast(draws, placed, slopes, a, b) for a, b in draws.pairs)
+    return max_t_band(contrasts, np.array(draws.pairs), options.n_draws, options.alpha)
+
+
+def _tests(estimates: Estimates, draws: JointDraws, band: Band) -> Tests:
+    """With the pairs turned and sorted as the ranking has them."""
+    first, second = np.argsort(estimates.order)[np.array(draws.pairs)].T
+    order = np.lexsort((np.maximum(first, second), np.minimum(first, second)))
+    turn, difference = np.sign(second - first), band.difference[:, -1]
+    ahead = np.nan_to_num(np.sign(difference)) * (
+        directions(draws.cards)[0] if len(draws.cards) == 1 else 1
+    )
+    ends = np.where(turn > 0, band.alone, -band.alone[::-1])
+    size, unit = draws.units
+    sizes = np.array([turn * difference, *ends, band.error, band.freedom, np.full(len(turn), size)])
+    fewest = datasets_needed(1, draws.options.alpha)
+    untested = np.isnan(band.p[:, -1]).all() or (size < fewest and band.permuted[:, -1].all())
+    return Tests(
+        "paired permutation" if band.permuted[:, -1].all() else draws.test,
+        "sampling noise",
+        unit,
+        np.minimum(first, second)[order],
+        np.maximum(first, second)[order],
+        (ahead * turn).astype(int)[order],
+        band.p[order, -1],
+        band.p_adjusted[order, -1],
+        lambda pairs: Sizes(*sizes[:, order[pairs]]),
+        np.where(ahead > 0, band.p_out[:, 1], band.p_out[:, 0])[order],
+        untested="not tested, for want of enough shared data" if untested else None,
+    )
+
+
+def _hangs(estimates: Estimates, draws: JointDraws, band: Band) -> bool:
+    """Whether the noise of the draws could change the best set, or a claim about the leader."""
+    tests, methods, alpha = _tests(estimates, draws, band), len(draws.methods), draws.options.alpha
+    own = (np.array(draws.pairs) == estimates.order[0]).any(axis=1)
+    winning = tests.against_leader(methods).max()
+    deciding = [
+        winning,
+        *band.p_adjusted[own].ravel(),
+        *tests.ruling_out(methods) * (winning > alpha),
+    ]
+    error = np.sqrt(alpha * (1 - alpha) / draws.options.n_draws)
+    return bool((np.abs(np.array(deciding) - alpha) < _ERRORS * error).any())
+
+
+def over_draws(estimates: Estimates) -> tuple[Findings, Tests | None]:
     draws, placed = estimates.draws, estimates.placed
     assert draws is not None and placed is not None
+    if not draws.pairs:
+        return _findings(estimates, draws, placed, ()), None
+    band = _band(draws, placed)
+    while _hangs(estimates, draws, band) and (more := draws.redrawn()):
+        draws, band = more, _band(more, placed)
+    tests, findings = (
+        _tests(estimates, draws, band),
+        _findings(estimates, draws, placed, tuple(_records(draws, band))),
+    )
+    if len(draws.cards) == 1:
+        own = [(e.value, e.low, e.high) for e in findings.headline_estimates]
+        sample = draws.by_site
+        mean = sample.pooled if sample.pooled and np.all(sample.ratios) else placed.mean
+        noise = None if placed.relative else mean.noise()[estimates.order, 0, 0]
+        tests = replace(tests, values=np.array(own)[estimates.order].T, draws=noise)
+    return findings, tests
+
+
+def _findings(
+    estimates: Estimates, draws: JointDraws, placed: Placed, differences: tuple[Difference, ...]
+) -> Findings:
+    """Each value with its interval, and the differences."""
     methods, sites, cards, composite = draws.methods, draws.sites, draws.cards, placed.composite
     alpha, n_draws = draws.options.alpha, draws.options.n_draws
-    differences: tuple[Difference, ...] = ()
-    if draws.pairs:
-        slopes = composite.slopes(placed.headlines)
-        contrasts = (_contrast(draws, placed, slopes, a, b) for a, b in draws.pairs)
-        differences = tuple(_records(draws, max_t_band(contrasts, n_draws, alpha)))
     alone = draws.alone
     at_sites = estimates_of(alone, methods, sites, cards, alpha)
     pooled = estimates_of(alone.pooled or placed.mean, methods, [None], cards, alpha)

@@ -32,8 +32,8 @@ def sign_test(wins: ArrayLike, losses: ArrayLike) -> Floats:
 
 
 @lru_cache(maxsize=8192)
-def _null_distribution(doubled_ranks: bytes) -> Floats:
-    """P(twice the sum of the positive ranks ≤ i), when each sign is a fair coin."""
+def null_distribution(doubled_ranks: bytes) -> Floats:
+    """P(the sum of those that get a plus ≤ i), when each sign is a fair coin."""
     chance = np.zeros(sum(doubled_ranks) + 1)
     chance[0] = 1
     for rank in doubled_ranks:
@@ -47,7 +47,7 @@ def _chances(doubled_ranks: np.ndarray, sums: Ints) -> Floats:
         return np.ones(len(sums))
     rows = np.ascontiguousarray(doubled_ranks).view(f"V{doubled_ranks.shape[1]}")[:, 0]
     patterns, which = np.unique(rows, return_inverse=True)
-    tables = [_null_distribution(bytes(pattern).lstrip(b"\0")) for pattern in patterns]
+    tables = [null_distribution(bytes(pattern).lstrip(b"\0")) for pattern in patterns]
     starts = np.cumsum([0, *map(len, tables)])
     return np.concatenate(tables)[starts[which] + sums]
 

@@ -11,6 +11,7 @@ from holdsup.arrays import Bools, Floats, Ints, ratio
 from holdsup.errors import InputError, Setting, check_choice, instead
 from holdsup.inference.multiple import holm
 from holdsup.inference.paired import critical_difference, nemenyi, sign_test, wilcoxon
+from holdsup.inference.shifts import hodges_lehmann, median_difference
 from holdsup.rankings import dense_ranks, to_mid
 from holdsup.rankings.consensus import count_wins
 
@@ -21,7 +22,8 @@ class PairTests:
 
     `effect` is the rank-biserial correlation for Wilcoxon's test, and otherwise
     (wins - losses) / shared datasets. `withheld` marks claims that pass the test but that the
-    datasets which both methods finished would reverse.
+    datasets which both methods finished would reverse. The row `leads` where all but the adjusted p
+    speaks for a claim.
     """
 
     test: str
@@ -32,15 +34,16 @@ class PairTests:
     effect: Floats
     beats: Bools
     withheld: Bools
+    leads: Bools
 
 
-def differences(merit: Floats, ranks: Floats, a: int, rivals: Ints) -> tuple[Floats, Floats]:
-    """Rivals × datasets leads of method `a`, with the sign that the ranks give, and their scale."""
-    own, other = merit[:, a], merit.T[rivals]
+def differences(merit: Floats, ranks: Floats, a: int | Ints, rivals: Ints) -> tuple[Floats, Floats]:
+    """Rivals × datasets leads of `a`, or of each of them, signed by the ranks; and their scale."""
+    own, other = merit.T[a], merit.T[rivals]
     with np.errstate(invalid="ignore"):
         size = np.nan_to_num(np.abs(own - other), nan=0.0, posinf=np.inf)
     # A tie that was broken against a failure is the smallest of leads.
-    signs = np.sign(ranks.T[rivals] - ranks[:, a])
+    signs = np.sign(ranks.T[rivals] - ranks.T[a])
     lead = signs * np.where(signs == 0, 0, np.maximum(size, np.finfo(float).tiny))
     return lead, np.nan_to_num(np.maximum(np.abs(own), np.abs(other)), posinf=0.0)
 
@@ -55,12 +58,14 @@ class PairTest:
 
     `run` takes the merits, the ranks, the counts of wins and the pairs to test. `needed` gives the
     fewest datasets that can part a pair, from the numbers of methods and of pairs and from alpha.
-    The texts are for the verdict, the methods paragraph and the table of pairs.
+    `size` gives the differences' centre and its interval. The texts are for the verdict, the
+    methods paragraph and the table of pairs.
     """
 
     run: Callable[[Floats, Floats, Floats, Bools], Outcome]
     label: str
     described: str
+    size: Callable[[Floats, float], Floats] = median_difference
     effect: str = "wins less losses, as a share"
     holm: bool = True
     needed: Callable[[int, int, float], int] = lambda _, pairs, alpha: datasets_needed(pairs, alpha)
@@ -104,16 +109,17 @@ def _needed_by_nemenyi(methods: int, pairs: int, alpha: float) -> int:
 TESTS = {
     "wilcoxon": PairTest(
         _by_wilcoxon,
-        "Wilcoxon-Holm",
-        "the two-sided Wilcoxon signed-rank test (Wilcoxon, 1945), dropping zero differences, with "
-        "Holm's correction (Holm, 1979)",
+        "Wilcoxon's test",
+        "the two-sided Wilcoxon signed-rank test (Wilcoxon, 1945), dropping zero differences; a "
+        "lead was sized by the Hodges-Lehmann shift (Hodges and Lehmann, 1963)",
+        hodges_lehmann,
         effect="the rank-biserial correlation",
     ),
     "sign": PairTest(
         _by_signs,
-        "sign test with Holm's correction",
-        "the two-sided sign test (Demšar, 2006), dropping ties, with Holm's correction "
-        "(Holm, 1979)",
+        "sign test",
+        "the two-sided sign test (Demšar, 2006), dropping ties; a lead was sized by the median "
+        "difference",
     ),
     "nemenyi": PairTest(
         _by_nemenyi,
@@ -172,21 +178,20 @@ def compare_pairs(
     if chosen.holm:
         adjusted[family] = holm(p[family])
     p, adjusted = np.fmin(p, p.T), np.fmin(adjusted, adjusted.T)
-    beats = (adjusted <= alpha) & (wins > wins.T) & (True if leaning is None else leaning > 0)
+    leads = (wins > wins.T) & (True if leaning is None else leaning > 0)
     if weights is not None:
         weighted = count_wins(ranks, weights)[0]
-        beats &= weighted > weighted.T
-    withheld = np.zeros_like(beats)
+        leads &= weighted > weighted.T
+    withheld = np.zeros_like(leads)
     if finished is not None and (finished != ~np.isnan(ranks)).any():
-        clean_ranks = np.where(finished, ranks, np.nan)
+        clean_ranks, likely = np.where(finished, ranks, np.nan), leads & (p <= 2 * alpha)
         clean = count_wins(clean_ranks)[0]
-        withheld = beats & (clean < clean.T)
+        withheld = likely & (clean < clean.T)
         if own_effect is not None:
-            withheld |= beats & (np.asarray(chosen.run(merit, clean_ranks, clean, beats)[1]) < 0)
-    ties = shared - wins - wins.T
-    return PairTests(
-        test, wins.astype(int), ties.astype(int), p, adjusted, effect, beats & ~withheld, withheld
-    )
+            withheld |= likely & (np.asarray(chosen.run(merit, clean_ranks, clean, likely)[1]) < 0)
+    leads, passes = leads & ~withheld, adjusted <= alpha
+    counts = wins.astype(int), (shared - wins - wins.T).astype(int)
+    return PairTests(test, *counts, p, adjusted, effect, leads & passes, withheld & passes, leads)
 
 
 def datasets_needed(tests: int, alpha: float = 0.05) -> int:

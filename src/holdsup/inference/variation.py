@@ -72,19 +72,33 @@ def noise_ceiling(joint: JointDraws, values: Floats, composite: Composite) -> No
 
 
 def new_site_range(values: Floats, errors: Floats, card: Card, alpha: float) -> tuple[float, float]:
-    """mean ± t · sd · sqrt(1 + 1/sites), with sd no less than the sites' own sampling error."""
-    from scipy.special import stdtrit
+    """mean ± t · sd · sqrt(1 + 1/sites), with sd no less than the sites' own sampling error.
+
+    A bounded metric is taken in logits, and a loss in logarithms.
+    """
+    from scipy.special import expit, logit, stdtrit
 
     n_sites = len(values)
     if n_sites < 3:
         return np.nan, np.nan
     logged = _grows_with_scale(card) and (values > 0).all()
-    if logged:
+    (least,), (most,) = card_ends([card])
+    if card.bounded:
+        # A value at an end of the range stands for one that is half an error inside it.
+        errors = errors / (most - least)
+        inside = np.clip(np.nan_to_num(errors / 2), 1e-4, 0.25)
+        share = np.clip((values - least) / (most - least), inside, 1 - inside)
+        values, errors = (
+            logit(share),
+            errors / np.maximum(share * (1 - share), np.nan_to_num(errors)),
+        )
+    elif logged:
         values, errors = np.log(values), errors / values
     variance = np.fmax(values.var(ddof=1), observed_mean(errors**2))
     half = stdtrit(n_sites - 1, 1 - alpha / 2) * np.sqrt(variance * (1 + 1 / n_sites))
     ends = values.mean() + np.array([-half, half])
-    low, high = np.clip(np.exp(ends) if logged else ends, *card_ends([card]))
+    ends = least + (most - least) * expit(ends) if card.bounded else ends
+    low, high = np.clip(np.exp(ends) if logged else ends, least, most)
     return float(low), float(high)
 
 

@@ -208,13 +208,26 @@ class Standings:
         """What paired tests subtract: larger is better, and a run that failed whole is -inf."""
         return self._within["values"].T
 
+    @property
+    def own_values(self) -> Floats | None:
+        """Of the only metric, `as_compared`. A failure is the worst value on its dataset."""
+        return (
+            as_compared(self._with_failures, self.cells.cards)[0][..., 0]
+            if len(self.metrics) == 1
+            else None
+        )
+
+    @property
+    def _with_failures(self) -> Floats:
+        cells = self.cells
+        return np.where(cells.failed, worst_values(cells.values, cells.cards), cells.values)
+
     def raw_means(self, dataset_weights: Floats) -> Floats:
         """Each metric's mean `as_compared`, over the datasets that all methods have.
 
         A failure is the worst value on its dataset.
         """
-        cells = self.cells
-        values = np.where(cells.failed, worst_values(cells.values, cells.cards), cells.values)
+        cells, values = self.cells, self._with_failures
         complete = ~(np.isnan(values) & (cells.shares > 0)).any(axis=0)
         if not complete.any(axis=0).all():
             raise InputError(

@@ -6,6 +6,7 @@ from .curves import (
     RocDisplay as RocDisplay,
 )
 from .intervals import IntervalDisplay as IntervalDisplay
+from .leads import LeadDisplay as LeadDisplay
 from .matrices import (
     AgreementDisplay as AgreementDisplay,
     GlyphDisplay as GlyphDisplay,

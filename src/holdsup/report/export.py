@@ -31,6 +31,7 @@ _LATEX = str.maketrans(
         "≤": r"$\le$",
         "≥": r"$\ge$",
         "−": "$-$",
+        "±": r"$\pm$",
     }
     | {
         letter: f"$\\{name}$"
@@ -132,17 +133,17 @@ def to_latex(table: ReportTable) -> str:
 def possible_files(kind: str) -> list[str]:
     """What an export of this kind may write, so that a clash is found before any computing."""
     usual_figures = (
-        "ranking wins ranks profiles agreement deviations metrics specification choices smaa "
+        "leads ranking wins ranks profiles agreement deviations metrics specification choices smaa "
         "weight-change variance"
     )
     usual_tables = (
         "ranking exceptions pairs scores groups deviations means leave-one-out choices poolings "
-        "central-weights metric-influence not-run"
+        "central-weights metric-influence not-run estimates reversals differences"
     )
     figures, tables = usual_figures.split(), [*usual_tables.split(), *numbered("scores", 100)]
     if KINDS[kind].resampled:
         figures += ["differences", *numbered("differences", 3), *numbered("forest", DRAWN_METRICS)]
-        tables += ["estimates", "spread", "reversals", "differences"]
+        tables += ["spread"]
     else:
         figures += ["critical-difference", "bayesian"]
     for detail in (detail for detail in DETAILS if detail.kind == kind):

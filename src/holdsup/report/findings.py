@@ -1,20 +1,30 @@
 """The sections that resampled comparisons add: estimates and differences."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from functools import partial
 
 from holdsup import plots
 from holdsup.comparison.result import Comparison
 from holdsup.content import DRAWN_METRICS, Figure, ReportTable, Section, section
-from holdsup.inference.findings import Findings
+from holdsup.inference.findings import ByDataset, Findings
 from holdsup.wording import listing, preposition
 
 
 def findings_sections(result: Comparison) -> list[Section]:
-    found = result.evidence
+    found, local, unit = result.evidence, result.by_dataset, result.unit
+    estimates: Iterable[Figure | ReportTable] = _estimates(found, unit) if found else ()
+    differences: Iterable[Figure | ReportTable] = _differences(result, found) if found else ()
+    if local:
+        rows = [[e.method, e.site, e.metric, e.value, e.low, e.high, e.n] for e in local.estimates]
+        columns = ["Method", "Dataset", "Metric", "Value", "Low", "High", "Runs"]
+        reading = (
+            f"Each interval is for its own value, at {100 * (1 - result.settings['alpha']):g}%."
+        )
+        estimates = [ReportTable("estimates", "Every estimate", columns, rows, reading=reading)]
+        differences = _tables_of_differences(local, unit)
     return [
-        section("estimates", "Estimates", _estimates(found, result.unit) if found else ()),
-        section("differences", "Paired differences", _differences(result, found) if found else ()),
+        section("estimates", "Estimates", estimates),
+        section("differences", "Paired differences", differences),
     ]
 
 
@@ -114,6 +124,10 @@ def _differences(result: Comparison, evidence: Findings) -> Iterator[Figure | Re
             reading,
             partial(draw, pair=(a, b), metric=metric),
         )
+    yield from _tables_of_differences(evidence, unit)
+
+
+def _tables_of_differences(evidence: Findings | ByDataset, unit: str) -> Iterator[ReportTable]:
     at = preposition(unit)
     rows: list[list] = [
         [r.a, r.b, r.metric, listing(r.a_better_at, 12), listing(r.b_better_at, 12)]

@@ -79,7 +79,7 @@ def fragility_items(result: Comparison, figure: Callable[..., Figure | None]) ->
     yield figure(
         plots.BayesianDisplay,
         "bayesian",
-        "Bayesian signed-rank test",
+        f"Bayesian {found.bayesian.test if found.bayesian else ''} test",
         "The probability that the leader is better, practically equal or worse. Each rival is "
         "taken alone, with no correction for their number.",
     )

@@ -9,9 +9,10 @@ from holdsup.comparison.result import Comparison
 from holdsup.declaring import as_list, column_of
 from holdsup.files import read_yaml
 from holdsup.inference.pairs import TESTS
+from holdsup.inference.scopes import HERE
 from holdsup.mcda.pooling import RAW_MEAN
 from holdsup.report.resampling_methods import on_draws
-from holdsup.wording import count, listing
+from holdsup.wording import capital, count, listing
 
 _AGGREGATIONS = {
     "saw": "a weighted sum",
@@ -28,7 +29,19 @@ _SCALINGS = {
     "baseline_relative": "from its chance baseline",
     "target_relative": "by distance to its target",
 }
+_HERE = {
+    "Welch's t-test": "a t-test of the mean difference against the variance between repeats, with "
+    "Satterthwaite's degrees of freedom",
+    "paired t-test": "the paired t-test over seeds, which plainly moved all methods alike",
+    "corrected paired t-test": "the paired t-test over folds, with its variance corrected for "
+    "their shared training rows (Nadeau and Bengio, 2003)",
+    "t-test from stated errors": "an unpaired test of the mean difference against the stated "
+    "standard errors",
+}
 _COUNTED = (
+    "rounds_assumed",
+    "noise_assumed",
+    "seeds_in_common",
     "failed_runs",
     "absent_runs",
     "datasets_left_out",
@@ -48,7 +61,7 @@ def methods_paragraph(result: Comparison) -> tuple[str, list[str]]:
     own = [detail.methods(part) for detail, part in result.details]
     text = " ".join(filter(None, [*_opening(result), *own, *analysis, *_further(result)]))
     references = read_yaml(Path(__file__).with_name("references.yaml"))
-    return text, [full for short, full in references.items() if short in text]
+    return text, sorted(full for short, full in references.items() if short in text)
 
 
 def _opening(result: Comparison) -> Iterator[str]:
@@ -122,8 +135,9 @@ def _on_scores(result: Comparison) -> Iterator[str]:
     if settings["repeats"] > 1:
         yield f"Up to {settings['repeats']} repeats of each run were averaged."
     yield from (note.brief or note.message for note in result.notes if note.code in _COUNTED)
+    yield from _on_repeats(result)
     if result.omnibus is None:
-        yield "With a single dataset, no test was made."
+        yield "With a single dataset, no test over datasets was made."
         return
     yield f"Methods were ranked within each dataset, and overall by their {result.headline}."
     if weights := settings["dataset_weights"]:
@@ -143,18 +157,57 @@ def _on_scores(result: Comparison) -> Iterator[str]:
             "where both ran, and the Skillings-Mack test (Skillings and Mack, 1981) asked "
             "whether any methods differ."
         )
+    test = (result.claims and result.claims.beyond.test) or result.pairs[0].test
+    if test in TESTS and not (result.claims and result.claims.beyond.untested):
+        yield (
+            f"{_family(result)} compared on their shared datasets, taken as a sample of others, by "
+            f"{TESTS[test].described}."
+        )
+        holm = "Holm's correction (Holm, 1979)" if TESTS[test].holm else "the test itself"
+        yield (
+            f"A method was said to beat another if it passed {holm} at a family-wise level of "
+            f"{settings['alpha']:g} and had more wins than losses."
+        )
+
+
+def _on_repeats(result: Comparison) -> Iterator[str]:
+    if not result.claims or not (test := result.claims.here.test):
+        return
+    family, settings = _family(result), result.settings
+    combined = "in a weighted mean of the metrics, each on its own range or scale, "
     yield (
-        f"{_family(result)} compared on their shared datasets by "
-        f"{TESTS[result.pairs[0].test].described}, at a family-wise level of {settings['alpha']:g}."
+        f"{capital(result.where(HERE))}, {family[0].lower()}{family[1:]} compared "
+        f"{combined * (len(settings['metrics']) > 1)}by {_HERE[test]}, with Holm's correction "
+        f"(Holm, 1979) at a level of {settings['alpha']:g}. A claim needed the ranking to agree."
     )
-    yield "A method was said to beat another only if it also had more wins than losses."
+    if result.omnibus:
+        if len(settings["metrics"]) == 1 and not result.compared.bounded:
+            yield "Each dataset's differences were taken relative to the size of its scores."
+        yield "The pairs on each dataset were corrected as a family of their own."
+
+
+def _best_set(result: Comparison) -> Iterator[str]:
+    if not result.deciding or result.deciding.untested:
+        return
+    rule = (
+        "its own one-sided max-t test"
+        if result.evidence
+        else "one-sided tests with Bonferroni's correction"
+    )
+    yield (
+        f"The verdict is for results {result.where()}. A method was ruled out as the best by "
+        f"{rule} over its rivals, and the leader was called best if it led every rival at an "
+        f"uncorrected p ≤ {result.settings['alpha']:g} (Hung and Fithian, 2019)."
+    )
 
 
 def _further(result: Comparison) -> Iterator[str]:
+    yield from (best_set := list(_best_set(result)))
+    narrowed = ", narrowed to agree with that" * bool(best_set)
     if any(pair.p == pair.p for pair in result.pairs):
         yield (
             "A method's rank set runs from one more than the number that beat it to the number "
-            "of methods less those it beats."
+            f"of methods less those it beats{narrowed}."
         )
     if result.concordance:
         yield f"Agreement between {result.unit}s was measured by Kendall's tau-b (Kendall, 1945)."
@@ -171,7 +224,7 @@ def _further(result: Comparison) -> Iterator[str]:
             )
         if found.bayesian:
             yield (
-                "The leader was compared with each rival by the Bayesian signed-rank test "
-                "(Benavoli et al., 2017), with a region of practical equivalence of "
+                f"The leader was compared with each rival by the Bayesian {found.bayesian.test} "
+                "test (Benavoli et al., 2017), with a region of practical equivalence of "
                 f"±{found.bayesian.rope:g}."
             )

@@ -30,3 +30,14 @@ Strobl et al., 2011: >-
   Statistics 36, 135-153.
 Wilcoxon, 1945: >-
   Wilcoxon, F. (1945). Individual comparisons by ranking methods. Biometrics Bulletin 1, 80-83.
+Hodges and Lehmann, 1963: >-
+  Hodges, J. L. and Lehmann, E. L. (1963). Estimates of location based on rank tests. Annals of
+  Mathematical Statistics 34(2), 598-611.
+Hung and Fithian, 2019: >-
+  Hung, K. and Fithian, W. (2019). Rank verification for exponential families. Annals of Statistics
+  47(2), 758-782.
+Nadeau and Bengio, 2003: >-
+  Nadeau, C. and Bengio, Y. (2003). Inference for the generalization error. Machine Learning 52,
+  239-281.
+Westfall and Young, 1993: >-
+  Westfall, P. H. and Young, S. S. (1993). Resampling-Based Multiple Testing. Wiley.

@@ -26,10 +26,14 @@ def on_draws(result: Comparison, family: str) -> Iterator[str]:
         return
     by_site = evidence.reversals_tested
     tests = listing(sorted({record.test.removesuffix(", max-t") for record in tested}))
-    yield (
-        f"{family} compared {f'overall and for each {result.unit} ' * by_site}by {tests}, as one "
-        f"family under a max-t band at the level {evidence.alpha:g}."
+    families = (
+        f"under step-down max-t (Westfall and Young, 1993) at the level {evidence.alpha:g}"
+        + f", with the {result.unit}s as a family of their own" * by_site
+        if result.claims
+        else f"as one family under a max-t band at the level {evidence.alpha:g}"
     )
+    places = f"overall and for each {result.unit} " * by_site
+    yield f"{family} compared {places}by {tests}, {families}."
     if untested := len(evidence.differences) - len(tested):
         yield f"{count(untested, 'difference')} had too little data for a test."
     if by_site:

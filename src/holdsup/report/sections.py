@@ -29,6 +29,13 @@ def sections(result: Comparison) -> list[Section]:
     ranking = [
         adjusted,
         figure(
+            plots.LeadDisplay,
+            "leads",
+            "The size of the lead",
+            "Right of 0 the leader is ahead. Each interval is for its own pair; a filled dot is a "
+            "rival that is ruled out.",
+        ),
+        figure(
             plots.RankingDisplay,
             "ranking",
             "Ranking",
@@ -44,8 +51,8 @@ def sections(result: Comparison) -> list[Section]:
             plots.CriticalDifferenceDisplay,
             "critical-difference",
             "Critical-difference diagram",
-            "Left is better. Methods with a dot on the same blue bar are not separated by the "
-            "test.",
+            "Left is better. Methods with a dot on the same blue bar are not separated once all "
+            "pairs are corrected for, which is stricter than the test of a winner.",
         ),
         figure(
             plots.WinMatrixDisplay,

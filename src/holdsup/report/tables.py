@@ -3,13 +3,15 @@
 import numpy as np
 
 from holdsup.arrays import observed_mean
+from holdsup.comparison.overview import sized_columns
 from holdsup.comparison.records import ScoreTable
 from holdsup.comparison.result import Comparison
-from holdsup.content import ReportTable
+from holdsup.content import ReportTable, WithSpread
 from holdsup.inference.pairs import TESTS
+from holdsup.inference.scopes import SCOPES
 from holdsup.rankings.convert import dense_ranks
 from holdsup.scores import as_compared, merit
-from holdsup.wording import listing
+from holdsup.wording import capital, listing
 
 _CELLS_ON_PAGE = 10_000
 
@@ -39,6 +41,10 @@ def ranking(result: Comparison) -> ReportTable:
     if result.headline == "mean rank":
         del columns[3]
         rows = [row[:3] + row[4:] for row in rows]
+    at = columns.index("Rank set")
+    for name, cells in reversed(sized_columns(result).items()):
+        columns.insert(at, name)
+        rows = [[*row[:at], cell, *row[at:]] for row, cell in zip(rows, cells, strict=True)]
     if any(line.provisional for line in result.ranking):
         columns.append("Provisional")
         rows = [[*row, line.provisional] for row, line in zip(rows, result.ranking, strict=True)]
@@ -46,6 +52,8 @@ def ranking(result: Comparison) -> ReportTable:
         (i, column) for i, line in enumerate(result.ranking) if line.rank == 1 for column in (1, 2)
     )
     reading = "Rank sets hold for all methods at once. One that starts at 1 could be best."
+    if result.verdict.scope:
+        reading = f"{capital(result.where())}. {reading} An interval is for its own pair."
     return ReportTable("ranking", "All methods", columns, rows, best, reading, folded=False)
 
 
@@ -55,6 +63,19 @@ def pairs(result: Comparison) -> ReportTable:
         [p.a, p.b, p.wins, p.ties, p.losses, p.effect, p.p, p.p_adjusted, p.better or ""]
         for p in result.pairs
     ]
+    for scope in (s for s in SCOPES if any(pair.lead(s) for pair in result.pairs)):
+        columns += [
+            f"{scope.capitalize()}: {name}"
+            for name in ("A less B", "low", "high", "p", "adjusted p")
+        ]
+        for row, pair in zip(rows, result.pairs, strict=True):
+            lead = pair.lead(scope)
+            row += (
+                (lead.difference, lead.low, lead.high, lead.p, lead.p_adjusted)
+                if lead
+                else [None] * 5
+            )
+    scoped = f" Claims are {result.where()}." * bool(result.verdict.scope)
     test = TESTS.get(result.settings.get("test", ""))
     effect = test.effect if test else "its lead on shared cases"
     return ReportTable(
@@ -62,14 +83,14 @@ def pairs(result: Comparison) -> ReportTable:
         "Every pair",
         columns,
         rows,
-        reading=f"Counts and effect are A's; the effect is {effect}.",
+        reading=f"Counts and effect are A's; the effect is {effect}.{scoped}",
     )
 
 
 def exceptions(result: Comparison) -> ReportTable:
-    upsets, tested = result.verdict.exceptions, result.evidence is not None
+    upsets, tested = result.verdict.exceptions, result.local is not None
     columns = [result.unit.capitalize(), "Rank", "Of", "Ahead of it", "Beyond noise"][: 4 + tested]
-    met = result.evidence.tested_against(result.verdict.leader) if result.evidence else set()
+    met = result.local.tested_against(result.verdict.leader) if result.local else set()
     rows = [
         [
             u.dataset,
@@ -125,6 +146,10 @@ def scores(table: ScoreTable, unit: str) -> list[ReportTable]:
         cells = np.where(
             table.failed[..., index].T, np.array("failed", dtype=object), values
         ).tolist()
+        for d, m in (
+            np.argwhere(~np.isnan(values + table.sd[..., index].T)) if table.sd is not None else ()
+        ):
+            cells[d][m] = WithSpread(values[d, m], np.asarray(table.sd)[m, d, index])
         tables.append(
             ReportTable(
                 f"scores-{index + 1}" if len(table.metrics) > 1 else "scores",
@@ -132,7 +157,9 @@ def scores(table: ScoreTable, unit: str) -> list[ReportTable]:
                 [unit.capitalize(), *table.methods],
                 [[dataset, *row] for dataset, row in zip(table.datasets, cells, strict=True)],
                 best_cells(merit(values, card), 1, 1),
-                "The best of each row is in bold.",
+                "Mean ± sd of the repeats. "
+                * (table.sd is not None and not np.isnan(table.sd).all())
+                + "The best of each row is in bold.",
                 on_page=table.values.size <= _CELLS_ON_PAGE,
             )
         )

@@ -16,12 +16,14 @@ from holdsup.options import Drawing
 from holdsup.resampling.dependence import correction, fewest_dates, persistence_of
 from holdsup.resampling.ordering import lay_out
 from holdsup.resampling.permutation import Swaps
-from holdsup.resampling.shared_cases import ItemDraws
+from holdsup.resampling.shared_cases import GROUPS, ItemDraws
 from holdsup.wording import count
 
 
 class DateBlocks(ItemDraws):
     """For items that are each row's scores. Arrays of scores end in cases, with NaN for a gap."""
+
+    scope = "beyond"
 
     def __init__(self, items: Items, metrics: Sequence[Metric], options: Drawing) -> None:
         super().__init__(items, metrics, options)
@@ -42,6 +44,10 @@ class DateBlocks(ItemDraws):
             shape=(n_sites * n_dates, len(items)),
         )
         self._counts = date_counts(n_dates, self.block, n_draws, options.seed)
+        self.units = n_dates, "dates"
+        self._without = 1.0 - (
+            np.arange(n_dates)[:, None] // self.block % GROUPS == np.arange(min(GROUPS, n_dates))
+        )
         self._scores = np.stack([np.asarray(output.values).T for output in items.outputs])
 
     def _by_date(self, scores: Floats) -> Floats:
@@ -54,7 +60,10 @@ class DateBlocks(ItemDraws):
         totals = totals.sum(axis=2, keepdims=True) if pooled else totals
         sums = totals @ (self._counts if drawn else self._counts[:, [0, 0]])
         means = ratio(sums[:, 1:], sums[:, :1]).swapaxes(1, 2)
-        return Resample(means[..., 0], means[..., 1:], sums[:, 0, :, 0].astype(np.int64))
+        fewer = totals @ self._without[:, : None if drawn else 1]
+        influence = np.nan_to_num(means[..., :1] - ratio(fewer[:, 1:], fewer[:, :1]).swapaxes(1, 2))
+        sizes = sums[:, 0, :, 0].astype(np.int64)
+        return Resample(means[..., 0], means[..., 1:], sizes, influence=influence)
 
     def _dates_and_persistence(self, series: Floats) -> tuple[Bools, float]:
         totals, counts = self._by_date(np.array([series, ~np.isnan(series)]))

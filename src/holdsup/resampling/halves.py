@@ -42,6 +42,7 @@ class HalfSamples(JointDraws):
             for stream in rng.spawn(options.n_resamples)
         )
         fewest_rows = int(min(sizes(trial.pool).min(), sizes(trial.fitting).min()))
+        self.units = int(sizes(trial.pool).sum() + sizes(trial.fitting).sum()), "rows"
         self.by_site = Resample(
             values[..., None],
             _normal_draws(values, np.stack(halves, axis=-1), options.n_draws, rng)[:, :, None],

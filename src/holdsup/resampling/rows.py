@@ -3,12 +3,12 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import combinations, compress
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 
 from holdsup import limits
-from holdsup.arrays import Bools, Floats, Ints, ratio
+from holdsup.arrays import LANES, Bools, Floats, Ints, ratio
 from holdsup.cards.registry import LOWER
 from holdsup.errors import Note
 from holdsup.inference.draws import FEW, Resample
@@ -22,12 +22,13 @@ from holdsup.resampling.counts import Job
 from holdsup.resampling.dealing import alike_values
 from holdsup.resampling.ordering import Layout, lay_out
 from holdsup.resampling.permutation import Swaps
-from holdsup.resampling.shared_cases import ItemDraws
+from holdsup.resampling.shared_cases import GROUPS, ItemDraws
 from holdsup.resampling.skips import charged
 from holdsup.resampling.workers import run_draws
 from holdsup.wording import count, listing
 
 SCORED_ROWS = 500_000_000
+_FEW_FOR_LOSSES = 6
 _OFTEN_TIED = 200
 """On this many rows or fewer, two classifiers often get the same number right."""
 _DEALT_ROWS = 1_000
@@ -104,6 +105,8 @@ class RowBootstrap(ItemDraws):
         self._ratios = np.array([formula.denominator is not None for formula in self.formulas])
         self._measure_all()
         self._draws: dict[_Measured, Floats] = {}
+        self._influence: dict[_Measured, Floats] = {}
+        self.units = float(layout.strata[-1]), items.noun if items.cluster is None else "groups"
         self._draw(self._own)
         own = self._sample(self._own, drawn=True)
         self.by_site = replace(
@@ -122,6 +125,9 @@ class RowBootstrap(ItemDraws):
             short &= _stack("sizes", self._all, self._and_overall)[..., None] > 0
             permuted = (few & ~short)[:, :-1].any(axis=(0, 2))
             self.notes += _small_site_notes(items.sites, metrics, permuted, short.any(axis=0))
+
+    def _like(self, options: Drawing) -> Self:
+        return type(self)(self.items, self._metrics, options, charge=self._charge)
 
     @property
     def alone(self) -> Resample:
@@ -162,7 +168,19 @@ class RowBootstrap(ItemDraws):
         batch, self._draws = batch[: max(room, len(wanted))], kept
         job = Job([item.scorer for item in batch], self.layout.strata, options.seed)
         draws = run_draws(job, options.n_draws, Parallelism.within(options), self._threadsafe)
+        self._influence = {item: self._influence[item] for item in kept}
         self._draws |= zip(batch, draws, strict=True)
+        self._influence |= zip(batch, self._left_out(batch), strict=True)
+
+    def _left_out(self, batch: Sequence[_Measured]) -> list[Floats]:
+        """By how much each value falls without each group of units. No pair, no need."""
+        units, parts = int(self.layout.strata[-1]), []
+        for start in range(0, min(GROUPS, units) if self.pairs else 1, LANES):
+            counts = np.ones((units, LANES), np.uint8)
+            for lane in range(LANES):
+                counts[start + lane :: GROUPS, lane] = 0
+            parts.append([item.values[..., None] - item.scorer(counts) for item in batch])
+        return [np.nan_to_num(np.concatenate(own, axis=-1)) for own in zip(*parts, strict=True)]
 
     def on_shared_cases(self, a: int, b: int, drawn: bool) -> Resample:
         measured = self._shared[a, b]
@@ -192,6 +210,9 @@ class RowBootstrap(ItemDraws):
             _stack("mass", measured, sites),
             _stack("units", measured, sites) - 1,
             bias=_stack("bias", measured, sites),
+            influence=np.stack([self._influence[item][sites] for item in measured])
+            if drawn
+            else None,
             skewed=[formula.skewed for formula in self.formulas],
             reasons={
                 (m, position[s], k): reason
@@ -237,7 +258,15 @@ class RowBootstrap(ItemDraws):
         """Model × (site, then all rows) × metric. All rows count only if they are the headline."""
         defined = ~np.isnan(_stack("values", measured, self._and_overall))
         defined[:, -1] &= self._ratios
-        small = defined & (_stack("units", measured, self._and_overall) <= FEW)
+        # Swaps take a rare large loss for either model's, so Student's t errs less, once there are
+        # enough units for the draws to have tails.
+        classes = bool(self.items.truth.classes)
+        losses = [
+            not card.bounded and card.target is None and not (classes and card.range[0] is None)
+            for card in self.cards
+        ]
+        most = np.where(losses, _FEW_FOR_LOSSES, FEW)
+        small = defined & (_stack("units", measured, self._and_overall) <= most)
         if not self.independent_sites:
             # Swaps and resamples are drawn apart, and cannot be mixed among sites that share units.
             small[:, :-1] = defined[:, :-1] & small[:, :-1].any(axis=(0, 1))
@@ -296,7 +325,7 @@ def _small_site_notes(
     if permuted.any():
         yield Note(
             "small_sites",
-            f"{at(permuted)} there are {FEW} or fewer cases, clusters or members of a class, so "
+            f"{at(permuted)} there are few cases, clusters or members of a class, so "
             "models are compared there by paired permutation.",
         )
     if untested.any():

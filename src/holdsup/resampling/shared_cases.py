@@ -2,18 +2,27 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from hashlib import blake2b
 from itertools import combinations
+from typing import Self
 
 import numpy as np
 
-from holdsup.arrays import Floats
+from holdsup.arrays import LANES, Floats
 from holdsup.errors import Note
 from holdsup.inference.draws import JointDraws, Resample
 from holdsup.items import Items
 from holdsup.metrics.formula import Metric
 from holdsup.options import Drawing
 from holdsup.wording import count, listing
+
+_MORE = 4
+_CHEAP = 1_000_000_000
+"""Steps of about a nanosecond: one for each row that is scored in a draw."""
+_HELD_COST = 200
+GROUPS = 4 * LANES
+"""The units are left out in so many groups, to tell the skew of the noise."""
 
 
 class ItemDraws(JointDraws, ABC):
@@ -27,7 +36,24 @@ class ItemDraws(JointDraws, ABC):
             for formula in self.formulas
         ]
         self.notes += [*items.notes, *_gap_notes(items)]
+        self._metrics = metrics
         self._own_cases = [self.cases_key(m) for m in range(len(items.methods))]
+
+    def redrawn(self) -> Self | None:
+        n_draws, methods = self.options.n_draws, len(self.methods)
+        more = n_draws * _MORE
+        scored = len(self.items) * (methods if self.complete else methods**2) * len(self.cards)
+        held = (len(self.pairs) + methods) * (len(self.sites) + 1) * len(self.cards)
+        unasked = n_draws in (Drawing.n_draws, Drawing.n_draws * _MORE)
+        compiled = all(metric.compiled for metric in self._metrics)
+        if not (unasked and compiled) or (scored + _HELD_COST * held) * more > _CHEAP:
+            return None
+        other = self._like(replace(self.options, n_draws=more))
+        other.resampled, other.sampled_sites = self.resampled, self.sampled_sites
+        return other
+
+    def _like(self, options: Drawing) -> Self:
+        return type(self)(self.items, self._metrics, options)
 
     def cases_key(self, *methods: int) -> bytes:
         """Equal for two sets of methods if they have the same cases in common."""

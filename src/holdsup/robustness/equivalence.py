@@ -7,8 +7,9 @@ import numpy as np
 
 from holdsup.arrays import Floats
 from holdsup.errors import InputError
-from holdsup.inference.bayesian import bayesian_signed_rank
+from holdsup.inference.bayesian import bayesian_correlated_t, bayesian_signed_rank
 from holdsup.inference.pairs import differences
+from holdsup.inference.repeats import Repeats
 from holdsup.mcda import Standings
 from holdsup.robustness.budget import BUDGET, check_budget
 from holdsup.scores import Scores
@@ -24,7 +25,8 @@ ROPE_SHARE = 0.01
 class BayesianTests:
     """For each rival, the probabilities that the leader is better, practically equal and worse.
 
-    They are NaN for a rival that shares fewer than five datasets with it.
+    They are NaN for a rival that shares fewer than five datasets with it. The `test` is
+    "signed-rank" or, for the folds of one dataset, "correlated t".
     """
 
     leader: str
@@ -32,6 +34,7 @@ class BayesianTests:
     rope: float
     probabilities: Floats
     n_draws: int
+    test: str = "signed-rank"
 
     def to_frame(self) -> "pd.DataFrame":
         import pandas as pd
@@ -44,12 +47,15 @@ def bayesian_tests(
 ) -> BayesianTests:
     """The Bayesian signed-rank test of the leader against each rival.
 
+    On the folds of a single dataset, it is the correlated t-test.
+
     Several bounded metrics are compared by their weighted mean on their ranges, since scaling to
     the observed range makes any gap look large. If one is unbounded or has a target, they are
     compared by the recipe's composite.
 
     Args:
-        scores: Scores on five datasets or more, or Standings for a recipe other than the default.
+        scores: Scores on five datasets or more or on the folds of one, or Standings for a recipe
+            other than the default.
         rope: The region of practical equivalence, in the units of what is compared. None is 1% of
             the range, and an error for an unbounded metric or the recipe's composite.
         seed: Seeds the draws from the posterior.
@@ -64,7 +70,8 @@ def bayesian_tests(
     """
     standings = Standings.of(scores)
     methods, datasets = standings.ranks.shape
-    if datasets < FEWEST_DATASETS:
+    folds = standings.scores.folds if datasets == 1 else None
+    if datasets < FEWEST_DATASETS and folds is None:
         raise InputError(f"It needs at least {FEWEST_DATASETS} datasets.")
     cards, tested = standings.scores.cards, standings
     low, high = cards[0].range
@@ -79,6 +86,13 @@ def bayesian_tests(
                 "A metric has a target or no fixed range, and no rope says what difference matters."
             )
         rope = ROPE_SHARE * (high - low)
+    names = standings.best_first
+    if folds is not None:
+        own, *others = Repeats(tested, standings.order).merits[:, 0]
+        each = [
+            bayesian_correlated_t(own - other, rope, folds=max(folds.max(), 2)) for other in others
+        ]
+        return BayesianTests(names[0], names[1:], rope, np.array(each), 0, "correlated t")
     cost = 40 * datasets * methods
     check_budget(1000 * cost, budget)
     n_draws = min(10_000, budget // cost)
@@ -89,5 +103,4 @@ def bayesian_tests(
         else np.full(3, np.nan)
         for lead in differences(tested.values.T, tested.observed_ranks.T, leader, rivals)[0]
     ]
-    names = standings.best_first
     return BayesianTests(names[0], names[1:], rope, np.array(probabilities), n_draws)

@@ -86,8 +86,8 @@ def check_robustness(
             "transitivity": transitivity,
             "variance": variance_split,
         }
-        if sampled:
-            analyses["bayesian"] = partial(bayesian_tests, rope=rope, seed=seed)
+    if sampled and (several_datasets or standings.scores.folds is not None):
+        analyses["bayesian"] = partial(bayesian_tests, rope=rope, seed=seed)
     results, skipped = {}, {}
     for name, analysis in analyses.items():
         try:

@@ -13,12 +13,14 @@ from holdsup.cards.requests import Request, directed_card
 from holdsup.errors import InputError, Note, Setting, instead
 from holdsup.evidence.scores.runs import Runs
 from holdsup.evidence.scores.scale import Doubtful, fitted_card
+from holdsup.options import ScoreReading
 from holdsup.scores import Scores, merit
 from holdsup.tables.keys import joint_codes
 from holdsup.tables.labels import datasets_in, methods_in
 from holdsup.tables.table import Table
 from holdsup.wording import count, listing
 
+_MOST_FOLDS, _USUAL_FOLDS = 10, 5
 Axes = tuple[tuple[str, ...], tuple[str, ...]]
 
 
@@ -49,12 +51,18 @@ def axes_of(table: Table, runs: Runs) -> Axes:
 
 
 def to_scores(
-    table: Table, runs: Runs, axes: Axes, cards: Sequence[Card], missing: str, notes: list[Note]
+    table: Table,
+    runs: Runs,
+    axes: Axes,
+    cards: Sequence[Card],
+    options: ScoreReading,
+    notes: list[Note],
+    folded: bool,
 ) -> Scores:
     methods, datasets = axes
     cell = pd.Index(methods).get_indexer(runs.method) * len(datasets)
     cell += pd.Index(datasets).get_indexer(runs.dataset)
-    slot = pd.Series(cell).groupby(cell).cumcount().to_numpy()
+    slot, folds = _slots(runs, cell, cell % len(datasets), len(datasets), folded)
     shape = (len(methods), len(datasets), len(runs.requests), int(slot.max(initial=0)) + 1)
     limits.check_size(
         f"{table.name}: {' × '.join(map('{:,}'.format, shape))} methods, datasets, metrics and "
@@ -71,7 +79,7 @@ def to_scores(
         if (card := find_card(request.name, cards)) and card.is_cost and card.polarity == LOWER:
             listed[:, :, index] &= ~_unmeasured(values[:, :, index], request.name, notes)
     kept = _applicable(
-        table, runs.requests, methods, np.isfinite(values).any(axis=(1, 3)), missing, notes
+        table, runs.requests, methods, np.isfinite(values).any(axis=(1, 3)), options.missing, notes
     )
     fitted = []
     for index in np.flatnonzero(kept).tolist():
@@ -95,7 +103,36 @@ def to_scores(
         fitted.append(card)
         notes += remarks
     values, listed = values[:, :, kept], listed[:, :, kept]
-    return Scores(methods, datasets, tuple(fitted), values, listed & np.isnan(values), tuple(notes))
+    errors = None
+    if runs.errors is not None and not np.isnan(runs.errors[:, kept]).all():
+        squares = pd.DataFrame(runs.errors[:, kept] ** 2).groupby(cell).mean()
+        errors = np.sqrt(squares.reindex(range(shape[0] * shape[1])).to_numpy()).reshape(
+            values.shape[:3]
+        )
+    if folds is not None and options.folds:
+        folds = np.full(len(folds), options.folds)
+    elif folds is not None and folds.max() > _MOST_FOLDS:
+        folds = np.where(folds > _MOST_FOLDS, _USUAL_FOLDS, folds)
+        message = f"Over {_MOST_FOLDS} folds were taken as rounds of {_USUAL_FOLDS}."
+        advice = Setting("folds"), " gives the number in a round."
+        notes.append(Note("rounds_assumed", message, advice))
+    failed = listed & np.isnan(values)
+    return Scores(
+        methods, datasets, tuple(fitted), values, failed, tuple(notes), None, errors, folds
+    )
+
+
+def _slots(
+    runs: Runs, cell: Ints, dataset: Ints, size: int, folded: bool
+) -> tuple[Ints, Ints | None]:
+    """Each run's place among the repeats, the same for one fold; and each dataset's folds."""
+    repeat = pd.Series(runs.repeat)
+    if not folded:
+        return repeat.groupby(cell).rank(method="first").to_numpy(np.int64) - 1, None
+    fold = pd.Series(runs.fold).groupby(dataset).rank(method="dense").astype(np.int64)
+    again = repeat.groupby([cell, fold]).rank(method="first").to_numpy(np.int64) - 1
+    folds = fold.groupby(dataset).max().reindex(range(size), fill_value=1).to_numpy()
+    return again * folds[dataset] + fold.to_numpy() - 1, folds
 
 
 def _unmeasured(cost: Floats, name: str, notes: list[Note]) -> Bools:

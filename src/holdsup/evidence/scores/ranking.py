@@ -44,9 +44,11 @@ def chosen_test(scores: Scores, options: ScoreOptions) -> str:
 def _outcome(scores: Scores, options: ScoreOptions) -> tuple[Any, ...]:
     standings = standings_of(scores, options)[0]
     baseline = find_baseline(options.baseline, standings.methods)
-    settings = {"test": chosen_test(scores, options), "alpha": options.alpha, "baseline": baseline}
+    settings = vars(options) | {"test": chosen_test(scores, options), "baseline": baseline}
     estimates = Estimates.of_standings(standings, ())
-    return standings.firsts(), estimates.best_first, claims_of(estimates, settings).beats
+    claims = claims_of(estimates, settings)
+    leaders = standings.firsts(), getattr(claims.scopes, claims.scope).winner
+    return leaders, estimates.best_first, claims.beats
 
 
 def agree(one: Scores, other: Scores, options: ScoreOptions) -> bool:

@@ -114,7 +114,7 @@ def _read(table: Table, options: ScoreReading) -> ScoreSheet:
     if varied := [column for column in roles.repeat if len(table.codes(column)[1]) > 1]:
         message = f"Averaged over {listing(map(repr, varied))}, as repeats."
         account.notes.append(Note("repeats", message))
-    scores = to_scores(table, runs, axes, cards, options.missing, account.notes)
+    scores = to_scores(table, runs, axes, cards, options, account.notes, folded)
     named = roles_of([table], method=roles.method, dataset=roles.dataset, repeat=roles.repeat)
     idle = ("no card", "not asked for")
     unranked = {n: why for n, why in account.unranked.items() if n in named and why not in idle}

@@ -13,10 +13,12 @@ from holdsup.arrays import Bools, Floats, Ints
 from holdsup.cards import Card
 from holdsup.cards.names import direction_of
 from holdsup.cards.requests import Request, parse_requests, resolve
-from holdsup.errors import InputError, Setting, either, instead
+from holdsup.declaring import as_list
+from holdsup.errors import InputError, Setting, either, instead, leave_out
 from holdsup.evidence.scores.doubts import Account
 from holdsup.evidence.scores.roles import Roles, naming_methods
 from holdsup.evidence.scores.selection import card_of, choose, is_vague, may_be_scores
+from holdsup.evidence.scores.stated_errors import stated_errors
 from holdsup.evidence.scores.wide import numbers_in, score_columns
 from holdsup.options import ScoreReading
 from holdsup.tables import cells
@@ -48,6 +50,7 @@ class Runs:
     requests: tuple[Request, ...] = ()
     cost_names: tuple[str, ...] = ()
     wide: bool = False
+    errors: Floats | None = None
 
     def take(self, keep: Any) -> "Runs":
         arrays = (name for name, field in vars(self).items() if isinstance(field, np.ndarray))
@@ -103,7 +106,8 @@ def to_runs(
     requests, labels = parse_requests(options.metrics), _labelled(table, roles, options)
     has_method = bool(roles.method or options.method_from_filename)
     has_dataset = bool(roles.dataset or options.dataset_from_filename)
-    rest = [column for column in roles.rest if column not in account.roles]
+    stated = [table.column(name) for name in as_list(options.error_col)]
+    rest = [column for column in roles.rest if column not in (*account.roles, *stated)]
     values = (
         c
         for key in ("value", "score", "result", *_ESTIMATES * bool(roles.metric))
@@ -114,6 +118,7 @@ def to_runs(
     in_columns = bool(requests) and all(resolve(request, rest, ()) for request in requests)
     if roles.metric and value_column and has_method and not in_columns:
         account.roles |= {roles.metric: "metric_name", value_column: "values"}
+        labels = replace(labels, errors=stated_errors(table, [value_column], options, account))
         return _long(table, labels, roles.metric, value_column, requests, cards, account)
 
     asked = {name for r in requests if "*" not in r.name for name in resolve(r, rest, cards)}
@@ -150,6 +155,7 @@ def to_runs(
             values=np.column_stack([table.numbers(column) for column in columns]),
             listed=np.column_stack([table.listed(column) for column in columns]),
             requests=chosen,
+            errors=stated_errors(table, columns, options, account),
         )
     texts = [column for column in rest if column not in names and column not in unread]
     if not has_method and (named or carded or roles.metric or _telling_apart(table, labels, texts)):
@@ -157,6 +163,12 @@ def to_runs(
             f"{table.name}: no column names the method (there are "
             f"{listing(map(repr, table.columns), 12)}). Name it with ",
             *either(naming_methods(table, texts) or [Setting("method_col")]),
+            ".",
+        )
+    if stated:
+        raise InputError(
+            f"{table.name}: a wide table has no place for errors. Leave out ",
+            leave_out("error_col"),
             ".",
         )
     columns = [name for name in rest if name not in unread]
@@ -248,11 +260,13 @@ def _long(
     listed = np.zeros(values.shape, dtype=bool)
     values[run, metric[rows]] = table.take(rows).numbers(value_column)
     listed[run, metric[rows]] = table.listed(value_column)[rows]
+    errors = np.full(values.shape, np.nan)
+    errors[run, metric[rows]] = np.asarray(labels.errors)[rows, 0]
     spent = np.full((run_of_row.max() + 1, len(costs)), np.nan)
     for index, name in enumerate(costs):
         spent[run_of_row[(names == name)[codes]], index] = sample(name)
     runs = replace(labels.take(first), costs=spent[run_of_row[first]], cost_names=tuple(costs))
-    return replace(runs, values=values, listed=listed, requests=chosen)
+    return replace(runs, values=values, listed=listed, requests=chosen, errors=errors)
 
 
 def _wide(

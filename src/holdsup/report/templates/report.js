@@ -5,7 +5,7 @@ function sortBy(header) {
   const sign = header.getAttribute("aria-sort") === "ascending" ? -1 : 1;
   const words = new Intl.Collator(undefined, { numeric: true }).compare;
   const text = row => row.cells[header.cellIndex].textContent;
-  const number = row => Number(text(row).replaceAll(",", "") || NaN);
+  const number = row => Number(text(row).split(" ")[0].replaceAll(",", "").replace("−", "-") || NaN);
   // What is not a number comes last, whichever way the numbers run.
   const rows = [...body.rows].sort((a, b) =>
     isNaN(number(a)) - isNaN(number(b)) || sign * (number(a) - number(b) || words(text(a), text(b))));

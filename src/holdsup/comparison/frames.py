@@ -1,0 +1,77 @@
+"""The parts of a result as pandas frames."""
+
+from collections.abc import Sequence
+from dataclasses import fields
+from math import nan
+from typing import Any
+
+import pandas as pd
+
+from holdsup.comparison.records import Ranked, Upset, Verdict
+from holdsup.errors import Note, check_choice, worded
+from holdsup.inference.claims import Pair
+from holdsup.inference.findings import ByDataset, Estimate, Findings, Reversal
+from holdsup.inference.scopes import SCOPES, Lead
+
+_NONE = Lead(nan, nan, nan, nan, nan, False, None)
+
+
+def _frame(kind: Any, records: Sequence[Any]) -> pd.DataFrame:
+    return pd.DataFrame(map(vars, records), columns=[field.name for field in fields(kind)])
+
+
+def _differences(
+    pairs: Sequence[Pair], local: Findings | ByDataset | None, scope: str
+) -> pd.DataFrame:
+    rows = [
+        {"a": pair.a, "b": pair.b, "scope": name, **vars(lead)}
+        for name in SCOPES
+        for pair in pairs
+        if (lead := pair.lead(name))
+    ]
+    rows += [
+        vars(r) | {"scope": scope, "dataset": r.site, "better": r.better if r.significant else None}
+        for r in (local.differences if local else ())
+        if not r.deciding
+    ]
+    return pd.DataFrame(
+        rows, columns=["a", "b", "scope", "dataset", "metric", *(f.name for f in fields(Lead))]
+    )
+
+
+def frame_of(
+    table: str,
+    ranking: Sequence[Ranked],
+    pairs: Sequence[Pair],
+    verdict: Verdict,
+    local: Findings | ByDataset | None,
+    notes: Sequence[Note],
+) -> pd.DataFrame:
+    plain: dict[str, tuple[Any, Sequence[Any]]] = {
+        "ranking": (Ranked, ranking),
+        "exceptions": (Upset, verdict.exceptions),
+        "estimates": (Estimate, local.estimates if local else ()),
+        "reversals": (Reversal, local.reversals if local else ()),
+    }
+    check_choice("table", table, [*plain, "pairs", "differences", "notes"])
+    if table == "pairs":
+        sizes = _frame(Lead, [pair.lead(verdict.scope) or _NONE for pair in pairs])
+        return (
+            _frame(Pair, pairs)
+            .drop(columns=list(SCOPES))
+            .join(sizes[["difference", "low", "high"]])
+        )
+    if table == "differences":
+        drawn = (
+            name
+            for name in SCOPES
+            if isinstance(local, Findings) and any(p.lead(name) for p in pairs)
+        )
+        return _differences(pairs, local, next(drawn, SCOPES[0]))
+    if table == "notes":
+        return (
+            _frame(Note, notes)
+            .drop(columns="brief")
+            .assign(advice=[worded(n.advice) for n in notes])
+        )
+    return _frame(*plain[table])

@@ -1,0 +1,36 @@
+"""The columns that say, beside a ranking, each method's value and how far it is behind."""
+
+from math import isnan
+
+from holdsup.comparison.result import Comparison
+from holdsup.comparison.sizes import amount, as_lead, in_points
+from holdsup.wording import capital
+
+
+def behind_leader(result: Comparison) -> dict[str, tuple[float, float, float]]:
+    """The leader's lead over each rival with which it was tested, and its interval."""
+    scope, card = result.verdict.scope, result.compared
+    own = (pair for pair in result.pairs if pair.a == result.verdict.leader)
+    return {pair.b: as_lead(lead, card) for pair in own if (lead := pair.lead(scope))}
+
+
+def sized_columns(result: Comparison) -> dict[str, list[float] | list[str]]:
+    """The value is left out where the headline is that value."""
+    lines, card = result.ranking, result.compared
+    columns: dict[str, list[float] | list[str]] = {}
+    if any(not isnan(r.value) and abs(r.value - r.score) > 1e-9 * abs(r.value) for r in lines):
+        mean = "mean " * bool(result.table and len(result.table.datasets) > 1)
+        columns[capital(f"{'own ' * bool(result.evidence)}{mean}{card.id}")] = [
+            r.value for r in lines
+        ]
+    if behind := behind_leader(result):
+        typical = result.evidence is None and result.verdict.scope == "beyond"
+        title = (
+            ("Typically behind" if typical else "Behind")
+            + " the first"
+            + ", in points" * bool(in_points(card))
+        )
+        columns[title] = [
+            amount(card, *behind[r.method], unit=False) if r.method in behind else "" for r in lines
+        ]
+    return columns

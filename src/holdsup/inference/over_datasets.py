@@ -1,0 +1,122 @@
+"""The claims *beyond* for benchmark scores: tests over the datasets, taken as a sample."""
+
+from collections.abc import Iterator
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from holdsup.arrays import Floats, Ints, observed_mean, ratio
+from holdsup.errors import Note
+from holdsup.inference.composite import directions
+from holdsup.inference.estimates import Estimates
+from holdsup.inference.intervals import with_intervals
+from holdsup.inference.multiple import family_of
+from holdsup.inference.pairs import TESTS, compare_pairs, datasets_needed, differences
+from holdsup.inference.scopes import Sizes, Tests
+from holdsup.mcda.standings import Standings
+from holdsup.wording import count, listing
+
+_SIZED_CELLS = 200_000_000
+"""Of pairs × datasets². Past it, only the leader's pairs and the closest others get a size."""
+_DRAWS = 2_000
+
+
+class OverDatasets(NamedTuple):
+    """`effect` is by pair, and `notes` are for a verdict in this scope."""
+
+    tests: Tests
+    effect: Floats
+    notes: tuple[Note, ...]
+
+
+def _values(standings: Standings, order: Ints, alpha: float, seed: int) -> dict[str, Any]:
+    """Each method's mean with its interval over datasets and, if it is bounded, draws of noise."""
+    if (values := standings.own_values) is None:
+        return {}
+    values, weights, card = values[order], standings.dataset_weights, standings.cells.cards[0]
+    share = ratio(~np.isnan(values) * weights, (~np.isnan(values) @ weights)[:, None])
+    mean, units = observed_mean(values, 1, weights), 1 / (share**2).sum(axis=1)
+    parts = (
+        share * np.nan_to_num(values - mean[:, None]) * np.sqrt(ratio(units, units - 1))[:, None]
+    )
+    found = {"values": with_intervals(mean, np.linalg.norm(parts, axis=1), units - 1, card, alpha)}
+    if card.bounded and parts.size * _DRAWS < _SIZED_CELLS:
+        found["draws"] = parts @ np.random.default_rng(seed).normal(size=(len(weights), _DRAWS))
+    return found
+
+
+def over_datasets(
+    estimates: Estimates, test: str, alpha: float, baseline: str | None, seed: int
+) -> OverDatasets:
+    from scipy.special import ndtri
+
+    standings, order, methods = estimates.standings, estimates.order, estimates.best_first
+    merit, ranks, cards = (
+        standings.values[order].T,
+        standings.observed_ranks[order].T,
+        standings.cells.cards,
+    )
+    found = compare_pairs(
+        merit,
+        test,
+        alpha=alpha,
+        baseline=None if baseline is None else methods.index(baseline),
+        ranks=ranks,
+        finished=standings.cells.finished[order].T,
+        weights=standings.dataset_weights if standings.recipe.dataset_weights else None,
+    )
+    a, b = family_of(methods, baseline)
+    shared = found.wins[a, b] + found.wins[b, a] + found.ties[a, b]
+    sign = directions(cards)[0] if len(cards) == 1 else 1.0
+
+    def sizes(pairs: Ints) -> Sizes:
+        room = _SIZED_CELLS // min(len(ranks), 500) ** 2
+        first = np.argsort(a[pairs], kind="stable")[: max(room, len(methods))]
+        leads = differences(merit, ranks, a[pairs[first]], b[pairs[first]])[0]
+        ends = np.full((3, len(pairs)), np.nan)
+        # A tie that was broken against a failure has no size.
+        ends[:, first] = TESTS[found.test].size(sign * leads * (np.abs(leads) > 1e-300), alpha)
+        error = (ends[2] - ends[1]) / (2 * ndtri(1 - alpha / 2))
+        return Sizes(
+            ends[0], ends[1], ends[2], error, np.full(len(pairs), np.inf), shared[pairs] * 1.0
+        )
+
+    fewest, most = datasets_needed(1, alpha), int(shared.max())
+    why = (
+        "too few to tell"
+        if most == len(ranks)
+        else f"no pair shares more than {count(most, 'dataset')}"
+    )
+    tests = Tests(
+        found.test,
+        "chance",
+        "datasets",
+        a,
+        b,
+        found.leads[a, b] * 1 - found.leads[b, a],
+        found.p[a, b],
+        found.p_adjusted[a, b],
+        sizes,
+        untested=f"{why}. It takes {fewest} datasets" if most < fewest else None,
+        **_values(standings, order, alpha, seed),
+    )
+    names = np.array(methods, dtype=object)
+    strangers = names[np.column_stack([a, b])[shared == 0]]
+    notes = _notes(strangers, names[np.argwhere(found.withheld)])
+    return OverDatasets(tests, found.effect[a, b], tuple(notes))
+
+
+def _notes(strangers: np.ndarray, withheld: np.ndarray) -> Iterator[Note]:
+    if len(strangers):
+        which = "; ".join(map(" and ".join, strangers[:3])) + "; …" * (len(strangers) > 3)
+        message = (
+            f"{count(len(strangers), 'pair shares', 'pairs share')} no dataset ({which}): "
+            "untested, and level in the mean rank."
+        )
+        yield Note("no_shared_dataset", message)
+    if len(withheld):
+        which = listing(map(" over ".join, withheld), 3)
+        message = (
+            f"No win is claimed for {which}: the datasets that both finished point the other way."
+        )
+        yield Note("claim_withheld", message)

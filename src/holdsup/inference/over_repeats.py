@@ -1,0 +1,228 @@
+"""The claims *here* for benchmark scores: beyond the noise of seeds, folds or stated errors."""
+
+from collections.abc import Iterator
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from holdsup.arrays import TIE, Floats, Ints, observed_mean, ratio
+from holdsup.errors import Note
+from holdsup.inference.composite import directions
+from holdsup.inference.estimates import Estimates
+from holdsup.inference.findings import COMPOSITE, ByDataset, Difference, Estimate, Reversal
+from holdsup.inference.intervals import card_ends, t_interval, with_intervals
+from holdsup.inference.multiple import clear_of_zero, family_of, holm
+from holdsup.inference.repeats import LONE_SPREAD, Noisy, Repeats, moments, of_runs
+from holdsup.inference.scopes import Sizes, Tests
+from holdsup.wording import listing
+
+_HOLM_UP_TO = 5_000_000
+"""Of pairs × datasets. Past it only the leader's are kept, with Bonferroni's correction."""
+_STORED = 20_000
+_DRAWS = 2_000
+
+
+class OverRepeats(NamedTuple):
+    tests: Tests
+    by_dataset: ByDataset
+    spread: Floats
+    notes: tuple[Note, ...]
+
+
+def _p(found: Noisy, paired: bool) -> Floats:
+    alike = paired & (found.variance == 0) & (np.abs(found.mean) > TIE) & np.isfinite(found.freedom)
+    return np.where(alike, found.signs, found.p)
+
+
+def _described(repeats: Repeats) -> tuple[str, str, str]:
+    """The test, the noise and the unit."""
+    if repeats.errors is not None:
+        return "t-test from stated errors", "the stated errors", "test cases"
+    if repeats.folds is not None:
+        return "corrected paired t-test", "fold noise", "rows"
+    return "paired t-test" if repeats.paired else "Welch's t-test", "seed noise", "seeds"
+
+
+def _values(repeats: Repeats, weights: Floats, alpha: float, seed: int) -> dict[str, Any]:
+    if len(repeats.cards) > 1:
+        return {}
+    cells, sign = repeats.cells, directions(repeats.cards)[0]
+    share = ratio((seen := ~np.isnan(cells.mean)) * weights, (seen @ weights)[:, None])
+    variance, doubt = (
+        np.where(seen, x * share**power, 0).sum(axis=1)
+        for x, power in ((cells.variance, 2), (cells.doubt, 4))
+    )
+    mean, error = sign * observed_mean(cells.mean, 1, weights), np.sqrt(variance)
+    found = {
+        "values": with_intervals(
+            mean, error, ratio(variance**2, doubt, np.inf), repeats.cards[0], alpha
+        )
+    }
+    if repeats.paired:
+        # What a hard fold takes from all methods picks none of them.
+        own = of_runs(repeats.merits - observed_mean(repeats.merits, 0), repeats.folds, None)
+        error = np.sqrt(np.nansum(own.variance * share**2, axis=1) * len(mean) / (len(mean) - 1))
+    return found | {
+        "draws": error[:, None] * np.random.default_rng(seed).normal(size=(len(mean), _DRAWS))
+    }
+
+
+def _estimates(repeats: Repeats, estimates: Estimates, alpha: float) -> Iterator[Estimate]:
+    folds = None if repeats.folds is None else repeats.folds[:, None]
+    found, sizes = of_runs(repeats.runs, folds, repeats.errors), moments(repeats.runs)[2]
+    ends = t_interval(found.mean, np.sqrt(found.variance), found.freedom, alpha)
+    ends = np.moveaxis(ends.clip(*card_ends(repeats.cards)), 0, -1)
+    methods, datasets = estimates.best_first, estimates.standings.cells.datasets
+    for m, d, k in np.argwhere(sizes > 0).tolist():
+        value, low, high = ends[m, d, k].tolist()
+        reason = None if low == low else "one run"
+        yield Estimate(
+            methods[m],
+            datasets[d],
+            repeats.cards[k].id,
+            value,
+            low,
+            high,
+            int(sizes[m, d, k]),
+            None,
+            np.nan,
+            reason,
+        )
+
+
+def _by_dataset(
+    repeats: Repeats,
+    estimates: Estimates,
+    pairs: tuple[Ints, Ints],
+    found: Noisy,
+    family: int,
+    alpha: float,
+) -> ByDataset:
+    """`found` is for these pairs on each dataset, out of a `family` of so many tests."""
+    (a, b), methods, datasets = pairs, estimates.best_first, estimates.standings.cells.datasets
+    p, cards = _p(found, repeats.paired), repeats.cards
+    whole = (~np.isnan(p)).sum() == family
+    found = repeats.far_out(found) if len(datasets) > 1 else found
+    far = _p(found, repeats.paired)
+    adjusted = holm(far.ravel()).reshape(p.shape) if whole else np.minimum(far * family, 1)
+    # A composite is tested on the metrics' ranges, and ranked on the observed ones.
+    ranks = estimates.standings.ranks[estimates.order]
+    side = np.sign(found.mean) * (np.sign(found.mean) == np.sign(ranks[b] - ranks[a]))
+    claimed = side * (adjusted <= alpha)
+    metric, sign = (cards[0].id, directions(cards)[0]) if len(cards) == 1 else (COMPOSITE, 1.0)
+    names = np.array(datasets, dtype=object)
+    reversals = tuple(
+        Reversal(
+            methods[a[i]],
+            methods[b[i]],
+            metric,
+            tuple(names[claimed[i] > 0]),
+            tuple(names[claimed[i] < 0]),
+        )
+        for i in np.flatnonzero((claimed > 0).any(axis=1) & (claimed < 0).any(axis=1))
+    )
+    tested, own = ~np.isnan(p), (a == 0)[:, None]
+    kept = next(
+        (each for each in (tested, tested & own) if each.sum() <= _STORED),
+        tested & own & (side < 0),
+    )
+    error = np.sqrt(np.where(found.variance > 0, found.variance, np.nan))[kept]
+    lead, low, high = t_interval(
+        sign * found.mean[kept], error, found.freedom[kept], alpha / max(family, 1)
+    )
+    low, high = clear_of_zero(lead, low, high, claimed[kept] != 0)
+    runs = moments(repeats.merits)[2]
+    columns = (lead, low, high, p[kept], adjusted[kept], claimed[kept] != 0)
+    differences = tuple(
+        Difference(
+            methods[a[i]],
+            methods[b[i]],
+            metric,
+            datasets[d],
+            size,
+            bottom,
+            top,
+            alone,
+            together,
+            significant,
+            _described(repeats)[0],
+            int(min(runs[a[i], d], runs[b[i], d])),
+            methods[a[i] if side[i, d] > 0 else b[i]] if side[i, d] else None,
+            False,
+        )
+        for (i, d), size, bottom, top, alone, together, significant in zip(
+            np.argwhere(kept).tolist(), *(c.tolist() for c in columns), strict=True
+        )
+    )
+    return ByDataset(tuple(_estimates(repeats, estimates, alpha)), differences, reversals)
+
+
+def over_repeats(
+    estimates: Estimates, alpha: float, baseline: str | None, seed: int
+) -> OverRepeats | None:
+    """None if no score has repeats or a standard error."""
+    standings = estimates.standings
+    if standings.scores.values.shape[3] == 1 and standings.scores.errors is None:
+        return None
+    if not (repeats := Repeats(standings, estimates.order)).known:
+        return None
+    a, b = family_of(estimates.best_first, baseline)
+    kept = np.full(len(a), len(a) * len(repeats.weights) <= _HOLM_UP_TO) | (a == 0)
+    pooled, local, family = [], [], 0
+    for part, found in repeats.differences(a, b):
+        pooled.append(repeats.pooled(a[part], b[part], found))
+        local.append([each[kept[part]] for each in found])
+        family += int((~np.isnan(found.mean + found.variance)).sum())
+    overall, each = (
+        Noisy(*map(np.concatenate, zip(*parts, strict=True))) for parts in (pooled, local)
+    )
+    widening, freedom = repeats.seeds_in_common()
+    overall = Noisy(overall.mean, overall.variance * widening, np.minimum(overall.freedom, freedom))
+    p, place = _p(overall, repeats.paired), estimates.place[estimates.order]
+    sign = directions(repeats.cards)[0] if len(repeats.cards) == 1 else 1.0
+    runs = np.nanmedian(
+        np.where(np.isnan(repeats.cells.mean), np.nan, moments(repeats.merits)[2]), axis=1
+    )
+
+    def sizes(pairs: Ints) -> Sizes:
+        mean, variance, freedom = (array[pairs] for array in overall)
+        error = np.sqrt(np.where(variance > 0, variance, np.nan))
+        lead, low, high = t_interval(sign * mean, error, freedom, alpha)
+        return Sizes(lead, low, high, error, freedom, np.maximum(runs[a[pairs]], runs[b[pairs]]))
+
+    test, noise, unit = _described(repeats)
+    tests = Tests(
+        test,
+        noise,
+        unit,
+        a,
+        b,
+        (overall.mean > 0) * (place[a] < place[b]) * 1,
+        p,
+        holm(p),
+        sizes,
+        countable=unit == "seeds",
+        untested="not tested, since some datasets have only one run" if np.isnan(p).all() else None,
+        **_values(repeats, standings.dataset_weights, alpha, seed),
+    )
+    return OverRepeats(
+        tests,
+        _by_dataset(repeats, estimates, (a[kept], b[kept]), each, family, alpha),
+        np.sqrt(moments(repeats.runs)[1]),
+        tuple(_notes(repeats, estimates.best_first, widening)),
+    )
+
+
+def _notes(repeats: Repeats, methods: tuple[str, ...], widening: float) -> Iterator[Note]:
+    if widening > 1:
+        yield Note(
+            "seeds_in_common",
+            "A seed's scores move together across datasets, as if one trained model was scored on "
+            f"all, so the variance of their mean is taken as {widening:.2g} times as large.",
+        )
+    if (lent := np.array(methods)[repeats.lent].tolist()) and not repeats.paired:
+        yield Note(
+            "noise_assumed",
+            f"Some scores of {listing(lent, 3)} show no noise of their "
+            f"own. It is taken as {LONE_SPREAD} times that of a run of the noisiest rival.",
+        )

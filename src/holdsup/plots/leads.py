@@ -1,0 +1,83 @@
+"""By how much the leader is ahead of each rival."""
+
+from collections.abc import Sequence
+from typing import Any, Self
+
+import numpy as np
+from matplotlib.axes import Axes
+from numpy.typing import ArrayLike
+
+from holdsup.comparison.overview import behind_leader
+from holdsup.comparison.result import Comparison
+from holdsup.comparison.sizes import in_points
+from holdsup.plots.base import BLUE, GREY, INK, as_typed
+from holdsup.plots.result import ResultDisplay
+from holdsup.wording import number
+
+MOST_RIVALS = 24
+
+
+class LeadDisplay(ResultDisplay):
+    """A row for each of `methods`, the leader first. `leads` is method × (size, low, high).
+
+    The dot is filled if the method is `ruled_out`. Its own value, if there is one, stands beside.
+
+    Example:
+        >>> import holdsup
+        >>> from holdsup.plots import LeadDisplay
+        >>> result = holdsup.compare(holdsup.example_path(), "accuracy", quick=True)
+        >>> display = LeadDisplay.from_comparison(result)
+    """
+
+    def __init__(
+        self,
+        methods: Sequence[str],
+        leads: ArrayLike,
+        ruled_out: Sequence[bool],
+        values: Sequence[float],
+        metric: str = "",
+        label: str = "",
+    ) -> None:
+        self.methods, self.leads, self.ruled_out = methods, np.asarray(leads, float), ruled_out
+        self.values, self.metric, self.label = values, metric, label
+
+    @classmethod
+    def _numbers(cls, result: Comparison) -> tuple[Any, ...] | None:
+        if not result.pairs or not (behind := behind_leader(result)):
+            return None
+        card, (first, *others) = result.compared, result.ranking
+        lines = [first, *[line for line in others if line.method in behind][:MOST_RIVALS]]
+        leads = np.array([(0, np.nan, np.nan), *(behind[line.method] for line in lines[1:])])
+        unit = ", in points" * bool(in_points(card))
+        typical = result.evidence is None and result.verdict.scope == "beyond"
+        label = (
+            f"{'Typical lead' if typical else 'Lead'} of {first.method} in {card.id}{unit}\n"
+            f"{result.where()}, with {100 * (1 - result.settings['alpha']):g}% intervals"
+        )
+        if len(lines) < len(result.ranking):
+            label += f"; {len(lines) - 1} of {len(others):,} rivals"
+        return (
+            [line.method for line in lines],
+            leads * (in_points(card) or 1),
+            [line.method not in result.verdict.could_be_best for line in lines],
+            [line.value for line in lines],
+            card.id,
+            label,
+        )
+
+    def plot(self, ax: Axes | None = None) -> Self:
+        ax = self._rows(ax, self.methods, width=4.4, margin=1.2)
+        ax.axvline(0, color=INK, linewidth=0.8)
+        ax.plot(0, 0, "D", color=INK, markersize=5)
+        for row, (size, low, high) in list(enumerate(self.leads))[1:]:
+            colour = BLUE if self.ruled_out[row] else GREY
+            ax.hlines(row, low, high, color=colour, linewidth=1.6)
+            ax.plot(size, row, "o", color=colour, mfc=colour if self.ruled_out[row] else "white")
+        if not np.isnan(self.values).all():
+            beside: dict[str, Any] = {"transform": ax.get_yaxis_transform(), "fontsize": 9}
+            for row, value in enumerate(self.values):
+                ax.text(1.03, row, number(value), va="center", **beside)
+            ax.text(1.03, -0.7, as_typed(self.metric), color="#555555", **beside)
+        ax.locator_params(axis="x", nbins=6)
+        ax.set_xlabel("\n".join(map(as_typed, self.label.split("\n"))), fontsize=9)
+        return self
