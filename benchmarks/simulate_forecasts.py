@@ -185,14 +185,16 @@ def _shown(found: dict[str, float], names: tuple[str, ...]) -> str:
 
 def run() -> Iterator[Row]:
     for name, world in EQUAL_MODELS.items():
-        yield Row(name, _shown(rates(world), _SHOWN), "false beats ≤ 7%; covered 95%")
+        yield Row(
+            name, _shown(rates(world), _SHOWN), "false beats ≤ 10%, for two questions; covered 95%"
+        )
     yield Row(
         "dates wrongly declared independent", _shown(rates(World(), independent=True), _SHOWN[:2])
     )
     for cases in (3, 30, 100):
         found = rates(World(dates=cases, horizon=1, persistence=0, common=0), independent=True)
         name = f"{cases} independent cases a site"
-        yield Row(name, _shown(found, _SHOWN[:4]), "false beats ≤ 7%")
+        yield Row(name, _shown(found, _SHOWN[:4]), "false beats ≤ 10%, for two questions")
     for dates in (12, 26, 52):
         found = rates(World(dates=dates, handicap=2.5))
         names = ("worse model beaten", "all differences covered")

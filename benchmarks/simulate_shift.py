@@ -126,7 +126,7 @@ def run() -> Iterator[Row]:
         yield Row(
             f"Any false claim: two equal {kind.__name__}s, {n_rows:,} rows, {n_samples:,} samples",
             f"{ours:.1%} (t-test over samples: {naive:.1%})",
-            "at most 5%",
+            "at most 10%, for two questions",
         )
     for class_sizes in ((25, 25), (75, 75), (900, 100), (2_500, 2_500), (150, 150, 150)):
         together, single = coverage(class_sizes, 500, RUNS)
