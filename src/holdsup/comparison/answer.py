@@ -104,7 +104,7 @@ def by_how_much(result: Comparison) -> str:
         else f"ahead of {pair.b}"
     )
     subject = "their composite is" if len(table.metrics) > 1 else "it is"
-    if result.evidence is None and result.verdict.scope == BEYOND:
+    if result.over_datasets:
         losses = count(pair.losses, "loss", "losses")
         tally = f"{count(pair.wins, 'win')}, {count(pair.ties, 'tie')} and {losses}"
         placed = f"and {subject} typically {placed}, with {tally}"
@@ -185,7 +185,7 @@ def too_few_for_pairs(result: Comparison) -> str:
     scope, methods = result.deciding, len(result.ranking)
     if scope is None or scope.test not in TESTS:
         return ""
-    shared = [size for pair in result.pairs if (size := pair.wins + pair.ties + pair.losses)]
+    shared = [pair.shared for pair in result.pairs if pair.shared]
     stored = not any(note.code == "pairs_not_stored" for note in result.notes)
     pairs = len(shared) if stored else methods * (methods - 1) // 2
     needed = TESTS[scope.test].needed(methods, pairs, result.settings["alpha"])

@@ -65,7 +65,7 @@ class Gate:
             return
         pair = own.get(leader := self.verdict.leader)
         lead = pair and pair.lead(self.verdict.scope)
-        untested = not pair or isnan(pair.p) or pair.wins + pair.ties + pair.losses < fewest
+        untested = not pair or isnan(pair.p) or pair.shared < fewest
         if rank > 1 and (untested or (lead and lead.noiseless)):
             yield f"{method} trails {leader}, and that could not be tested."
 

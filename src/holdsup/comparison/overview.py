@@ -24,9 +24,8 @@ def sized_columns(result: Comparison) -> dict[str, list[float] | list[str]]:
             r.value for r in lines
         ]
     if behind := behind_leader(result):
-        typical = result.evidence is None and result.verdict.scope == "beyond"
         title = (
-            ("Typically behind" if typical else "Behind")
+            ("Typically behind" if result.over_datasets else "Behind")
             + " the first"
             + ", in points" * bool(in_points(card))
         )

@@ -98,6 +98,11 @@ class Comparison:
         """The claims in the verdict's scope."""
         return getattr(self.claims, self.verdict.scope or "", None)
 
+    @property
+    def over_datasets(self) -> bool:
+        """Whether the verdict takes the datasets for a sample, so that a lead is a typical one."""
+        return self.evidence is None and self.verdict.scope == BEYOND
+
     def where(self, scope: str | None = None) -> str:
         """A scope in words, as 'on these 3 datasets'; by default the verdict's."""
         kind, scope = KINDS[self.kind], scope or self.verdict.scope

@@ -10,6 +10,7 @@ from holdsup import limits
 from holdsup.comparison.records import Ranked, Upset
 from holdsup.inference.claims import Pair
 from holdsup.mcda import DatasetConcordanceReport
+from holdsup.rankings.consensus import count_cycles
 from holdsup.robustness import Robustness
 from holdsup.wording import count, listing, p_value, percent, preposition
 
@@ -52,10 +53,10 @@ def head_to_head(lines: Sequence[Ranked], pairs: Sequence[Pair]) -> str:
     if not (turned := [pair for pair in pairs if pair.losses > pair.wins]):
         return ""
     place = {line.method: index for index, line in enumerate(lines)}
-    ahead = np.zeros((len(lines),) * 2, dtype=np.float32)
+    ahead = np.zeros((len(lines),) * 2, dtype=bool)
     for pair in (pair for pair in pairs if pair.wins != pair.losses):
-        ahead[(place[pair.a], place[pair.b])[:: 1 if pair.wins > pair.losses else -1]] = 1
-    cycle = len(lines) <= limits.METHODS_WITH_ALL_PAIRS and ((ahead @ ahead) * ahead.T).any()
+        ahead[(place[pair.a], place[pair.b])[:: 1 if pair.wins > pair.losses else -1]] = True
+    cycle = len(lines) <= limits.METHODS_WITH_ALL_PAIRS and count_cycles(ahead)
     more = f", as in {count(len(turned) - 1, 'more pair')}" * (len(turned) > 1)
     return (
         f"Rank sets go by wins head to head, which {'run in a circle and ' * bool(cycle)}differ "

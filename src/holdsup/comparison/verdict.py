@@ -4,7 +4,6 @@ from collections.abc import Iterator, Sequence
 
 from holdsup.comparison import answer, sentences, site_sentences
 from holdsup.comparison.result import Comparison
-from holdsup.inference.scopes import BEYOND
 from holdsup.kinds import KINDS
 from holdsup.wording import count, listing, was
 
@@ -110,7 +109,7 @@ def _basis(result: Comparison) -> Iterator[str]:
     if dropped := sum(note.code == "metric_left_out" for note in result.notes):
         yield f"{count(dropped, 'metric')} that some method never has {was(dropped)} left out."
     yield from _told(result, _AT_THE_END)
-    if result.evidence is None and result.verdict.scope == BEYOND and result.pairs[0].beyond:
+    if result.over_datasets and result.pairs[0].beyond:
         yield sentences.head_to_head(result.ranking, result.pairs)
     if found := result.evidence:
         yield site_sentences.adjusted(found) * (len(result.ranking) > 1)

@@ -4,10 +4,8 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
-import numpy as np
-
 from holdsup.declaring import as_list
-from holdsup.errors import InputError, Setting
+from holdsup.errors import InputError
 from holdsup.evidence.classes import cells_of, column_and_class
 from holdsup.tables.header import UNNAMED
 from holdsup.tables.headings import is_id
@@ -90,9 +88,7 @@ def table_of_cases(tables: Sequence[Table], wanted: Wanted) -> Table:
     if not found:
         return stack(tables)
     if wanted.file_is_method:
-        if not all(origin.is_file for origin in table.origins):
-            raise InputError(Setting("method_from_filename"), " needs files, not frames.")
-        table = table.with_columns({FILE: np.asarray(table.file_names())})
+        table = table.with_columns({FILE: table.names_from_files("method_from_filename")})
         table = replace(table, roles={**table.roles, FILE: ""})
     table = _converted(table, wanted) if others else table
     for predicts, other in others:

@@ -63,6 +63,10 @@ class Pair:
     here: Lead | None = None
     beyond: Lead | None = None
 
+    @property
+    def shared(self) -> int:
+        return self.wins + self.ties + self.losses
+
     def lead(self, scope: str | None) -> Lead | None:
         return {HERE: self.here, BEYOND: self.beyond}.get(scope or "")
 

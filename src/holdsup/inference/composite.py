@@ -18,6 +18,11 @@ def directions(cards: Sequence[Card]) -> Floats:
     return np.array([1.0 if card.polarity == HIGHER else -1.0 for card in cards])
 
 
+def deciding_direction(cards: Sequence[Card]) -> float:
+    """That of the only metric. Of a composite, more is better."""
+    return float(directions(cards)[0]) if len(cards) == 1 else 1.0
+
+
 @dataclass(frozen=True)
 class Composite:
     """The score by which a recipe ranks values of these metrics."""

@@ -129,7 +129,8 @@ def max_t_band(contrasts: Iterable[Contrast], pairs: Ints, n_draws: int, alpha: 
         np.maximum(against[b], both[::-1], out=against[b])
         rows.append(statistics)
         own.append(_critical(size[-1], alpha))
-        nulls += [size[-1].copy()] * (len(pairs) * n_draws <= _STEPPED_CELLS)
+        if len(pairs) * n_draws <= _STEPPED_CELLS:
+            nulls.append(size[-1].copy())
     found = _Statistics(*map(np.array, zip(*rows, strict=True)))
     last = _Statistics._make(array[:, -1] for array in found)
     adjusted, tested = _single_step(elsewhere, found.z), ~np.isnan(found.p)

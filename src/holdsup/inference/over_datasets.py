@@ -7,12 +7,13 @@ import numpy as np
 
 from holdsup.arrays import Floats, Ints, observed_mean, ratio
 from holdsup.errors import Note
-from holdsup.inference.composite import directions
+from holdsup.inference.composite import deciding_direction
 from holdsup.inference.estimates import Estimates
 from holdsup.inference.intervals import with_intervals
 from holdsup.inference.multiple import family_of
 from holdsup.inference.pairs import TESTS, compare_pairs, datasets_needed, differences
 from holdsup.inference.scopes import Sizes, Tests
+from holdsup.inference.shifts import MOST_DIFFERENCES
 from holdsup.mcda.standings import Standings
 from holdsup.wording import count, listing
 
@@ -67,10 +68,10 @@ def over_datasets(
     )
     a, b = family_of(methods, baseline)
     shared = found.wins[a, b] + found.wins[b, a] + found.ties[a, b]
-    sign = directions(cards)[0] if len(cards) == 1 else 1.0
+    sign = deciding_direction(cards)
 
     def sizes(pairs: Ints) -> Sizes:
-        room = _SIZED_CELLS // min(len(ranks), 500) ** 2
+        room = _SIZED_CELLS // min(len(ranks), MOST_DIFFERENCES) ** 2
         first = np.argsort(a[pairs], kind="stable")[: max(room, len(methods))]
         leads = differences(merit, ranks, a[pairs[first]], b[pairs[first]])[0]
         ends = np.full((3, len(pairs)), np.nan)

@@ -7,7 +7,7 @@ from dataclasses import replace
 import numpy as np
 
 from holdsup.arrays import TIE, Floats
-from holdsup.inference.composite import directions
+from holdsup.inference.composite import deciding_direction, directions
 from holdsup.inference.contrasts import Contrast, also_for, contrast_of, with_composite
 from holdsup.inference.draws import JointDraws, distances
 from holdsup.inference.estimates import Estimates
@@ -88,9 +88,7 @@ def _tests(estimates: Estimates, draws: JointDraws, band: Band) -> Tests:
     first, second = np.argsort(estimates.order)[np.array(draws.pairs)].T
     order = np.lexsort((np.maximum(first, second), np.minimum(first, second)))
     turn, difference = np.sign(second - first), band.difference[:, -1]
-    ahead = np.nan_to_num(np.sign(difference)) * (
-        directions(draws.cards)[0] if len(draws.cards) == 1 else 1
-    )
+    ahead = np.nan_to_num(np.sign(difference)) * deciding_direction(draws.cards)
     ends = np.where(turn > 0, band.alone, -band.alone[::-1])
     size, unit = draws.units
     sizes = np.array([turn * difference, *ends, band.error, band.freedom, np.full(len(turn), size)])

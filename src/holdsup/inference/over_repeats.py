@@ -7,7 +7,7 @@ import numpy as np
 
 from holdsup.arrays import TIE, Floats, Ints, observed_mean, ratio
 from holdsup.errors import Note
-from holdsup.inference.composite import directions
+from holdsup.inference.composite import deciding_direction, directions
 from holdsup.inference.estimates import Estimates
 from holdsup.inference.findings import COMPOSITE, ByDataset, Difference, Estimate, Reversal
 from holdsup.inference.intervals import card_ends, t_interval, with_intervals
@@ -109,7 +109,7 @@ def _by_dataset(
     ranks = estimates.standings.ranks[estimates.order]
     side = np.sign(found.mean) * (np.sign(found.mean) == np.sign(ranks[b] - ranks[a]))
     claimed = side * (adjusted <= alpha)
-    metric, sign = (cards[0].id, directions(cards)[0]) if len(cards) == 1 else (COMPOSITE, 1.0)
+    metric, sign = cards[0].id if len(cards) == 1 else COMPOSITE, deciding_direction(cards)
     names = np.array(datasets, dtype=object)
     reversals = tuple(
         Reversal(
@@ -126,12 +126,11 @@ def _by_dataset(
         (each for each in (tested, tested & own) if each.sum() <= _STORED),
         tested & own & (side < 0),
     )
-    error = np.sqrt(np.where(found.variance > 0, found.variance, np.nan))[kept]
     lead, low, high = t_interval(
-        sign * found.mean[kept], error, found.freedom[kept], alpha / max(family, 1)
+        sign * found.mean[kept], found.error[kept], found.freedom[kept], alpha / max(family, 1)
     )
     low, high = clear_of_zero(lead, low, high, claimed[kept] != 0)
-    runs = moments(repeats.merits)[2]
+    runs, test = moments(repeats.merits)[2], _described(repeats)[0]
     columns = (lead, low, high, p[kept], adjusted[kept], claimed[kept] != 0)
     differences = tuple(
         Difference(
@@ -145,7 +144,7 @@ def _by_dataset(
             alone,
             together,
             significant,
-            _described(repeats)[0],
+            test,
             int(min(runs[a[i], d], runs[b[i], d])),
             methods[a[i] if side[i, d] > 0 else b[i]] if side[i, d] else None,
             False,
@@ -179,14 +178,13 @@ def over_repeats(
     widening, freedom = repeats.seeds_in_common()
     overall = Noisy(overall.mean, overall.variance * widening, np.minimum(overall.freedom, freedom))
     p, place = _p(overall, repeats.paired), estimates.place[estimates.order]
-    sign = directions(repeats.cards)[0] if len(repeats.cards) == 1 else 1.0
+    sign = deciding_direction(repeats.cards)
     runs = np.nanmedian(
         np.where(np.isnan(repeats.cells.mean), np.nan, moments(repeats.merits)[2]), axis=1
     )
 
     def sizes(pairs: Ints) -> Sizes:
-        mean, variance, freedom = (array[pairs] for array in overall)
-        error = np.sqrt(np.where(variance > 0, variance, np.nan))
+        mean, error, freedom = overall.mean[pairs], overall.error[pairs], overall.freedom[pairs]
         lead, low, high = t_interval(sign * mean, error, freedom, alpha)
         return Sizes(lead, low, high, error, freedom, np.maximum(runs[a[pairs]], runs[b[pairs]]))
 

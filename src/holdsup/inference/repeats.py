@@ -30,6 +30,11 @@ class Noisy(NamedTuple):
         return self.variance**2 / self.freedom
 
     @property
+    def error(self) -> Floats:
+        """NaN without variance, so that no interval has a width of 0."""
+        return np.sqrt(np.where(self.variance > 0, self.variance, np.nan))
+
+    @property
     def p(self) -> Floats:
         """1 without variance: runs that never vary say nothing of their noise."""
         from scipy.special import stdtr

@@ -8,7 +8,7 @@ import numpy as np
 from holdsup.arrays import Floats
 from holdsup.inference.paired import EXACT_UP_TO, null_distribution
 
-_MOST_DIFFERENCES = 500
+MOST_DIFFERENCES = 500
 """Of more, evenly spaced ones stand for all."""
 _AT_ONCE = 4_000_000
 
@@ -34,9 +34,9 @@ def _sign_tail(size: int, alpha: float) -> float:
 
 
 def _walsh_averages(ordered: Floats) -> Floats:
-    if (size := ordered.shape[1]) > _MOST_DIFFERENCES:
+    if (size := ordered.shape[1]) > MOST_DIFFERENCES:
         ordered = ordered[
-            :, ((np.arange(_MOST_DIFFERENCES) + 0.5) * size / _MOST_DIFFERENCES).astype(int)
+            :, ((np.arange(MOST_DIFFERENCES) + 0.5) * size / MOST_DIFFERENCES).astype(int)
         ]
     first, second = np.triu_indices(ordered.shape[1])
     return np.sort(ordered[:, first] + ordered[:, second]) / 2
@@ -59,7 +59,7 @@ def _centres(
     for size in np.unique(sizes[sizes > 0]).tolist():
         rows, share = np.flatnonzero(sizes == size), tail(size, alpha)
         for part in np.array_split(
-            rows, 1 + len(rows) * min(size, _MOST_DIFFERENCES) ** 2 // _AT_ONCE
+            rows, 1 + len(rows) * min(size, MOST_DIFFERENCES) ** 2 // _AT_ONCE
         ):
             values = spread(ordered[part, :size])
             last = values.shape[1] - 1

@@ -49,9 +49,9 @@ class LeadDisplay(ResultDisplay):
         lines = [first, *[line for line in others if line.method in behind][:MOST_RIVALS]]
         leads = np.array([(0, np.nan, np.nan), *(behind[line.method] for line in lines[1:])])
         unit = ", in points" * bool(in_points(card))
-        typical = result.evidence is None and result.verdict.scope == "beyond"
+        lead = "Typical lead" if result.over_datasets else "Lead"
         label = (
-            f"{'Typical lead' if typical else 'Lead'} of {first.method} in {card.id}{unit}\n"
+            f"{lead} of {first.method} in {card.id}{unit}\n"
             f"{result.where()}, with {100 * (1 - result.settings['alpha']):g}% intervals"
         )
         if len(lines) < len(result.ranking):

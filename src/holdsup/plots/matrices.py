@@ -249,7 +249,7 @@ class WinMatrixDisplay(MatrixDisplay):
         self.beats = np.zeros(self.values.shape, dtype=bool)
         for pair in pairs:
             a, b = place[pair.a], place[pair.b]
-            if shared := pair.wins + pair.ties + pair.losses:
+            if shared := pair.shared:
                 self.values[a, b] = 100 * (pair.wins + pair.ties / 2) / shared
                 self.values[b, a] = 100 - self.values[a, b]
             if pair.significant:

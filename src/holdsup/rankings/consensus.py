@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from holdsup import limits
-from holdsup.arrays import Floats, Ints
+from holdsup.arrays import Bools, Floats, Ints
 from holdsup.errors import InputError
 from holdsup.rankings.validation import check_ranking
 
@@ -84,6 +84,12 @@ def margins_of(wins: Floats) -> Floats:
     """Wins less losses for each pair, exactly 0 where they differ only by rounding."""
     margins = wins - wins.T
     return np.where(np.abs(margins) > ROUNDING * (wins + wins.T), margins, 0.0)
+
+
+def count_cycles(ahead: Bools) -> int:
+    """The triples in which each is ahead of the next, from who is ahead of whom."""
+    links = ahead.astype(np.float32)
+    return round(((links @ links) * links.T).sum(dtype=float) / 3)
 
 
 def evidence_classes(margins: Floats) -> Ints:

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from holdsup.mcda import Standings
-from holdsup.rankings.consensus import count_wins, margins_of
+from holdsup.rankings.consensus import count_cycles, count_wins, margins_of
 from holdsup.scores import Scores
 
 if TYPE_CHECKING:
@@ -50,7 +50,6 @@ def transitivity(scores: Scores | Standings) -> Transitivity:
     standings = Standings.of(scores)
     names = standings.best_first
     ahead = margins_of(count_wins(standings.ranks[standings.order].T)[0]) > 0
-    links = ahead.astype(np.float32)
     cycles = (
         (names[a], names[a + b], names[a + c])
         for a in range(len(names))
@@ -59,6 +58,6 @@ def transitivity(scores: Scores | Standings) -> Transitivity:
     winners = np.flatnonzero(ahead.sum(axis=1) == len(names) - 1)
     return Transitivity(
         names[winners[0]] if len(winners) else None,
-        round(((links @ links) * links.T).sum(dtype=float) / 3),
+        count_cycles(ahead),
         tuple(islice(cycles, LISTED_CYCLES)),
     )

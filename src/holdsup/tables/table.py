@@ -12,7 +12,7 @@ import pandas as pd
 
 from holdsup.arrays import Bools, Floats, Ints
 from holdsup.declaring import column_of
-from holdsup.errors import InputError, Note
+from holdsup.errors import InputError, Note, Setting
 from holdsup.options import Where
 from holdsup.tables import cells
 from holdsup.wording import fold, listing
@@ -195,6 +195,12 @@ class Table:
             line_of_row=self.line_of_row[rows],
             unlisted={name: mask[rows] for name, mask in self.unlisted.items()},
         )
+
+    def names_from_files(self, keyword: str) -> np.ndarray:
+        """`file_names`, for an option that takes them as labels."""
+        if not all(origin.is_file for origin in self.origins):
+            raise InputError(Setting(keyword), " needs files, not frames.")
+        return self.file_names()
 
     def first(self, name: str, rows: int = 2000) -> "Table":
         """The first rows of one column, to tell what it holds."""

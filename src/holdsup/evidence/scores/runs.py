@@ -81,9 +81,7 @@ def _labelled(table: Table, roles: Roles, options: ScoreReading) -> Runs:
     axes = []
     for axis in "method", "dataset":
         if getattr(options, f"{axis}_from_filename"):
-            if not all(source.is_file for source in table.origins):
-                raise InputError(Setting(f"{axis}_from_filename"), " needs files, not frames.")
-            axes.append(table.file_names())
+            axes.append(table.names_from_files(f"{axis}_from_filename"))
         else:
             columns = getattr(roles, axis)
             axes.append(_joined(table, columns) if columns else np.full(len(table), ALL, object))
