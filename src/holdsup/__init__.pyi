@@ -13,6 +13,8 @@ from . import (
 )
 from .api import (
     compare as compare,
+    compare_battles as compare_battles,
+    compare_evals as compare_evals,
     compare_forecasts as compare_forecasts,
     compare_predictions as compare_predictions,
     compare_quantifiers as compare_quantifiers,

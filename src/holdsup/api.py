@@ -13,7 +13,9 @@ from holdsup.errors import InputError, Setting
 from holdsup.files import PathLike
 from holdsup.learn.recommendation import Recommendation
 from holdsup.options import (
+    BattleOptions,
     DatasetReading,
+    EvalOptions,
     ForecastOptions,
     PredictionOptions,
     QuantifierOptions,
@@ -58,6 +60,44 @@ def compare_predictions(source: Any, options: PredictionOptions) -> Comparison:
     from holdsup.evidence.predictions import PredictionEvidence
 
     return run(PredictionEvidence(source, options), options)
+
+
+@takes(EvalOptions)
+def compare_evals(source: Any, options: EvalOptions) -> Comparison:
+    """Compare language models question by question, and say on which tasks the leader is beaten.
+
+    Args:
+        source: Files or folders of lm-evaluation-harness, Inspect, HELM or MTEB; or a table with
+            a model, a question and a score in each row.
+
+    Example:
+        >>> import holdsup
+        >>> table = {"question_id": range(40), "new": [1, 1, 1, 0] * 10, "old": [1, 0, 0, 0] * 10}
+        >>> holdsup.compare_evals(table).verdict.winner
+        'new'
+    """
+    from holdsup.evidence.evals import EvalEvidence
+
+    return run(EvalEvidence(source, options), options)
+
+
+@takes(BattleOptions)
+def compare_battles(source: Any, options: BattleOptions) -> Comparison:
+    """Rate contestants on the Elo scale from votes, with intervals and rank sets.
+
+    Args:
+        source: A path, a frame, or a list of those, with two contestants and an outcome in each
+            row.
+
+    Example:
+        >>> import holdsup
+        >>> votes = {"left": "new", "right": "old", "winner": ["left"] * 30 + ["right"] * 10}
+        >>> round(holdsup.compare_battles(votes, anchor="old").ranking[0].elo)
+        1191
+    """
+    from holdsup.evidence.battles import BattleEvidence
+
+    return run(BattleEvidence(source, options), options)
 
 
 @takes(ForecastOptions)

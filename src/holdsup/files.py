@@ -13,6 +13,10 @@ UNICODE = ("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be")
 _ENCODINGS = (*UNICODE, "cp1252", "cp1251", "gb18030", "cp932", "cp949", "big5")
 
 
+def _unreadable(path: PathLike, error: OSError) -> InputError:
+    return InputError(f"{path}: cannot be read ({error.strerror}). Check the path.")
+
+
 def read_bytes(path: PathLike, limit: int = limits.FILE_BYTES) -> bytes:
     """A file's content, or a message that says why not."""
     try:
@@ -20,7 +24,15 @@ def read_bytes(path: PathLike, limit: int = limits.FILE_BYTES) -> bytes:
         limits.check_size(f"{path}: size in bytes", size, limit, "Keep only the part you need.")
         return Path(path).read_bytes()
     except OSError as error:
-        raise InputError(f"{path}: cannot be read ({error.strerror}). Check the path.") from None
+        raise _unreadable(path, error) from None
+
+
+def read_head(path: PathLike, size: int) -> bytes:
+    try:
+        with open(path, "rb") as file:
+            return file.read(size)
+    except OSError as error:
+        raise _unreadable(path, error) from None
 
 
 def decode(raw: bytes, name: str, encoding: str | None = None) -> str:

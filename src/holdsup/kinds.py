@@ -1,8 +1,11 @@
 """The kinds of comparison."""
 
 from dataclasses import dataclass
+from math import inf
 
 from holdsup.options import (
+    BattleOptions,
+    EvalOptions,
     ForecastOptions,
     Options,
     PredictionOptions,
@@ -17,7 +20,7 @@ class Kind:
 
     `alone`, `here` and `beyond` word its scopes: the first for one dataset, the others for several.
     `others` is what lies beyond. `worst` is what may be said of a method's worst dataset, and
-    `case` is what is scored there.
+    `case` is what is scored there. From `mean_from` datasets on, a method's value is called a mean.
     """
 
     command: str
@@ -32,6 +35,7 @@ class Kind:
     resampled: bool = True
     worst: str = "its worst"
     case: str = "case"
+    mean_from: float = 2
 
 
 KINDS = {
@@ -58,6 +62,31 @@ KINDS = {
         "at sites like these {}",
         "at other sites",
     ),
+    "evals": Kind(
+        "evals",
+        "compare_evals",
+        EvalOptions,
+        "Compare language models from evaluation logs, or from scores by question.",
+        "task",
+        "on questions like these",
+        "on these {} tasks",
+        "on tasks like these {}",
+        "on other tasks",
+        case="question",
+    ),
+    "battles": Kind(
+        "battles",
+        "compare_battles",
+        BattleOptions,
+        "Rate contestants from votes between two at a time.",
+        "category",
+        "on votes like these",
+        "on votes like these",
+        "in categories like these {}",
+        "in other categories",
+        case="vote",
+        mean_from=inf,
+    ),
     "forecasts": Kind(
         "forecasts",
         "compare_forecasts",
@@ -69,6 +98,7 @@ KINDS = {
         "in periods like this one",
         "in later periods",
         worst="which also reflects their sizes",
+        mean_from=1,
     ),
     "shift": Kind(
         "shift",
@@ -81,5 +111,6 @@ KINDS = {
         "on data like these",
         "on other data",
         case="sample",
+        mean_from=1,
     ),
 }

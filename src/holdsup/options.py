@@ -31,6 +31,7 @@ Where = Mapping[str, Any]
 
 _CASE = "A column that tells one model's cases apart."
 _FILES_ARE_METHODS = "Each file is a method."
+_ANCHOR = "The method whose Elo rating is 1,000. By default that is their mean."
 _TRUTH = "The column of true values."
 
 
@@ -117,6 +118,11 @@ class Drawing(Testing):
         flag="--draws",
         allowed=at_least(1),
     )
+
+    @property
+    def more_draws(self) -> int | None:
+        """The next number of draws to try, unless this one was chosen."""
+        return self.n_draws * 4 if self.n_draws in (Drawing.n_draws, Drawing.n_draws * 4) else None
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -227,6 +233,7 @@ class ScoreOptions(ScoreReading, Combining, Options):
         "otherwise Wilcoxon's.",
         default="auto",
     )
+    anchor: str | None = option("METHOD", _ANCHOR)
     rope: float | None = option(
         "D",
         "The largest difference that does not matter, for the Bayesian test.",
@@ -286,6 +293,68 @@ class PredictionOptions(Combining, Options, OwnCards, Drawing, Parallelism):
         default=5,
         allowed=at_least(0),
     )
+
+
+@dataclass(frozen=True, kw_only=True)
+class EvalOptions(Options, OwnCards, Drawing):
+    metrics: str | Sequence[str] | Mapping[str, Any] | None = option(
+        "NAME[:higher|:lower]",
+        "The metric, scorer or column. Each task takes the first of these that it has; by default, "
+        "its first share of right answers.",
+        flag="--metric",
+        repeats=True,
+    )
+    filter: str | None = option("NAME", "Of a task's filters or scorers, this one, not the first.")
+    weigh: str = option(
+        "tasks|items", "Count each task once in the mean, or each question.", default="tasks"
+    )
+    missing: str = option(
+        "auto|wrong|absent",
+        "What a question is that only other models have: answered wrongly, or never asked. auto "
+        "is absent in logs, and asks in a table if it matters.",
+        default="auto",
+    )
+    model_col: Columns = option(
+        "COL", "In a table, the column of models. Several are combined.", repeats=True
+    )
+    item_col: Columns = option("COL", "In a table, the column of questions.", repeats=True)
+    task_col: Columns = option("COL", "In a table, the column of tasks.", repeats=True)
+    attempt_col: Columns = option(
+        "COL", "In a table, a column that tells attempts at one question apart.", repeats=True
+    )
+    cluster: Columns = option(
+        "COL",
+        "The column, or a log's field, that groups questions, as by passage. By default groups are "
+        "looked for; none takes all questions as independent.",
+        repeats=True,
+    )
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        check_choice(Setting("weigh"), self.weigh, ("tasks", "items"))
+        check_choice(Setting("missing"), self.missing, ("auto", "wrong", "absent"))
+
+
+@dataclass(frozen=True, kw_only=True)
+class BattleOptions(Options, Drawing):
+    a_col: str | None = option("COL", "The column of the contestant that was shown first.")
+    b_col: str | None = option("COL", "The column of the other.")
+    winner_col: str | None = option(
+        "COL", "The column of outcomes: a side, a name, a tie, or the first's share of the win."
+    )
+    first_wins: str | None = option(
+        "VALUE",
+        "The outcome which says that the first won, where that is not plain; or name, if the "
+        "winner is named.",
+    )
+    site: Columns = option("COL", "The column of categories. Several are crossed.", repeats=True)
+    cluster: Columns = option(
+        "COL",
+        "One or two columns whose votes belong together. By default those of prompts and voters; "
+        "none takes all votes as independent.",
+        repeats=True,
+    )
+    anchor: str | None = option("METHOD", _ANCHOR)
 
 
 @dataclass(frozen=True, kw_only=True)

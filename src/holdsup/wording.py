@@ -17,9 +17,13 @@ def listing(names: Iterable[object], most: int = 6, joiner: str = "and") -> str:
     return f"{', '.join(items[:-1])} {joiner} {items[-1]}"
 
 
-def count(number: int, noun: str, plural: str | None = None) -> str:
+def plural(noun: str) -> str:
+    return re.sub(r"(?<=[^aeiou])y$", "ie", noun) + "s"
+
+
+def count(number: int, noun: str, several: str | None = None) -> str:
     """'1 dataset', '1,200 datasets'."""
-    return f"{number:,} {noun if number == 1 else plural or noun + 's'}"
+    return f"{number:,} {noun if number == 1 else several or plural(noun)}"
 
 
 def p_value(p: float) -> str:
@@ -66,7 +70,7 @@ def number(value: float, digits: int = 4) -> str:
 
 def preposition(unit: str) -> str:
     """On a dataset, in a band, at a site."""
-    return {"dataset": "on", "band": "in"}.get(unit, "at")
+    return {"dataset": "on", "task": "on", "band": "in", "category": "in"}.get(unit, "at")
 
 
 def was(number: int) -> str:

@@ -124,7 +124,7 @@ def test_workers_that_stay_dead_are_a_fault_of_the_machine(data, client, monkeyp
             client.cluster.sync(client.cluster.workers[0].close)
 
     monkeypatch.setattr("holdsup.resampling.workers._RESTART_SECONDS", 0.1)
-    monkeypatch.setattr("holdsup.resampling.workers._bar", lambda: nullcontext(lose))
+    monkeypatch.setattr("holdsup.resampling.workers.progress_bar", lambda _: nullcontext(lose))
     with pytest.raises(OSError, match="keep dying"):
         study(data, n_draws=20_000, scheduler=client.scheduler.address)
 
@@ -135,7 +135,7 @@ def test_large_inputs_share_out_the_models_with_the_same_result(data, monkeypatc
     monkeypatch.setattr("holdsup.resampling.workers._COUNT_BYTES", 1)
     heard = []
     bar = nullcontext(lambda *news: heard.append(news))
-    monkeypatch.setattr("holdsup.resampling.workers._bar", lambda: bar)
+    monkeypatch.setattr("holdsup.resampling.workers.progress_bar", lambda _: bar)
     assert plain(study(data, n_draws=130, n_jobs=2)) == alone
     assert heard == [(64, 130), (128, 130), (130, 130)]
 
@@ -146,7 +146,7 @@ def test_the_bar_shows_only_on_a_terminal(data, terminal, monkeypatch, capsys):
     stream.isatty = lambda: terminal
     monkeypatch.setattr(sys, "stderr", stream)
     monkeypatch.setenv("TERM", "xterm")
-    monkeypatch.setattr("holdsup.resampling.workers._QUIET_SECONDS", 0)
+    monkeypatch.setattr("holdsup.progress._QUIET_SECONDS", 0)
     study(data, n_draws=200)
     assert ("Resampling" in stream.getvalue()) == terminal
     assert capsys.readouterr().out == ""

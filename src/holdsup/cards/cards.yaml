@@ -491,6 +491,11 @@
   group: other
   polarity: lower_is_better
   range: [null, null]
+- id: metric_error
+  description: Distance of a dataset's own metric from its best value
+  group: other
+  polarity: lower_is_better
+  range: [0, null]
 - id: nll
   description: Negative log-likelihood
   group: classification
@@ -648,8 +653,15 @@
   range: [0, null]
   aliases: [cost, total_cost, cost_usd]
   normalization: log_min_max
+- id: total_tokens
+  description: Tokens read and written
+  group: cost
+  polarity: lower_is_better
+  range: [0, null]
+  aliases: [input_tokens, output_tokens, prompt_tokens, completion_tokens, tokens_used]
+  normalization: log_min_max
 - id: reward
   description: Sum of the rewards in an episode
   group: other
   polarity: higher_is_better
-  aliases: [episode_reward, episode_return, episodic_return]
+  aliases: [ret, episode_reward, episode_return, episodic_return]

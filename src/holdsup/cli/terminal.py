@@ -13,7 +13,7 @@ from holdsup.cli.status import CLOSED_PIPE, say, silence
 from holdsup.content import shown
 from holdsup.declaring import as_flag
 from holdsup.errors import worded
-from holdsup.wording import capital, count, number, printable
+from holdsup.wording import capital, count, number, plural, printable
 
 if TYPE_CHECKING:
     from holdsup import Comparison
@@ -87,7 +87,7 @@ def _show_ranking(result: "Comparison") -> None:
         **{name: [shown(cell) for cell in cells] for name, cells in sized.items()},
         "Rank set": [_rank_set(line, len(lines)) for line in lines],
         "Firsts": [line.firsts for line in lines],
-        f"{result.unit.capitalize()}s": [line.n_datasets for line in lines],
+        plural(result.unit).capitalize(): [line.n_datasets for line in lines],
     }
     right = [at for at, name in enumerate(columns) if name not in ("Method", "Rank set")]
     show_table(list(columns), zip(*columns.values(), strict=True), right)
@@ -100,11 +100,12 @@ def show_comparison(result: "Comparison") -> None:
     if result.pairs:
         _show_ranking(result)
     else:
+        overall = "(overall)" if result.evidence and result.evidence.basis else "(pooled)"
         show_table(
             [result.unit.capitalize(), "Metric", "Value", "Low", "High", "n"],
             (
                 [
-                    "(pooled)" if e.site is None else e.site,
+                    overall if e.site is None else e.site,
                     e.metric,
                     *map(number, (e.value, e.low, e.high)),
                     e.n,

@@ -9,6 +9,7 @@ from holdsup.comparison.sizes import amount, as_lead, in_points
 from holdsup.inference.claims import Pair
 from holdsup.inference.composite import directions
 from holdsup.inference.findings import Difference
+from holdsup.inference.intervals import card_ends
 from holdsup.inference.pairs import TESTS
 from holdsup.inference.scopes import BEYOND, HERE, Lead, Scope
 from holdsup.kinds import KINDS
@@ -44,7 +45,7 @@ def who(result: Comparison) -> str:
 def _value(result: Comparison) -> str:
     leader, table = result.ranking[0], result.table
     assert table is not None
-    mean = "mean " * (len(table.datasets) > 1 or result.kind in ("forecasts", "shift"))
+    mean = "mean " * result.of_means
     it, its = (
         (leader.method, f"{leader.method}'s") if result.ranking[1].rank == 1 else ("It", "Its")
     )
@@ -190,7 +191,9 @@ def too_few_for_pairs(result: Comparison) -> str:
     pairs = len(shared) if stored else methods * (methods - 1) // 2
     needed = TESTS[scope.test].needed(methods, pairs, result.settings["alpha"])
     short = max(shared) < needed
-    return f"With that correction it takes {needed} datasets to separate any pair." * short
+    return (
+        f"With that correction it takes {count(needed, result.unit)} to separate any pair." * short
+    )
 
 
 def what_is_open(result: Comparison) -> Iterator[str]:
@@ -203,7 +206,8 @@ def what_is_open(result: Comparison) -> Iterator[str]:
             f"As the pick of {size:,} that could be best, {leader.method} likely looks about "
             f"{amount(card, scope.optimism)} better than it is."
         )
-    if (needed := scope.needed) is None:
+    (least,), (most,) = card_ends([card])
+    if (needed := scope.needed) is None or needed.detectable >= most - least:
         return
     lead = f"a lead of {amount(card, needed.detectable)} over {needed.rival}"
     more = (

@@ -14,6 +14,10 @@ def behind_leader(result: Comparison) -> dict[str, tuple[float, float, float]]:
     return {pair.b: as_lead(lead, card) for pair in own if (lead := pair.lead(scope))}
 
 
+def _with_ends(value: float | None, low: float | None, high: float | None) -> str:
+    return f"{value:,.0f}" + (f" ({low:,.0f} to {high:,.0f})" if low != high else "")
+
+
 def sized_columns(result: Comparison) -> dict[str, list[float] | list[str]]:
     """The value is left out where the headline is that value."""
     lines, card = result.ranking, result.compared
@@ -23,6 +27,8 @@ def sized_columns(result: Comparison) -> dict[str, list[float] | list[str]]:
         columns[capital(f"{'own ' * bool(result.evidence)}{mean}{card.id}")] = [
             r.value for r in lines
         ]
+    if result.settings.get("anchor") and result.evidence is None:
+        columns["Elo"] = [_with_ends(r.elo, r.elo_low, r.elo_high) for r in lines]
     if behind := behind_leader(result):
         title = (
             ("Typically behind" if result.over_datasets else "Behind")

@@ -19,6 +19,7 @@ from holdsup.evidence import Evidence
 from holdsup.inference.claims import Claims, claims_of
 from holdsup.inference.estimates import Estimates
 from holdsup.inference.multiple import find_baseline
+from holdsup.kinds import KINDS
 from holdsup.mcda.concordance import DatasetConcordanceReport, concordance_of_ranks
 from holdsup.options import Options, OwnCards
 from holdsup.rankings.convert import to_competition
@@ -30,7 +31,7 @@ _NOT_ADDITIVE = "The sites' own values do not add up to this ranking, since some
 def run(evidence: Evidence, options: Options) -> Comparison:
     estimates = evidence.estimate()
     settings = _settings(evidence, options, estimates)
-    claims = claims_of(estimates, settings)
+    claims = claims_of(estimates, settings, KINDS[evidence.kind].unit)
     details = evidence.details(estimates, claims)
     of_details = (note for part in details.values() for note in getattr(part, "notes", ()))
     files = [origin.archive or origin.name for origin in evidence.origins if origin.is_file]
@@ -96,7 +97,7 @@ def _alone(estimates: Estimates, claims: Claims) -> dict[str, Any]:
 
 
 def _ranked(estimates: Estimates, claims: Claims, settings: dict[str, Any]) -> dict[str, Any]:
-    table = replace(_score_table(estimates), sd=claims.spread)
+    table = replace(_score_table(estimates), sd=claims.spread, could_be_best=claims.best_there)
     lines = _ranking(estimates, table, claims)
     leader, local, scope = lines[0].method, claims.findings or claims.by_dataset, claims.scope
     confirmed: dict[str, dict[str, None]] = defaultdict(dict)
@@ -143,6 +144,7 @@ def _ranking(estimates: Estimates, table: ScoreTable, claims: Claims) -> tuple[R
     order, mean_ranks, skills = estimates.order, estimates.mean_rank, estimates.skill
     sets = np.asarray(claims.rank_sets).tolist()
     values = np.empty((len(order), 0)) if claims.values is None else claims.values.T
+    board = plain(estimates.leaderboard)
     return tuple(
         Ranked(
             method,
@@ -155,6 +157,7 @@ def _ranking(estimates: Estimates, table: ScoreTable, claims: Claims) -> tuple[R
             None if skills is None or np.isnan(skills[m]) else float(skills[m]),
             bool(estimates.standings.provisional[m]),
             *value.tolist(),
+            **{name: column[m] for name, column in board.items()},
         )
         for m, method, rank_set, ranks, value in zip(
             order, table.methods, sets, table.ranks, values, strict=True
@@ -182,7 +185,7 @@ def _robustness(estimates: Estimates, settings: dict[str, Any]) -> Robustness:
     To say what leaving out a site would do, it must give the headlines themselves.
     """
     standings, seed = estimates.standings, settings["seed"]
-    if estimates.draws is None:
+    if not estimates.from_cases:
         return check_robustness(standings, seed=seed, rope=settings["rope"])
     try:
         if not (standings.place == estimates.place).all():

@@ -18,8 +18,10 @@ _UNRANKED = {
 _OF_CASES = {
     "truth": "truth",
     "weight": "weights",
-    "cluster": "resampled in groups by",
+    "cluster": "in groups by",
     "time": "time",
+    "attempt": "attempts",
+    "outcome": "outcome",
 }
 
 
@@ -67,6 +69,7 @@ def read_as(
     facts += _counts(settings, columns, {"case": count(cases, kind.case)} if cases else {})
     facts += (f"{words} {_quoted(columns[r])}" for r, words in _OF_CASES.items() if columns[r])
     sentences = [f"Read as: {', '.join(facts)}", f"Ranked on {_metrics(settings['metrics'])}"]
+    sentences += settings.get("reading", ())
     unranked, why = settings.get("unranked", {}), defaultdict(list)
     for name, reason in unranked.items():
         why[reason].append(name)

@@ -13,7 +13,8 @@ class Ranked:
 
     With one metric, `value` is its own mean in that metric's units, with an interval in the
     verdict's scope. `relative_skill` is given for forecasts. A `provisional` method has under half
-    as many datasets as the best-covered one, and is listed after the others.
+    as many datasets as the best-covered one, and is listed after the others. The fields from
+    `win_rate` on are those of leaderboards, and None where they do not apply.
     """
 
     method: str
@@ -28,6 +29,14 @@ class Ranked:
     value: Number = math.nan
     low: Number = math.nan
     high: Number = math.nan
+    win_rate: float | None = None
+    elo: float | None = None
+    elo_low: float | None = None
+    elo_high: float | None = None
+    improvability: float | None = None
+    iqm: float | None = None
+    iqm_low: float | None = None
+    iqm_high: float | None = None
 
 
 @dataclass(frozen=True)
@@ -65,6 +74,7 @@ class ScoreTable:
 
     `ranks` are competition ranks, `normalized` is on [0, 1], and `weights` are dataset × metric.
     `means` and `mean_normalized` are method × metric. `sd` is that of the repeats, like `values`.
+    `could_be_best` marks those that are not separated from the best on a dataset, taken alone.
     """
 
     methods: tuple[str, ...]
@@ -79,6 +89,7 @@ class ScoreTable:
     means: Floats
     mean_normalized: Floats
     sd: Floats | None = None
+    could_be_best: Bools | None = None
 
 
 @dataclass(frozen=True)

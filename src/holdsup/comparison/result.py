@@ -19,12 +19,14 @@ from holdsup.details.coverage import Coverage
 from holdsup.details.curves import Curves
 from holdsup.details.detail import Detail
 from holdsup.details.prevalence import PrevalenceSweep
+from holdsup.details.tasks import Tasks
+from holdsup.details.votes import VoteFacts
 from holdsup.errors import InputError, Note, validated
 from holdsup.files import PathLike, decode, parse_json, read_bytes
 from holdsup.inference import Omnibus
 from holdsup.inference.claims import Pair
 from holdsup.inference.findings import COMPOSITE, ByDataset, Estimate, Findings, Reversal
-from holdsup.inference.pairs import datasets_needed
+from holdsup.inference.pairs import TESTS, datasets_needed
 from holdsup.inference.scopes import BEYOND, HERE, Scope, Scopes
 from holdsup.kinds import KINDS
 from holdsup.learn.explanation import Explanation
@@ -45,7 +47,7 @@ _AT_THE_TOP = ("estimates", "reversals")
 class Comparison:
     """Which method is best, and where that does not hold.
 
-    `kind` is scores, sites, forecasts or shift. A part that does not apply is None.
+    `kind` is scores, sites, evals, battles, forecasts or shift. A part that does not apply is None.
 
     Example:
         >>> import holdsup
@@ -75,6 +77,8 @@ class Comparison:
     prevalence: PrevalenceSweep | None = None
     coverage: Coverage | None = None
     shift: ShiftCurves | None = None
+    tasks: Tasks | None = None
+    votes: VoteFacts | None = None
     costs: Costs | None = None
     explanation: Explanation | None = None
     protected: tuple[str, ...] = field(default=())
@@ -101,7 +105,14 @@ class Comparison:
     @property
     def over_datasets(self) -> bool:
         """Whether the verdict takes the datasets for a sample, so that a lead is a typical one."""
-        return self.evidence is None and self.verdict.scope == BEYOND
+        by_ranks = self.deciding is not None and self.deciding.test in TESTS
+        return self.verdict.scope == BEYOND and (self.evidence is None or by_ranks)
+
+    @property
+    def of_means(self) -> bool:
+        """Whether a method's value is called a mean."""
+        datasets = len(self.table.datasets) if self.table else 1
+        return datasets >= KINDS[self.kind].mean_from or (self.over_datasets and datasets > 1)
 
     def where(self, scope: str | None = None) -> str:
         """A scope in words, as 'on these 3 datasets'; by default the verdict's."""
@@ -125,7 +136,7 @@ class Comparison:
         """One line on how the input was read. `settings["roles"]` has every column."""
         found = self.evidence
         datasets = found.sites if found else self.table.datasets if self.table else ()
-        cases = int(found.sizes.sum()) if found else 0
+        cases = self.settings.get("cases") or (int(found.sizes.sum()) if found else 0)
         return read_as(self.settings, KINDS[self.kind], len(self.ranking), len(datasets), cases)
 
     @property
@@ -204,7 +215,9 @@ class Comparison:
             self.compared,
             self.where(),
         )
-        return list(gate.objections(str(method), margin, fewest if tested else inf))
+        found = list(gate.objections(str(method), margin, fewest if tested else inf))
+        own = (d.objection(part, str(method)) for d, part in self.details if d.objection)
+        return found + list(filter(None, own))
 
     @property
     def compared(self) -> Card:

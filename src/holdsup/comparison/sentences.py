@@ -12,7 +12,7 @@ from holdsup.inference.claims import Pair
 from holdsup.mcda import DatasetConcordanceReport
 from holdsup.rankings.consensus import count_cycles
 from holdsup.robustness import Robustness
-from holdsup.wording import count, listing, p_value, percent, preposition
+from holdsup.wording import count, listing, p_value, percent, plural, preposition
 
 
 def whom_it_beats(
@@ -99,7 +99,7 @@ def agreement(report: DatasetConcordanceReport | None, unit: str, ceiling: str =
     how = next((words for least, words in levels if tau >= least), "disagree")
     telling = int((~np.isnan(report.per_dataset_mean_tau)).sum())
     most = telling > 0.8 * len(report.evaluated_datasets)
-    which = f"{unit}s" if most else f"{telling} {unit}s that tell the methods apart"
+    which = plural(unit) if most else f"{telling} {plural(unit)} that tell the methods apart"
     return f"The {which} {how} on the order (mean tau {tau:z.2f}{ceiling})."
 
 
@@ -156,9 +156,9 @@ def fragility(robustness: Robustness | None, lines: Sequence[Ranked], unit: str)
             which = (
                 f"the {unit} {dropped[0]}"
                 if len(dropped) == 1
-                else f"{len(dropped)} {unit}s ({listing(dropped, 3)})"
+                else f"{len(dropped)} {plural(unit)} ({listing(dropped, 3)})"
                 if len(dropped) <= 4
-                else f"its {len(dropped)} most favourable {unit}s"
+                else f"its {len(dropped)} most favourable {plural(unit)}"
             )
             sentences.append(f"Dropping {which} makes {listing(left.then_first, 2)} first.")
         for kind, changes in ("metric", left.metrics), ("rival", left.rivals):

@@ -9,7 +9,7 @@ from holdsup.comparison.sentences import by_place
 from holdsup.inference.claims import Pair
 from holdsup.inference.findings import ByDataset, Difference, Findings
 from holdsup.kinds import Kind
-from holdsup.wording import count, listing, number, preposition
+from holdsup.wording import count, listing, number, plural, preposition
 
 _PLACES = 4
 
@@ -19,20 +19,24 @@ def over(evidence: Findings, unit: str) -> str:
     sites = int((~np.isnan(evidence.values)).any(axis=(0, 2)).sum())
     if sites < 2:
         return ""
+    if not evidence.weighted_by:
+        return f" over {count(sites, unit)}"
     first, *others = dict.fromkeys(evidence.weighted_by)
     weights = f", weighted by {'what each metric rests on' if others else first}"
     return f" over {count(sites, unit)}{weights * (not evidence.relative)}"
 
 
 def only_method(evidence: Findings, unit: str) -> str:
+    own = evidence.headline_estimates
     figures = listing(
-        f"{card.measure} {number(e.value)} ({number(e.low, 3)} to {number(e.high, 3)})"
-        for card, e in zip(evidence.metrics, evidence.headline_estimates, strict=True)
+        f"{card.measure} {number(e.value)}"
+        + f" ({number(e.low, 3)} to {number(e.high, 3)})" * (e.low == e.low)
+        for card, e in zip(evidence.metrics, own, strict=True)
     )
-    where = over(evidence, unit)
+    where, level = over(evidence, unit), f", with {100 * (1 - evidence.alpha):g}% confidence"
     return (
-        f"{evidence.methods[0]} is the only model. Its mean{where}{',' * bool(where)} is "
-        f"{figures}, with {100 * (1 - evidence.alpha):g}% confidence."
+        f"{evidence.methods[0]} is the only model. Its mean{where}{',' * (',' in where)} is "
+        f"{figures}{level * any(e.low == e.low for e in own)}."
     )
 
 
@@ -96,8 +100,8 @@ def local_wins(evidence: Findings, pairs: Sequence[Pair], leader: str, unit: str
 def reversals(evidence: Findings | ByDataset, unit: str, metrics: int) -> str:
     if not evidence.reversals:
         if not evidence.reversals_tested:
-            return f"Reversals between {unit}s could not be tested."
-        return f"No reversal between {unit}s is confirmed."
+            return f"Reversals between {plural(unit)} could not be tested."
+        return f"No reversal between {plural(unit)} is confirmed."
     at, first = preposition(unit), evidence.reversals[0]
     metric = f" in {first.metric}" * (metrics > 1)
     opening = (

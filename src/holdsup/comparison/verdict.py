@@ -8,6 +8,7 @@ from holdsup.kinds import KINDS
 from holdsup.wording import count, listing, was
 
 _OF_SMALL_SITES = ("lone_cases", "lone_predictions", "small_sites_pooled", "too_few_to_save")
+_OF_QUESTIONS = ("unanswered", "not_asked", "samples_incomplete", "totals_only", "tasks_aside")
 # The notes that change how the ranking must be read, in the order in which they are told.
 _WITH_THE_ANSWER = (
     *_OF_SMALL_SITES,
@@ -18,9 +19,16 @@ _WITH_THE_ANSWER = (
     "skips_decide",
     "costs_decide",
     "provisional",
+    "tasks_not_shared",
+    "models_unranked",
+    "logs_unfinished",
+    "never_met",
+    "order_decides",
 )
 _AT_THE_END = (
     "held_out_rows",
+    "imputed_rows",
+    *_OF_QUESTIONS,
     "seeds_in_common",
     "noise_assumed",
     "unshared_folds",
@@ -79,7 +87,7 @@ def _pairs(result: Comparison) -> Iterator[str]:
 def _only_method(result: Comparison) -> Iterator[str]:
     assert result.evidence is not None
     yield site_sentences.only_method(result.evidence, result.unit)
-    yield from _told(result, _OF_SMALL_SITES)
+    yield from _told(result, _WITH_THE_ANSWER)
 
 
 def _exceptions(result: Comparison) -> Iterator[str]:
@@ -111,7 +119,9 @@ def _basis(result: Comparison) -> Iterator[str]:
     yield from _told(result, _AT_THE_END)
     if result.over_datasets and result.pairs[0].beyond:
         yield sentences.head_to_head(result.ranking, result.pairs)
-    if found := result.evidence:
+    if (found := result.evidence) and found.basis:
+        yield found.basis
+    elif found:
         yield site_sentences.adjusted(found) * (len(result.ranking) > 1)
         weights = site_sentences.over(found, result.unit) * (len(result.ranking) > 1)
         yield f"Figures are means{weights}." * bool(weights and not found.relative)

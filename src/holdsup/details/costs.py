@@ -10,6 +10,7 @@ from holdsup.arrays import Bools, Floats, observed_mean
 from holdsup.cards import HIGHER, LOWER, Card
 from holdsup.content import DRAWN_METRICS, Figure, ReportTable, numbered
 from holdsup.details.detail import Detail
+from holdsup.inference.claims import Claims
 from holdsup.inference.estimates import Estimates
 from holdsup.scores import as_compared, merit
 from holdsup.wording import listing, number
@@ -23,7 +24,10 @@ _SWEEPS = 50
 @dataclass(frozen=True)
 class Costs:
     """`values` and `on_front` are method (best first) × cost. A method is on the front of a cost
-    if no other is as good in it and in `quality`, and better in one. That is no test."""
+    if no other is as good in it and in `quality`, and better in one. That is no test.
+
+    For each cost, `cheapest` is the best in it of the methods that could be best in quality.
+    """
 
     methods: tuple[str, ...]
     metrics: tuple[Card, ...]
@@ -31,6 +35,7 @@ class Costs:
     on_front: Bools
     quality_metric: Card
     quality: Floats
+    cheapest: tuple[str | None, ...] = ()
 
     def to_frame(self) -> "pd.DataFrame":
         """A row for each method and cost."""
@@ -71,9 +76,11 @@ def _quality(estimates: Estimates) -> tuple[Card, Floats]:
     return Card(estimates.headline, HIGHER if higher > lower else LOWER), estimates.score
 
 
-def costs_of(spent: "pd.DataFrame", cards: Sequence[Card], estimates: Estimates) -> Costs | None:
+def costs_of(
+    spent: "pd.DataFrame", cards: Sequence[Card], estimates: Estimates, claims: Claims
+) -> Costs | None:
     """From a row for each run, indexed by its method and dataset, and a column for each card."""
-    if not cards:
+    if not cards or claims.scopes is None:
         return None
     standings, methods = estimates.standings, estimates.best_first
     means = spent.where(np.isfinite(spent) & (spent != 0)).groupby(level=[0, 1]).mean()
@@ -88,6 +95,13 @@ def costs_of(spent: "pd.DataFrame", cards: Sequence[Card], estimates: Estimates)
     merits = np.where(standings.provisional, np.nan, merit(quality, card))[estimates.order]
     # Equal costs must stay equal through the logarithms.
     rounded = values.astype(np.float32).astype(float)
+    scope, cheapest = getattr(claims.scopes, claims.scope), []
+    for k in kept:
+        thrift = np.where(
+            np.isin(methods, scope.could_be_best), merit(rounded[:, k], cards[k]), -np.inf
+        )
+        unknown = scope.untested or np.isnan(thrift).any()
+        cheapest.append(None if unknown else methods[thrift.argmax()])
     return Costs(
         methods,
         tuple(cards[k] for k in kept),
@@ -95,6 +109,7 @@ def costs_of(spent: "pd.DataFrame", cards: Sequence[Card], estimates: Estimates)
         np.column_stack([_front(merits, merit(rounded[:, k], cards[k])) for k in kept]),
         card,
         quality[estimates.order],
+        tuple(cheapest),
     )
 
 
@@ -104,7 +119,13 @@ def _sentence(costs: Costs, metrics: Sequence[str]) -> str:
     if front.tolist() == [0]:
         return f"No method is better than {costs.methods[0]} in {card.id} either."
     named = listing((f"{costs.methods[m]} ({number(values[m])})" for m in front), 4)
-    return f"Weighing quality against {card.id}, the choice is among {named}." * (len(front) > 1)
+    text = f"Weighing quality against {card.id}, the choice is among {named}." * (len(front) > 1)
+    if (cheapest := next(iter(costs.cheapest), None)) in costs.methods[1:]:
+        own = number(values[costs.methods.index(cheapest)])
+        text += (
+            f" The cheapest that could be best is {cheapest} ({own} against {number(values[0])})."
+        )
+    return text.strip()
 
 
 def _methods(costs: Costs) -> str:
@@ -128,13 +149,13 @@ def _items(costs: Costs, plots: Any) -> Iterator[Figure | ReportTable]:
             )
         ],
         frozenset((m, k + 2) for m, k in np.argwhere(costs.on_front).tolist()),
-        "Geometric means over the datasets. Bold is on the Pareto front of that cost.",
+        "Each is a geometric mean. Bold is on the Pareto front of that cost.",
     )
 
 
 DETAIL = Detail(
     "costs",
-    "scores",
+    ("scores", "evals"),
     "Quality against cost",
     _items,
     numbered("pareto", DRAWN_METRICS),

@@ -112,5 +112,5 @@ def _items(coverage: Coverage, plots: Any) -> Iterator[Figure | ReportTable]:
 
 
 DETAIL = Detail(
-    "coverage", "forecasts", "Coverage", _items, ("coverage",), ("coverage",), sentence=_sentence
+    "coverage", ("forecasts",), "Coverage", _items, ("coverage",), ("coverage",), sentence=_sentence
 )

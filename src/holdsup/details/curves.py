@@ -128,4 +128,6 @@ def _items(curves: Curves, plots: Any) -> Iterator[Figure]:
         )
 
 
-DETAIL = Detail("curves", "sites", "Discrimination and calibration", _items, ("roc", "calibration"))
+DETAIL = Detail(
+    "curves", ("sites",), "Discrimination and calibration", _items, ("roc", "calibration")
+)

@@ -1,4 +1,4 @@
-"""What a part of a result that only one kind of comparison has must say of itself."""
+"""What a part of a result that only some kinds of comparison have must say of itself."""
 
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
@@ -20,12 +20,13 @@ class Detail:
 
     - `sentence`, given also the ranked metrics, is for the verdict.
     - `methods` is for the methods paragraph, and `draws` there for draws that are no bootstrap's.
+    - `objection`, given also a method, is why that may not pass a gate.
     - `items`, given also `holdsup.plots`, fill its section of the report. Their names are among
       `figures` and `tables`. The section follows the one named `after`.
     """
 
     key: str
-    kind: str
+    kinds: tuple[str, ...]
     title: str
     items: Callable[[Any, Any], Iterable[str | Figure | ReportTable]]
     figures: tuple[str, ...]
@@ -34,3 +35,4 @@ class Detail:
     sentence: Callable[[Any, Sequence[str]], str] | None = None
     methods: Callable[[Any], str] = _nothing
     draws: Callable[[Any, Findings], str] | None = None
+    objection: Callable[[Any, str], str] | None = None

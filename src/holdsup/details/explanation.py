@@ -57,7 +57,7 @@ def _items(explanation: Explanation, plots: Any) -> list[str | Figure | ReportTa
 
 DETAIL = Detail(
     "explanation",
-    "scores",
+    ("scores",),
     "What the features explain",
     _items,
     ("tree",),

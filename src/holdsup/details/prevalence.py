@@ -190,7 +190,7 @@ def _items(sweep: PrevalenceSweep, plots: Any) -> Iterator[Figure | str]:
 
 DETAIL = Detail(
     "prevalence",
-    "sites",
+    ("sites",),
     "If prevalence shifts",
     _items,
     numbered("prevalence", DRAWN_METRICS),

@@ -80,7 +80,7 @@ def _items(curves: ShiftCurves, plots: Any) -> Iterator[Figure | ReportTable]:
 
 DETAIL = Detail(
     "shift",
-    "shift",
+    ("shift",),
     "Error under shift",
     _items,
     ("error-by-shift", "diagonal", "bias"),

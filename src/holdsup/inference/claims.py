@@ -15,11 +15,12 @@ from holdsup.inference.estimates import Estimates
 from holdsup.inference.findings import ByDataset, Findings
 from holdsup.inference.multiple import family_of
 from holdsup.inference.omnibus import Omnibus, friedman, skillings_mack
+from holdsup.inference.over_covariance import over_covariance
 from holdsup.inference.over_datasets import over_datasets
 from holdsup.inference.over_draws import over_draws
 from holdsup.inference.over_repeats import over_repeats
 from holdsup.inference.paired import critical_difference
-from holdsup.inference.pairs import datasets_needed
+from holdsup.inference.pairs import TESTS, datasets_needed
 from holdsup.inference.scopes import (
     BEYOND,
     HERE,
@@ -35,6 +36,7 @@ from holdsup.inference.scopes import (
     optimism,
 )
 from holdsup.inference.separation import rank_sets, unseparated_groups
+from holdsup.scores import merit
 
 _NOT_YET = "not tested"
 _NO_REPEATS = "not tested, for want of seeds, folds or standard errors"
@@ -74,7 +76,8 @@ class Pair:
 @dataclass(frozen=True)
 class Claims:
     """Arrays run best first. `beats`, `rank_sets` and `values` (each with its interval) are of the
-    deciding `scope`. `spread` is the sd of the repeats."""
+    deciding `scope`. `spread` is the sd of the repeats, and `best_there` marks who could be best on
+    each dataset."""
 
     pairs: tuple[Pair, ...]
     beats: Bools
@@ -86,12 +89,15 @@ class Claims:
     findings: Findings | None = None
     by_dataset: ByDataset | None = None
     spread: Floats | None = None
+    best_there: Bools | None = None
     omnibus: Omnibus | None = None
     groups: tuple[tuple[str, ...], ...] = ()
     critical_difference: float = math.nan
 
 
-def claims_of(estimates: Estimates, settings: Mapping[str, Any]) -> Claims:
+def claims_of(estimates: Estimates, settings: Mapping[str, Any], unit: str = "dataset") -> Claims:
+    if estimates.covariances:
+        return _of_covariances(estimates, settings, unit)
     if estimates.draws is None:
         return _of_scores(estimates, settings)
     findings, tests = over_draws(estimates)
@@ -106,6 +112,21 @@ def claims_of(estimates: Estimates, settings: Mapping[str, Any]) -> Claims:
     return replace(claims, pairs=tuple(pairs), findings=findings)
 
 
+def _of_covariances(estimates: Estimates, settings: Mapping[str, Any], unit: str) -> Claims:
+    findings, here, best_there = over_covariance(estimates, settings["baseline"])
+    if here is None:
+        return Claims((), np.zeros((1, 1), dtype=bool), findings=findings)
+    alpha, baseline, seed = settings["alpha"], settings["baseline"], settings["seed"]
+    card = findings.headline_metric
+    test = "wilcoxon" if card.bounded else "sign"
+    beyond = over_datasets(estimates, test, alpha, baseline, seed, unit).tests
+    usual = BEYOND if here.untested and not beyond.untested else HERE
+    merits = merit(estimates.score, card)[estimates.order]
+    lead, tests = merits[here.a] - merits[here.b], {HERE: here, BEYOND: beyond}
+    claims = _assembled(estimates, settings, tests, usual, lead, _NOT_YET)
+    return replace(claims, findings=findings, best_there=best_there)
+
+
 def _of_scores(estimates: Estimates, settings: Mapping[str, Any]) -> Claims:
     alpha, baseline, seed = settings["alpha"], settings["baseline"], settings["seed"]
     methods, ranks = estimates.best_first, estimates.standings.observed_ranks[estimates.order].T
@@ -116,7 +137,9 @@ def _of_scores(estimates: Estimates, settings: Mapping[str, Any]) -> Claims:
     claims = _assembled(estimates, settings, tests, usual, beyond.effect, _NO_REPEATS)
     claims = replace(claims, notes=(*beyond.notes, *(here.notes if here else ()), *claims.notes))
     if here:
-        claims = replace(claims, by_dataset=here.by_dataset, spread=here.spread)
+        claims = replace(
+            claims, by_dataset=here.by_dataset, spread=here.spread, best_there=here.could_be_best
+        )
     if len(ranks) == 1:
         return claims
     complete = not np.isnan(ranks).any()
@@ -149,7 +172,7 @@ def _scope(estimates: Estimates, tests: Tests | None, alpha: float, otherwise: s
             best,
             None,
             tests.untested,
-            few if tests.unit == "datasets" and lacking > 0 else None,
+            few if tests.test in TESTS and lacking > 0 else None,
         )
     if winner:
         return Scope(methods[0], best, tests.test, None, noise=tests.noise)

@@ -1,7 +1,7 @@
 """The values that rank, from whatever evidence."""
 
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from itertools import compress
 
 import numpy as np
@@ -10,11 +10,12 @@ from holdsup.arrays import TIE, Floats, Ints
 from holdsup.cards.registry import Card
 from holdsup.errors import Note
 from holdsup.inference.composite import Composite
+from holdsup.inference.covariance import Covariances
 from holdsup.inference.draws import JointDraws
 from holdsup.inference.findings import COMPOSITE
 from holdsup.inference.placement import Placed, place_methods
 from holdsup.mcda.pooling import POOLINGS, RAW_MEAN
-from holdsup.mcda.standings import Standings
+from holdsup.mcda.standings import Recipe, Standings
 from holdsup.rankings.convert import competition_ranks
 from holdsup.scores import Scores, merit
 from holdsup.wording import count, listing
@@ -25,7 +26,8 @@ class Estimates:
     """`standings` hold the values and the order within each dataset.
 
     `score` is each method's figure, which `headline` names. Evidence that was resampled has
-    `draws`, and the values as they are `placed` for ranking.
+    `draws`, and the values as they are `placed` for ranking. Other evidence from cases has
+    `covariances`. `leaderboard` has further figures by method, under their names in the ranking.
     """
 
     standings: Standings
@@ -35,6 +37,12 @@ class Estimates:
     notes: tuple[Note, ...]
     draws: JointDraws | None = None
     placed: Placed | None = None
+    covariances: Covariances | None = None
+    leaderboard: Mapping[str, Floats] = field(default_factory=dict)
+
+    @property
+    def from_cases(self) -> bool:
+        return self.draws is not None or self.covariances is not None
 
     @property
     def order(self) -> Ints:
@@ -49,11 +57,13 @@ class Estimates:
     def mean_rank(self) -> Floats:
         standings = self.standings
         # Among sites it only describes, so each counts once.
-        return (standings.varied(dataset_weights={}) if self.draws else standings).mean_rank
+        return (standings.varied(dataset_weights={}) if self.from_cases else standings).mean_rank
 
     @property
     def own_means(self) -> Floats | None:
-        """Method × metric: the resampled headlines, if all methods have the same cases."""
+        """Method × metric: the headlines from cases, if all methods have the same ones."""
+        if self.covariances:
+            return self.score[:, None]
         return self.placed.own if self.placed and self.draws and self.draws.complete else None
 
     @property
@@ -65,7 +75,9 @@ class Estimates:
     @classmethod
     def of_standings(cls, standings: Standings, notes: Sequence[Note]) -> "Estimates":
         first, *others = standings.scores.cards
-        if standings.recipe.pool != RAW_MEAN:
+        if standings.pools_runs:
+            headline = f"interquartile mean {first.measure}"
+        elif standings.recipe.pool != RAW_MEAN:
             headline = POOLINGS[standings.recipe.pool].label
         else:
             headline = "composite of means" if others else f"mean {first.measure}"
@@ -78,6 +90,18 @@ class Estimates:
     ) -> "Estimates":
         """`by_skill` asks for relative skill, which ranks if some method lacks cases."""
         return cls._of_placed(draws, place_methods(draws, composite, by_skill))
+
+    @classmethod
+    def of_covariances(cls, joint: Covariances, notes: Sequence[Note]) -> "Estimates":
+        scores = Scores.from_array(
+            joint.stacked("value"), [joint.card], methods=joint.methods, datasets=joint.sites
+        )
+        weights = dict(zip(joint.sites, joint.weights.tolist(), strict=True))
+        standings = Standings(scores, Recipe(pool=RAW_MEAN, dataset_weights=weights))
+        score = joint.headline.value
+        place = standings.provisional_last(competition_ranks(merit(score, joint.card)))
+        notes = (*notes, *_provisional_note(standings))
+        return cls(standings, joint.named, score, place, notes, covariances=joint)
 
     def held_to(self, charged: "Estimates") -> "Estimates":
         """A method that lacks cases leads only if it does with those `charged` to it."""

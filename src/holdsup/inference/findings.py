@@ -169,7 +169,7 @@ class Findings(_Tested):
     In `estimates` the site None is all rows together. `headline_estimates` are the means over
     sites; of a metric with a target, the mean distance from it. `mass` is each value's weight in
     that mean, and `weighted_by` says for each metric what it counts. `resampled` completes
-    "Intervals come from resampling ...".
+    "Intervals come from resampling ...", unless they have another `basis`.
     """
 
     methods: tuple[str, ...]
@@ -195,6 +195,7 @@ class Findings(_Tested):
     weighted_by: tuple[str, ...] = ()
     skill: Floats | None = None
     relative: bool = False
+    basis: str = ""
 
     @property
     def deciding(self) -> tuple[Difference, ...]:

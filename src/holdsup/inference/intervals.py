@@ -86,6 +86,24 @@ def with_intervals(
     )
 
 
+def score_interval(
+    value: Floats, error: Floats, freedom: Floats, units: Floats, card: Card, alpha: float
+) -> tuple[Floats, Floats]:
+    """Student's interval or, for a bounded metric, Wilson's for as many trials as vary alike."""
+    from scipy.special import stdtrit
+
+    if not card.bounded:
+        _, low, high = with_intervals(value, error, freedom, card, alpha)
+        return low, high
+    least, most = card_ends([card])
+    share, variance = (value - least) / (most - least), (error / (most - least)) ** 2
+    trials = np.where(variance == 0, units, ratio(share * (1 - share), variance))
+    low, high = wilson(share, trials, stdtrit(freedom, 1 - alpha / 2))
+    return np.minimum(least + (most - least) * low, value), np.maximum(
+        least + (most - least) * high, value
+    )
+
+
 def estimates_of(
     sample: Resample,
     methods: Sequence[str],

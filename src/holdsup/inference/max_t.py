@@ -1,6 +1,6 @@
 """Max-t tests of paired differences: the pairs overall, each method's rivals, and all the rest."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -14,6 +14,7 @@ _SLACK = 1e-9
 """A permuted statistic this near the observed one is as extreme."""
 _STEPPED_CELLS = 60_000_000
 """Of pairs × draws, which the steps after the first must hold."""
+_CELLS_IN_A_STEP = 2**17
 
 
 @dataclass(frozen=True)
@@ -53,14 +54,27 @@ def _beyond(null: Floats, z: Floats) -> Floats:
     return (1 + (null >= z[..., None] - _SLACK).sum(axis=-1)) / (1 + null.shape[-1])
 
 
-def _statistics(contrast: Contrast) -> tuple[_Statistics, Floats]:
-    """And the noise in standard errors. Each t is put on the normal scale by its freedom.
+def skewed_tail(t: Floats, freedom: Floats, skew: Floats) -> Floats:
+    """The one-sided p of t ≥ 0, for noise of this skew in the direction of the difference.
 
     Skewed noise has a variance that moves with its mean: a sample short of large losses looks
     both better and steadier than it is. So on the side of the long tail the error is the one that
     would hold at the interval's end, as in Wilson's interval.
     """
-    from scipy.special import ndtri, stdtr
+    from scipy.special import stdtr
+
+    return stdtr(freedom, -t / np.sqrt(1 + t * np.maximum(-skew, 0)))
+
+
+def skewed_reach(reach: Floats, skew: Floats) -> Floats:
+    """In standard errors, the interval's end that goes with that test, on the side of this skew."""
+    pull = np.nan_to_num(reach) * np.maximum(skew, 0) / 2
+    return reach * (pull + np.hypot(1, pull))
+
+
+def _statistics(contrast: Contrast) -> tuple[_Statistics, Floats]:
+    """And the noise in standard errors. Each t is put on the normal scale by its freedom."""
+    from scipy.special import ndtri
 
     difference, freedom = contrast.difference.ravel(), contrast.freedom.ravel()
     cases, noise = contrast.cases.ravel(), contrast.noise.reshape(len(difference), -1)
@@ -71,7 +85,7 @@ def _statistics(contrast: Contrast) -> tuple[_Statistics, Floats]:
     skew = np.where(permuted, 0.0, contrast.skew.ravel())
     beyond_bias = np.maximum(np.abs(difference) - np.where(difference > 0, *bias.T), 0)
     t = ratio(beyond_bias, error)
-    tail = stdtr(freedom, -t / np.sqrt(1 + t * np.maximum(-skew * np.sign(difference), 0)))
+    tail = skewed_tail(t, freedom, skew * np.sign(difference))
     # No spread at all: every unit differs alike, which a sign test can weigh.
     alike = np.where(beyond_bias == 0, 0.5, 0.5 ** np.minimum(freedom + 1, cases))
     z = -ndtri(np.where(error == 0, alike, tail))
@@ -80,14 +94,22 @@ def _statistics(contrast: Contrast) -> tuple[_Statistics, Floats]:
     return _Statistics(difference, error, freedom, z, p, cases, permuted, bias, skew), null
 
 
-def _single_step(largest: Floats, z: Floats) -> Floats:
+def single_step(largest: Floats, z: Floats) -> Floats:
     return (1 + len(largest) - np.searchsorted(np.sort(largest), z - _SLACK)) / (1 + len(largest))
 
 
-def _step_down(nulls: Sequence[Floats], z: Floats) -> Floats:
-    """Westfall and Young's: each z against the largest noise of itself and the smaller ones."""
-    order, largest = np.argsort(np.nan_to_num(z, nan=-np.inf)), np.zeros(len(nulls[0]))
-    p = np.array([_beyond(np.maximum(largest, nulls[i], out=largest), z[i]) for i in order])
+def step_down(nulls: Callable[[Ints], Floats], z: Floats, n_draws: int) -> Floats:
+    """Westfall and Young's: each z against the largest noise of itself and the smaller ones.
+
+    `nulls` gives test × draw sizes of noise for some of the tests, in an array that may be changed.
+    """
+    order, p, largest = np.argsort(np.nan_to_num(z, nan=-np.inf)), np.empty(len(z)), None
+    step = max(_CELLS_IN_A_STEP // n_draws, 1)
+    for start in range(0, len(z), step):
+        null = nulls(part := order[start : start + step])
+        for row in null:
+            largest = row if largest is None else np.maximum(row, largest, out=row)
+        p[start : start + step] = _beyond(null, z[part].astype(null.dtype))
     return np.maximum.accumulate(np.where(np.isnan(z[order]), 0, p)[::-1])[::-1][np.argsort(order)]
 
 
@@ -103,8 +125,7 @@ def _ends(found: _Statistics, critical: Floats, claimed: Bools) -> tuple[Floats,
     flat = np.where(claimed | (found.difference == 0), 0.0, np.nan)
 
     def margin(side: int) -> Floats:
-        pull = np.nan_to_num(reach) * np.maximum(side * found.skew, 0) / 2
-        errors = np.where(error > 0, error, np.nan) * reach * (pull + np.hypot(1, pull))
+        errors = np.where(error > 0, error, np.nan) * skewed_reach(reach, side * found.skew)
         return found.bias[..., int(side > 0)] + np.where(error == 0, flat, errors)
 
     ends = found.difference - margin(-1), found.difference + margin(1)
@@ -133,8 +154,12 @@ def max_t_band(contrasts: Iterable[Contrast], pairs: Ints, n_draws: int, alpha: 
             nulls.append(size[-1].copy())
     found = _Statistics(*map(np.array, zip(*rows, strict=True)))
     last = _Statistics._make(array[:, -1] for array in found)
-    adjusted, tested = _single_step(elsewhere, found.z), ~np.isnan(found.p)
-    adjusted[:, -1] = _step_down(nulls, last.z) if nulls else _single_step(overall, last.z)
+    adjusted, tested = single_step(elsewhere, found.z), ~np.isnan(found.p)
+    adjusted[:, -1] = (
+        step_down(lambda part: np.array([nulls[i] for i in part]), last.z, n_draws)
+        if nulls
+        else single_step(overall, last.z)
+    )
     price = np.minimum(found.p * tested[:, :-1].sum(), 1)
     price[:, -1] = holm(last.p)
     adjusted = np.maximum(adjusted, np.where(found.error == 0, price, found.p))
@@ -163,6 +188,6 @@ def _ruling_out(last: _Statistics, pairs: Ints, against: Floats) -> Floats:
         z, p, error = (each[own.any(axis=1)] for each in (last.z, last.p, last.error))
         bonferroni = np.minimum(p / 2 * (~np.isnan(p)).sum(), 1)
         p_out[own] = np.where(
-            error == 0, bonferroni, np.maximum(_single_step(largest.ravel(), z), p / 2)
+            error == 0, bonferroni, np.maximum(single_step(largest.ravel(), z), p / 2)
         )
     return p_out

@@ -43,13 +43,13 @@ def clear_of_zero(
     )
 
 
-def find_baseline(name: str | None, methods: Sequence[str]) -> str | None:
+def find_baseline(name: str | None, methods: Sequence[str], option: str = "baseline") -> str | None:
     """The method of this name, in any case."""
     found = [] if name is None else matches(str(name), methods)
     if name is not None and len(found) != 1:
         choices = listing(map(repr, methods), 12)
         raise InputError(
-            Setting("baseline"), f" must name one method; got {name!r}. Choose from {choices}."
+            Setting(option), f" must name one method; got {name!r}. Choose from {choices}."
         )
     return found[0] if found else None
 

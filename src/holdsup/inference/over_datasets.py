@@ -15,7 +15,7 @@ from holdsup.inference.pairs import TESTS, compare_pairs, datasets_needed, diffe
 from holdsup.inference.scopes import Sizes, Tests
 from holdsup.inference.shifts import MOST_DIFFERENCES
 from holdsup.mcda.standings import Standings
-from holdsup.wording import count, listing
+from holdsup.wording import count, listing, plural
 
 _SIZED_CELLS = 200_000_000
 """Of pairs × datasets². Past it, only the leader's pairs and the closest others get a size."""
@@ -47,7 +47,12 @@ def _values(standings: Standings, order: Ints, alpha: float, seed: int) -> dict[
 
 
 def over_datasets(
-    estimates: Estimates, test: str, alpha: float, baseline: str | None, seed: int
+    estimates: Estimates,
+    test: str,
+    alpha: float,
+    baseline: str | None,
+    seed: int,
+    unit: str = "dataset",
 ) -> OverDatasets:
     from scipy.special import ndtri
 
@@ -84,21 +89,19 @@ def over_datasets(
 
     fewest, most = datasets_needed(1, alpha), int(shared.max())
     why = (
-        "too few to tell"
-        if most == len(ranks)
-        else f"no pair shares more than {count(most, 'dataset')}"
+        "too few to tell" if most == len(ranks) else f"no pair shares more than {count(most, unit)}"
     )
     tests = Tests(
         found.test,
         "chance",
-        "datasets",
+        plural(unit),
         a,
         b,
         found.leads[a, b] * 1 - found.leads[b, a],
         found.p[a, b],
         found.p_adjusted[a, b],
         sizes,
-        untested=f"{why}. It takes {fewest} datasets" if most < fewest else None,
+        untested=f"{why}. It takes {count(fewest, unit)}" if most < fewest else None,
         **_values(standings, order, alpha, seed),
     )
     names = np.array(methods, dtype=object)

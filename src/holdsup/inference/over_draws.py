@@ -16,10 +16,8 @@ from holdsup.inference.intervals import estimates_of
 from holdsup.inference.max_t import Band, max_t_band
 from holdsup.inference.pairs import datasets_needed
 from holdsup.inference.placement import Placed
-from holdsup.inference.scopes import Sizes, Tests
+from holdsup.inference.scopes import Sizes, Tests, hangs_on_draws
 from holdsup.inference.variation import noise_ceiling, spreads_of
-
-_ERRORS = 3
 
 
 def _records(draws: JointDraws, band: Band) -> Iterator[Difference]:
@@ -110,17 +108,9 @@ def _tests(estimates: Estimates, draws: JointDraws, band: Band) -> Tests:
 
 
 def _hangs(estimates: Estimates, draws: JointDraws, band: Band) -> bool:
-    """Whether the noise of the draws could change the best set, or a claim about the leader."""
-    tests, methods, alpha = _tests(estimates, draws, band), len(draws.methods), draws.options.alpha
-    own = (np.array(draws.pairs) == estimates.order[0]).any(axis=1)
-    winning = tests.against_leader(methods).max()
-    deciding = [
-        winning,
-        *band.p_adjusted[own].ravel(),
-        *tests.ruling_out(methods) * (winning > alpha),
-    ]
-    error = np.sqrt(alpha * (1 - alpha) / draws.options.n_draws)
-    return bool((np.abs(np.array(deciding) - alpha) < _ERRORS * error).any())
+    own, options = (np.array(draws.pairs) == estimates.order[0]).any(axis=1), draws.options
+    tests, p = _tests(estimates, draws, band), band.p_adjusted[own].ravel()
+    return hangs_on_draws(tests, len(draws.methods), p, options.alpha, options.n_draws)
 
 
 def over_draws(estimates: Estimates) -> tuple[Findings, Tests | None]:

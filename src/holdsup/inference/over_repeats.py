@@ -5,20 +5,20 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from holdsup.arrays import TIE, Floats, Ints, observed_mean, ratio
+from holdsup.arrays import TIE, Bools, Floats, Ints, observed_mean, ratio
 from holdsup.errors import Note
+from holdsup.inference.by_dataset import LocalTests
 from holdsup.inference.composite import deciding_direction, directions
 from holdsup.inference.estimates import Estimates
-from holdsup.inference.findings import COMPOSITE, ByDataset, Difference, Estimate, Reversal
+from holdsup.inference.findings import COMPOSITE, ByDataset, Estimate
 from holdsup.inference.intervals import card_ends, t_interval, with_intervals
-from holdsup.inference.multiple import clear_of_zero, family_of, holm
+from holdsup.inference.multiple import family_of, holm
 from holdsup.inference.repeats import LONE_SPREAD, Noisy, Repeats, moments, of_runs
 from holdsup.inference.scopes import Sizes, Tests
 from holdsup.wording import listing
 
 _HOLM_UP_TO = 5_000_000
 """Of pairs × datasets. Past it only the leader's are kept, with Bonferroni's correction."""
-_STORED = 20_000
 _DRAWS = 2_000
 
 
@@ -26,6 +26,7 @@ class OverRepeats(NamedTuple):
     tests: Tests
     by_dataset: ByDataset
     spread: Floats
+    could_be_best: Bools | None
     notes: tuple[Note, ...]
 
 
@@ -97,7 +98,7 @@ def _by_dataset(
     found: Noisy,
     family: int,
     alpha: float,
-) -> ByDataset:
+) -> LocalTests:
     """`found` is for these pairs on each dataset, out of a `family` of so many tests."""
     (a, b), methods, datasets = pairs, estimates.best_first, estimates.standings.cells.datasets
     p, cards = _p(found, repeats.paired), repeats.cards
@@ -108,52 +109,23 @@ def _by_dataset(
     # A composite is tested on the metrics' ranges, and ranked on the observed ones.
     ranks = estimates.standings.ranks[estimates.order]
     side = np.sign(found.mean) * (np.sign(found.mean) == np.sign(ranks[b] - ranks[a]))
-    claimed = side * (adjusted <= alpha)
-    metric, sign = cards[0].id if len(cards) == 1 else COMPOSITE, deciding_direction(cards)
-    names = np.array(datasets, dtype=object)
-    reversals = tuple(
-        Reversal(
-            methods[a[i]],
-            methods[b[i]],
-            metric,
-            tuple(names[claimed[i] > 0]),
-            tuple(names[claimed[i] < 0]),
-        )
-        for i in np.flatnonzero((claimed > 0).any(axis=1) & (claimed < 0).any(axis=1))
+    sign, runs = deciding_direction(cards), moments(repeats.merits)[2].astype(int)
+    return LocalTests(
+        methods,
+        datasets,
+        cards[0].id if len(cards) == 1 else COMPOSITE,
+        _described(repeats)[0],
+        alpha,
+        a,
+        b,
+        side,
+        p,
+        adjusted,
+        np.minimum(runs[a], runs[b]),
+        lambda kept: t_interval(
+            sign * found.mean[kept], found.error[kept], found.freedom[kept], alpha / max(family, 1)
+        ),
     )
-    tested, own = ~np.isnan(p), (a == 0)[:, None]
-    kept = next(
-        (each for each in (tested, tested & own) if each.sum() <= _STORED),
-        tested & own & (side < 0),
-    )
-    lead, low, high = t_interval(
-        sign * found.mean[kept], found.error[kept], found.freedom[kept], alpha / max(family, 1)
-    )
-    low, high = clear_of_zero(lead, low, high, claimed[kept] != 0)
-    runs, test = moments(repeats.merits)[2], _described(repeats)[0]
-    columns = (lead, low, high, p[kept], adjusted[kept], claimed[kept] != 0)
-    differences = tuple(
-        Difference(
-            methods[a[i]],
-            methods[b[i]],
-            metric,
-            datasets[d],
-            size,
-            bottom,
-            top,
-            alone,
-            together,
-            significant,
-            test,
-            int(min(runs[a[i], d], runs[b[i], d])),
-            methods[a[i] if side[i, d] > 0 else b[i]] if side[i, d] else None,
-            False,
-        )
-        for (i, d), size, bottom, top, alone, together, significant in zip(
-            np.argwhere(kept).tolist(), *(c.tolist() for c in columns), strict=True
-        )
-    )
-    return ByDataset(tuple(_estimates(repeats, estimates, alpha)), differences, reversals)
 
 
 def over_repeats(
@@ -203,10 +175,13 @@ def over_repeats(
         untested="not tested, since some datasets have only one run" if np.isnan(p).all() else None,
         **_values(repeats, standings.dataset_weights, alpha, seed),
     )
+    where = _by_dataset(repeats, estimates, (a[kept], b[kept]), each, family, alpha)
+    own = tuple(_estimates(repeats, estimates, alpha))
     return OverRepeats(
         tests,
-        _by_dataset(repeats, estimates, (a[kept], b[kept]), each, family, alpha),
+        ByDataset(own, where.differences(), where.reversals()),
         np.sqrt(moments(repeats.runs)[1]),
+        where.could_be_best(standings.ranks[estimates.order]),
         tuple(_notes(repeats, estimates.best_first, widening)),
     )
 

@@ -11,6 +11,7 @@ from holdsup.arrays import Bools, Floats, Ints, Number
 HERE, BEYOND = SCOPES = "here", "beyond"
 POWER = 0.8
 _MOST_TIMES = 1_000
+_ERRORS = 3
 
 
 @dataclass(frozen=True)
@@ -130,14 +131,24 @@ class Tests:
         )
         return p[1:]
 
+    def bonferroni_out(self, methods: int) -> Floats:
+        tested = ~np.isnan(self.p)
+        rivals = np.bincount(np.r_[self.a[tested], self.b[tested]], minlength=methods)
+        return self.p / 2 * rivals[self.loser]
+
     def ruling_out(self, methods: int) -> Floats:
         """For each method, the p of the claim that it is not the best."""
-        loser, tested = self.loser, ~np.isnan(self.p)
-        rivals = np.bincount(np.r_[self.a[tested], self.b[tested]], minlength=methods)
-        p_out = self.p / 2 * rivals[loser] if self.p_out is None else self.p_out
-        least, led = np.ones(methods), tested & (self.side != 0)
+        p_out = self.bonferroni_out(methods) if self.p_out is None else self.p_out
+        least, loser, led = np.ones(methods), self.loser, ~np.isnan(self.p) & (self.side != 0)
         np.minimum.at(least, loser[led], np.fmin(p_out, self.p_adjusted)[led])
         return least
+
+
+def hangs_on_draws(tests: Tests, methods: int, own: Floats, alpha: float, n_draws: int) -> bool:
+    """Whether the noise of the draws could change the best set, or one of the leader's `own` p."""
+    winning = tests.against_leader(methods).max()
+    deciding = np.r_[winning, own, tests.ruling_out(methods) * (winning > alpha)]
+    return bool((np.abs(deciding - alpha) < _ERRORS * np.sqrt(alpha * (1 - alpha) / n_draws)).any())
 
 
 def best_set(tests: Tests | None, place: Ints, failed: Bools, alpha: float) -> tuple[bool, Bools]:

@@ -2,12 +2,14 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
 from holdsup.arrays import Floats, observed_mean, ratio
 from holdsup.rankings import bradley_terry_from_wins, kemeny_from_wins, to_mid
 from holdsup.rankings.consensus import ROUNDING, count_wins
+from holdsup.rankings.worths import ELO, ELO_CENTRE
 
 
 def mean_rank_from_wins(wins: Floats, shared: Floats) -> Floats:
@@ -23,7 +25,7 @@ def mean_rank(ranks: Floats, weights: Floats) -> Floats:
     return weights @ to_mid(ranks) / weights.sum()
 
 
-def _middle(values: Floats, weights: Floats, trim: float) -> Floats:
+def _middle(values: Floats, weights: Floats, trim: Any) -> Floats:
     """The mean of what lies between the weighted quantiles `trim` and 1 - `trim`."""
     order = np.argsort(values, axis=-2)
     ordered = np.take_along_axis(values, order, -2)
@@ -31,8 +33,17 @@ def _middle(values: Floats, weights: Floats, trim: float) -> Floats:
     mass = ratio(mass, mass.sum(axis=-2, keepdims=True), 0.0)
     top = np.cumsum(mass, axis=-2)
     inside = np.minimum(top, 1 - trim) - np.maximum(top - mass, trim)
-    share = np.maximum(inside, 0) if trim < 0.5 else (inside > -1e-9) & (mass > 0)
+    share = np.maximum(inside, 0) if np.all(trim < 0.5) else (inside > -1e-9) & (mass > 0)
     return observed_mean(ordered, -2, share)
+
+
+def interquartile_mean(runs: Floats, weights: Floats) -> Floats:
+    """Of method × dataset × repeat: the mean of all runs but the best and the worst quarter, which
+    are rounded down to whole runs."""
+    flat = runs.reshape(len(runs), -1).T
+    each = np.repeat(weights, runs.shape[2])
+    size = (~np.isnan(flat) & (each > 0)[:, None]).sum(axis=0)
+    return _middle(flat, each, ratio(size // 4, size, 0.0))
 
 
 def _from_wins(consensus: Callable[[Floats], Floats]) -> Callable[[Floats, Floats], Floats]:
@@ -65,7 +76,7 @@ POOLINGS = {
     "median": Pooling("median composite", "composite", lambda x, w: _middle(x, w, 0.5)),
     "iqm": Pooling("interquartile mean composite", "composite", lambda x, w: _middle(x, w, 0.25)),
     "bradley_terry": Pooling("Bradley-Terry log-worth", "ranks", _log_worths),
-    "elo": Pooling("Elo rating", "ranks", lambda r, w: 1000 + 400 / np.log(10) * _log_worths(r, w)),
+    "elo": Pooling("Elo rating", "ranks", lambda r, w: ELO_CENTRE + ELO * _log_worths(r, w)),
     "kemeny": Pooling(
         "Kemeny place", "ranks", _from_wins(lambda w: len(w) - kemeny_from_wins(w).scores), -1
     ),

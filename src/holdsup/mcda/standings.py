@@ -14,7 +14,7 @@ from holdsup.mcda.aggregate import AGGREGATIONS, aggregate
 from holdsup.mcda.context import SCALES, registry_context
 from holdsup.mcda.normalize import NORMALIZATIONS, Scaling
 from holdsup.mcda.pipeline import check_options, fill_missing, normalize_all, scalings_for
-from holdsup.mcda.pooling import POOLINGS, POOLS, RAW_MEAN, mean_rank
+from holdsup.mcda.pooling import POOLINGS, POOLS, RAW_MEAN, interquartile_mean, mean_rank
 from holdsup.mcda.weights import weigh
 from holdsup.rankings import competition_ranks, dense_ranks
 from holdsup.scores import MISSING, Cells, Scores, as_compared, from_target, merit, worst_values
@@ -222,6 +222,22 @@ class Standings:
         cells = self.cells
         return np.where(cells.failed, worst_values(cells.values, cells.cards), cells.values)
 
+    @property
+    def own_runs(self) -> Floats | None:
+        """Of the only metric, method × dataset × repeat `as_compared`; None without repeats."""
+        scores, cells = self.scores, self.cells
+        if len(self.metrics) > 1 or scores.values.shape[3] == 1:
+            return None
+        runs = scores.runs(self.recipe.missing)[:, np.isin(scores.datasets, cells.datasets)]
+        runs = as_compared(runs.swapaxes(2, 3), cells.cards)[0][..., 0]
+        return np.where(cells.ranked[..., None], runs, np.nan)
+
+    @property
+    def pools_runs(self) -> bool:
+        """Whether the headline is the interquartile mean of the runs, in the metric's units."""
+        repeated = len(self.metrics) == 1 and self.scores.values.shape[3] > 1
+        return self.recipe.pool == "iqm" and repeated and self.recipe.normalization is None
+
     def raw_means(self, dataset_weights: Floats) -> Floats:
         """Each metric's mean `as_compared`, over the datasets that all methods have.
 
@@ -249,6 +265,8 @@ class Standings:
             z = self._normalize(from_target(means, self.cells.cards))
             chosen = weigh(z, self.recipe.weights if weights is None else weights, self.metrics)
             return aggregate(z, chosen, self.recipe.aggregation)
+        if self.pools_runs and (runs := self.own_runs) is not None:
+            return interquartile_mean(runs, shares)
         within = self._within
         if weights is not None:
             chosen = weigh(self._scaled, weights[..., None, :], self.metrics)
@@ -258,7 +276,7 @@ class Standings:
 
     def merit_of(self, score: Floats) -> Floats:
         """A headline figure turned so that larger is better; an undefined one is the worst."""
-        if self.recipe.pool != RAW_MEAN:
+        if self.recipe.pool != RAW_MEAN and not self.pools_runs:
             score = POOLINGS[self.recipe.pool].sign * score
         elif len(self.metrics) == 1:
             score = merit(score, self.cells.cards[0].as_compared)
@@ -280,7 +298,7 @@ class Standings:
 
     def place_of(self, score: Floats) -> Ints:
         """Competition ranks of headline figures."""
-        raw = self.recipe.pool == RAW_MEAN and len(self.metrics) == 1
+        raw = self.pools_runs or (self.recipe.pool == RAW_MEAN and len(self.metrics) == 1)
         places = competition_ranks(self.merit_of(score), scale=0.0 if raw else 1.0)
         return self.provisional_last(places)
 

@@ -11,7 +11,7 @@ from holdsup.comparison.records import Profile, Ranked
 from holdsup.comparison.result import Comparison
 from holdsup.plots.base import BLUE, GREY, INK, as_typed, label_inches, series_style
 from holdsup.plots.result import ResultDisplay
-from holdsup.wording import number
+from holdsup.wording import number, plural
 
 _NAMED_CURVES = 8
 
@@ -122,7 +122,7 @@ class PerformanceProfileDisplay(ResultDisplay):
         ax.yaxis.set_major_formatter(PercentFormatter(1))
         ax.set(
             xlabel="Gap to the best, in scaled score",
-            ylabel=f"Share of {self.unit}s",
+            ylabel=f"Share of {plural(self.unit)}",
             ylim=(-0.02, 1.02),
         )
         return self

@@ -16,6 +16,10 @@ MOST_METHODS, MOST_SITES, MOST_ROWS = 8, 24, 45
 HEADLINE, POOLED = "Weighted mean", "All rows pooled"
 
 
+def _headline(evidence: Findings) -> str:
+    return "Overall" if evidence.basis else HEADLINE
+
+
 def _best_first(evidence: Findings) -> list[str]:
     order = np.argsort(-merit(evidence.headline, evidence.headline_metric), kind="stable")
     return [evidence.methods[m] for m in order]
@@ -112,12 +116,13 @@ class SiteForestDisplay(Display):
 
         by_site, mean = row(evidence.estimates), row(evidence.headline_estimates)[None]
         rows = [by_site[site] for site in sites]
-        names = [f"{site} (n = {max(e.n for e in by_site[site]):,})" for site in sites]
+        sizes = {site: max(e.n for e in by_site[site]) for site in sites}
+        names = [site + f" (n = {size:,})" * (size > 0) for site, size in sizes.items()]
         if len(evidence.sites) > 1:
             # A mean of distances from a target has no place on the axis of the values.
             signed, pooled = evidence.metrics[ids.index(metric)].target is not None, by_site[None]
             if not signed:
-                rows, names = [*rows, mean], [*names, HEADLINE]
+                rows, names = [*rows, mean], [*names, _headline(evidence)]
             if signed or not np.allclose(
                 [e.value for e in mean], [e.value for e in pooled], equal_nan=True
             ):
@@ -233,8 +238,8 @@ class PairedDifferenceDisplay(Display):
             if not found:
                 raise InputError(f"{pair!r} is not one of the pairs that were compared.")
             sites = _shown_sites(evidence, MOST_ROWS)
-            shown = [(site, found[site], pair[0]) for site in sites]
-            shown.append((HEADLINE, found[None], pair[0]))
+            shown = [(site, found[site], pair[0]) for site in sites if site in found]
+            shown.append((_headline(evidence), found[None], pair[0]))
             title, what = _cut((len(sites), len(evidence.sites), "sites")), " − ".join(pair)
         numbers = [
             (r.difference, r.low, r.high) if r.a == first else (-r.difference, -r.high, -r.low)

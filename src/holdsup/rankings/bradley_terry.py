@@ -12,7 +12,9 @@ from holdsup.rankings.convert import to_mid
 from holdsup.rankings.worths import Worths, fit_worths, pair_slopes, rows_behind, win_chances
 
 
-def bradley_terry(y: Any, *, sample_weight: ArrayLike | None = None) -> Worths:
+def bradley_terry(
+    y: Any, *, sample_weight: ArrayLike | None = None, anchor: int | None = None
+) -> Worths:
     """Worths from all the pairs in each ranking, a tie being half a win for each side.
 
     Label i comes before j with chance worth i / (worth i + worth j). The standard errors take a
@@ -22,6 +24,7 @@ def bradley_terry(y: Any, *, sample_weight: ArrayLike | None = None) -> Worths:
     Args:
         y: (rows, labels) dense positions from 1, the best. Ties and NaN (unranked) are allowed.
         sample_weight: For each row, the number of copies that it counts as.
+        anchor: The index of a label. The standard errors are then of the differences from it.
 
     Example:
         >>> from holdsup.rankings import bradley_terry
@@ -35,6 +38,7 @@ def bradley_terry(y: Any, *, sample_weight: ArrayLike | None = None) -> Worths:
         partial(pair_slopes, wins),
         rows_behind(rankings, weights),
         lambda scores: surplus_wins(rankings, win_chances(scores)) * np.sqrt(weights)[:, None],
+        anchor,
     )
 
 

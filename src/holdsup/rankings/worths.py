@@ -2,11 +2,11 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from holdsup.arrays import Bools, Floats
+from holdsup.arrays import Bools, Floats, Ints
 from holdsup.errors import InputError, Note
 from holdsup.rankings.consensus import Consensus
 from holdsup.rankings.convert import dense_ranks
@@ -17,6 +17,9 @@ if TYPE_CHECKING:
 Slopes = Callable[[Floats], tuple[Floats, Floats]]
 """From log-worths to the gradient of a log-likelihood and its information matrix."""
 
+ELO = 400 / np.log(10)
+"""Elo points in a unit of log-worth."""
+ELO_CENTRE = 1000
 _MOST_STEPS = 200
 # With the 1e-12 of `dense_ranks`, log-worths within 1e-9 tie: the fit is more precise than that.
 _TIE_SCALE = 1e3
@@ -83,6 +86,26 @@ def _all_reached(links: Bools) -> bool:
     return bool(reached.all())
 
 
+def linked_groups(links: Bools) -> Ints:
+    """For each label, the first label that some chain of links leads to."""
+    group = np.arange(len(links))
+    while ((lower := np.where(links, group, group[:, None]).min(axis=1)) < group).any():
+        group = np.minimum(group, lower)[np.minimum(group, lower)]
+    return group
+
+
+def virtual_ties(size: int) -> Floats:
+    """The wins of one tie for each label, spread over its rivals."""
+    return (1 - np.eye(size)) / (2 * (size - 1))
+
+
+def inverse_of(information: Floats, anchor: int | None = None) -> Floats:
+    """From a gradient in a row to the change in each log-worth, less their mean or the anchor's."""
+    inverse: Any = np.linalg.inv(_anchored(information))
+    inverse -= inverse.mean(axis=0)
+    return inverse if anchor is None else inverse - inverse[:, [anchor]]
+
+
 def _anchored(information: Floats) -> Floats:
     """Made invertible: only differences of log-worths are identified, so their mean is held."""
     return information + information.diagonal().mean() / len(information)
@@ -112,26 +135,26 @@ def fit_worths(
     slopes: Slopes,
     observations: Floats,
     contributions: Callable[[Floats], Floats] | None = None,
+    anchor: int | None = None,
 ) -> Worths:
     """Maximum likelihood, regularized only if no finite estimate exists.
 
     `observations` counts what is independent for each label. `contributions` gives each row's part
     of the gradient, times the root of its weight. The standard errors are then the larger of the
     sandwich's, which allows for dependence within a row, and the model's, which does not shrink
-    to 0 when a few rows happen to agree.
+    to 0 when a few rows happen to agree. With an `anchor`, they are of the differences from it.
     """
     size = len(wins)
     regularized = not (_all_reached(wins > 0) and _all_reached(wins.T > 0))
-    virtual = (1 - np.eye(size)) / (2 * (size - 1))
+    virtual = virtual_ties(size)
 
     def with_virtual_ties(scores: Floats) -> tuple[Floats, Floats]:
         real, added = slopes(scores), pair_slopes(virtual, scores)
         return real[0] + added[0], real[1] + added[1]
 
     scores, information = _maximize(with_virtual_ties if regularized else slopes, size)
-    inverse = np.linalg.inv(_anchored(information))
-    inverse -= inverse.mean(axis=0)
-    variances, freedom = inverse.diagonal(), np.maximum(observations - 1, 1)
+    inverse, freedom = inverse_of(information, anchor), np.maximum(observations - 1, 1)
+    variances = inverse.diagonal() - (0 if anchor is None else inverse[anchor])
     if contributions is not None:
         sandwich = np.square(contributions(scores) @ inverse).sum(axis=0)
         variances = np.maximum(variances, sandwich * (freedom + 1) / freedom)

@@ -137,8 +137,8 @@ def possible_files(kind: str) -> list[str]:
         "weight-change variance"
     )
     usual_tables = (
-        "ranking exceptions pairs scores groups deviations means leave-one-out choices poolings "
-        "central-weights metric-influence not-run estimates reversals differences"
+        "ranking leaderboard exceptions pairs scores groups deviations means leave-one-out choices "
+        "poolings central-weights metric-influence not-run estimates reversals differences"
     )
     figures, tables = usual_figures.split(), [*usual_tables.split(), *numbered("scores", 100)]
     if KINDS[kind].resampled:
@@ -146,7 +146,7 @@ def possible_files(kind: str) -> list[str]:
         tables += ["spread"]
     else:
         figures += ["critical-difference", "bayesian"]
-    for detail in (detail for detail in DETAILS if detail.kind == kind):
+    for detail in (detail for detail in DETAILS if kind in detail.kinds):
         figures += detail.figures
         tables += detail.tables
     return [

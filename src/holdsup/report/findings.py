@@ -7,7 +7,7 @@ from holdsup import plots
 from holdsup.comparison.result import Comparison
 from holdsup.content import DRAWN_METRICS, Figure, ReportTable, Section, section
 from holdsup.inference.findings import ByDataset, Findings
-from holdsup.wording import listing, preposition
+from holdsup.wording import listing, plural, preposition
 
 
 def findings_sections(result: Comparison) -> list[Section]:
@@ -40,7 +40,9 @@ def _estimates(evidence: Findings, unit: str) -> Iterator[Figure | ReportTable]:
     measures = {card.id: evidence.headline_measure(card) for card in evidence.metrics}
     labelled = [("(headline)", measures[e.metric], e) for e in evidence.headline_estimates]
     labelled += [
-        ("(pooled)" if e.site is None else e.site, e.metric, e) for e in evidence.estimates
+        ("(pooled)" if e.site is None else e.site, e.metric, e)
+        for e in evidence.estimates
+        if e.site is not None or not evidence.basis
     ]
     rows = [
         [e.method, site, metric, e.value, e.low, e.high, e.n, e.events, e.usable, e.reason or ""]
@@ -58,13 +60,11 @@ def _estimates(evidence: Findings, unit: str) -> Iterator[Figure | ReportTable]:
         "Usable draws",
         "Why undefined",
     ]
-    yield ReportTable(
-        "estimates",
-        "Every estimate",
-        columns,
-        rows,
-        reading=f"The headline is the mean over {unit}s; pooled is all rows together.",
-    )
+    reading = f"The headline is the mean over {plural(unit)}; pooled is all rows together."
+    if evidence.basis:
+        columns, rows = [*columns[:7], columns[9]], [[*row[:7], row[9]] for row in rows]
+        reading = f"Each interval is for its own value, at {level}."
+    yield ReportTable("estimates", "Every estimate", columns, rows, reading=reading)
     rows = [
         [
             s.method,
@@ -95,7 +95,7 @@ def _estimates(evidence: Findings, unit: str) -> Iterator[Figure | ReportTable]:
         columns, rows, reading = columns[:-2], [row[:-2] for row in rows], ""
     yield ReportTable(
         "spread",
-        f"Worst {unit}, and the gap between {unit}s",
+        f"Worst {unit}, and the gap between {plural(unit)}",
         columns,
         rows,
         reading=reading,
@@ -114,9 +114,9 @@ def _differences(result: Comparison, evidence: Findings) -> Iterator[Figure | Re
     top = result.pairs[0]
     shown = {frozenset((top.a, top.b)): (top.a, top.b, evidence.metrics[0].id)}
     shown |= {frozenset((r.a, r.b)): (r.a, r.b, r.metric) for r in evidence.reversals[:2]}
-    for index, (a, b, metric) in enumerate(
-        shown.values() if len(evidence.sites) > 1 else (), start=1
-    ):
+    local = {frozenset((r.a, r.b)) for r in evidence.differences if r.site is not None}
+    drawn = [each for pair, each in shown.items() if pair in local and len(evidence.sites) > 1]
+    for index, (a, b, metric) in enumerate(drawn, start=1):
         reading = "Filled markers on both sides of zero are a confirmed reversal."
         yield Figure(
             f"differences-{index}",

@@ -12,7 +12,7 @@ from holdsup.inference.pairs import TESTS
 from holdsup.inference.scopes import HERE
 from holdsup.mcda.pooling import RAW_MEAN
 from holdsup.report.resampling_methods import on_draws
-from holdsup.wording import capital, count, listing
+from holdsup.wording import capital, count, listing, plural
 
 _AGGREGATIONS = {
     "saw": "a weighted sum",
@@ -52,6 +52,16 @@ _COUNTED = (
     "unshared_folds",
     "last_round",
     "provisional",
+    "imputed_rows",
+)
+_OF_CASES = (
+    "tasks_not_shared",
+    "models_unranked",
+    "logs_unfinished",
+    "unanswered",
+    "not_asked",
+    "tasks_aside",
+    "never_met",
 )
 
 
@@ -59,7 +69,10 @@ def methods_paragraph(result: Comparison) -> tuple[str, list[str]]:
     """The paragraph, and the references that it cites."""
     analysis = _on_scores(result) if result.evidence is None else on_draws(result, _family(result))
     own = [detail.methods(part) for detail, part in result.details]
-    text = " ".join(filter(None, [*_opening(result), *own, *analysis, *_further(result)]))
+    own += [note.brief or note.message for note in result.notes if note.code in _OF_CASES]
+    text = " ".join(
+        filter(None, [*_opening(result), *own, *analysis, *_beyond(result), *_further(result)])
+    )
     references = read_yaml(Path(__file__).with_name("references.yaml"))
     return text, sorted(full for short, full in references.items() if short in text)
 
@@ -84,7 +97,9 @@ def _opening(result: Comparison) -> Iterator[str]:
         yield f"Only rows with {listing(kept)} were used."
     if exclude := settings.get("exclude"):
         yield f"Methods matching {listing(exclude, 100, 'or')} were excluded."
-    if len(metrics) > 1 or settings.get("pool") in ("mean", "median", "iqm"):
+    if anchor := settings.get("anchor"):
+        yield f"Elo ratings were shifted to put {anchor} at 1,000."
+    if len(metrics) > 1 or (settings.get("pool") != RAW_MEAN and "composite" in result.headline):
         of_means = result.evidence is not None or settings["pool"] == RAW_MEAN
         yield _combining(settings, unit, of_means)
 
@@ -119,8 +134,8 @@ def _combining(settings: dict[str, Any], unit: str, of_means: bool) -> str:
         return f"The metric was scaled {scaled}, using {ranges}."
     if of_means:
         return (
-            f"Each metric's mean over the {unit}s was scaled {scaled}, using {ranges}, and these "
-            f"were {combined}. Each {unit}'s own order came from its values in the same way."
+            f"Each metric's mean over the {plural(unit)} was scaled {scaled}, using {ranges}, and "
+            f"these were {combined}. Each {unit}'s own order came from its values in the same way."
         )
     return f"Each metric was scaled {scaled}, using {ranges}, and the metrics were {combined}."
 
@@ -157,16 +172,19 @@ def _on_scores(result: Comparison) -> Iterator[str]:
             "where both ran, and the Skillings-Mack test (Skillings and Mack, 1981) asked "
             "whether any methods differ."
         )
-    test = (result.claims and result.claims.beyond.test) or result.pairs[0].test
-    if test in TESTS and not (result.claims and result.claims.beyond.untested):
+
+
+def _beyond(result: Comparison) -> Iterator[str]:
+    test = result.claims.beyond.test if result.claims else result.omnibus and result.pairs[0].test
+    if test in TESTS:
         yield (
-            f"{_family(result)} compared on their shared datasets, taken as a sample of others, by "
-            f"{TESTS[test].described}."
+            f"{_family(result)} compared on their shared {plural(result.unit)}, taken as a sample "
+            f"of others, by {TESTS[test].described}."
         )
         holm = "Holm's correction (Holm, 1979)" if TESTS[test].holm else "the test itself"
         yield (
             f"A method was said to beat another if it passed {holm} at a family-wise level of "
-            f"{settings['alpha']:g} and had more wins than losses."
+            f"{result.settings['alpha']:g} and had more wins than losses."
         )
 
 
@@ -191,7 +209,7 @@ def _best_set(result: Comparison) -> Iterator[str]:
         return
     rule = (
         "its own one-sided max-t test"
-        if result.evidence
+        if result.evidence and not result.over_datasets
         else "one-sided tests with Bonferroni's correction"
     )
     yield (
@@ -210,7 +228,8 @@ def _further(result: Comparison) -> Iterator[str]:
             f"of methods less those it beats{narrowed}."
         )
     if result.concordance:
-        yield f"Agreement between {result.unit}s was measured by Kendall's tau-b (Kendall, 1945)."
+        units = plural(result.unit)
+        yield f"Agreement between {units} was measured by Kendall's tau-b (Kendall, 1945)."
     if found := result.robustness:
         if found.specification:
             yield (

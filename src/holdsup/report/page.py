@@ -15,7 +15,7 @@ from holdsup.errors import Spelling, as_keyword
 from holdsup.mcda.pooling import RAW_MEAN
 from holdsup.report import tables
 from holdsup.report.methods import methods_paragraph
-from holdsup.wording import preposition, printable
+from holdsup.wording import count, preposition, printable
 
 _HOVER_CELLS = 30_000
 _SLIDER_CELLS = 200_000
@@ -36,7 +36,7 @@ def _templates() -> jinja2.Environment:
         "figure": lambda x: isinstance(x, Figure),
         "table": lambda x: isinstance(x, ReportTable),
     }
-    environment.globals |= {"most_rows": _TABLE_ROWS}
+    environment.globals |= {"most_rows": _TABLE_ROWS, "count": count}
     return environment
 
 

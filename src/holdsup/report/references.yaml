@@ -41,3 +41,6 @@ Nadeau and Bengio, 2003: >-
   239-281.
 Westfall and Young, 1993: >-
   Westfall, P. H. and Young, S. S. (1993). Resampling-Based Multiple Testing. Wiley.
+Bradley and Terry, 1952: >-
+  Bradley, R. A. and Terry, M. E. (1952). Rank analysis of incomplete block designs: I. The method
+  of paired comparisons. Biometrika 39, 324-345.

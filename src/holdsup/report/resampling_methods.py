@@ -4,7 +4,8 @@ from collections.abc import Iterator
 
 from holdsup.comparison.result import Comparison
 from holdsup.inference.findings import Findings
-from holdsup.wording import count, listing
+from holdsup.inference.over_covariance import STEADY_FREEDOM
+from holdsup.wording import count, listing, plural
 
 _SMALL_CELLS = {
     "lone_cases": "Sites with fewer than {} cases, in all as well as each, were left out.",
@@ -17,6 +18,9 @@ def on_draws(result: Comparison, family: str) -> Iterator[str]:
     """`family` opens the sentence on the pairs that were tested."""
     evidence = result.evidence
     assert evidence is not None
+    if evidence.basis:
+        yield from _on_covariance(result, evidence, family)
+        return
     yield from _inputs(result)
     yield from _headline(result, evidence)
     yield _draws(result, evidence)
@@ -28,7 +32,7 @@ def on_draws(result: Comparison, family: str) -> Iterator[str]:
     tests = listing(sorted({record.test.removesuffix(", max-t") for record in tested}))
     families = (
         f"under step-down max-t (Westfall and Young, 1993) at the level {evidence.alpha:g}"
-        + f", with the {result.unit}s as a family of their own" * by_site
+        + f", with the {plural(result.unit)} as a family of their own" * by_site
         if result.claims
         else f"as one family under a max-t band at the level {evidence.alpha:g}"
     )
@@ -41,6 +45,20 @@ def on_draws(result: Comparison, family: str) -> Iterator[str]:
             "A reversal was confirmed where each of two methods beat the other for some "
             f"{result.unit}."
         )
+
+
+def _on_covariance(result: Comparison, evidence: Findings, family: str) -> Iterator[str]:
+    yield evidence.basis
+    if not result.claims or not (test := result.claims.here.test):
+        return
+    holm = "Holm's correction (Holm, 1979)"
+    yield (
+        f"{family} compared by a {test} at a family-wise level of {evidence.alpha:g}: by step-down "
+        f"max-t (Westfall and Young, 1993) on {evidence.n_draws:,} normal draws from the "
+        f"covariance, or with {holm} where that had under {STEADY_FREEDOM} degrees of freedom."
+    )
+    if evidence.reversals_tested:
+        yield f"The pairs for each {result.unit} were a family of their own, with {holm}."
 
 
 def _inputs(result: Comparison) -> Iterator[str]:
@@ -68,7 +86,7 @@ def _headline(result: Comparison, evidence: Findings) -> Iterator[str]:
             if len(set(weights)) > 1
             else next(iter(weights), "size")
         )
-        yield f"The values were averaged over the {unit}s, weighted by {weighted}."
+        yield f"The values were averaged over the {plural(unit)}, weighted by {weighted}."
         for card in evidence.metrics:
             if evidence.headline_measure(card) != card.id:
                 yield f"For {card.id} they were each {unit}'s distance from {card.target:g}."

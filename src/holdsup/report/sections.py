@@ -11,7 +11,7 @@ from holdsup.plots.result import ResultDisplay
 from holdsup.report import tables
 from holdsup.report.findings import findings_sections
 from holdsup.report.fragility import fragility_items
-from holdsup.wording import p_value, preposition
+from holdsup.wording import p_value, plural, preposition
 
 
 def sections(result: Comparison) -> list[Section]:
@@ -43,6 +43,7 @@ def sections(result: Comparison) -> list[Section]:
             "be best.",
         ),
         tables.ranking(result),
+        tables.leaderboard(result),
         tables.exceptions(result),
     ]
     pairs = [
@@ -58,8 +59,8 @@ def sections(result: Comparison) -> list[Section]:
             plots.WinMatrixDisplay,
             "wins",
             "Pairwise wins",
-            f"The share of {unit}s {at} which the row is ahead of the column; a dot means that it "
-            "beats it overall.",
+            f"The share of {plural(unit)} {at} which the row is ahead of the column; a dot means "
+            "that it beats it overall.",
         ),
         tables.pairs(result),
     ]
@@ -85,8 +86,8 @@ def sections(result: Comparison) -> list[Section]:
         figure(
             plots.AgreementDisplay,
             "agreement",
-            f"Agreement between {unit}s",
-            f"Blue {unit}s order the methods alike and red ones oppositely. A frame marks a "
+            f"Agreement between {plural(unit)}",
+            f"Blue {plural(unit)} order the methods alike and red ones oppositely. A frame marks a "
             "linked group.",
         ),
         tables.groups(result),
@@ -114,7 +115,7 @@ def sections(result: Comparison) -> list[Section]:
         *findings_sections(result),
         section("pairs", "Who beats whom", pairs),
         section("datasets", f"By {unit}", by_dataset),
-        section("agreement", f"Do the {unit}s agree?", agreement),
+        section("agreement", f"Do the {plural(unit)} agree?", agreement),
         section("metrics", "By metric", metrics),
         section("robustness", "How fragile is the ranking?", fragility_items(result, figure)),
     ]

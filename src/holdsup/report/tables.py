@@ -11,9 +11,19 @@ from holdsup.inference.pairs import TESTS
 from holdsup.inference.scopes import SCOPES
 from holdsup.rankings.convert import dense_ranks
 from holdsup.scores import as_compared, merit
-from holdsup.wording import capital, listing
+from holdsup.wording import capital, listing, plural
 
 _CELLS_ON_PAGE = 10_000
+_LEADERBOARD = {
+    "win_rate": "Win rate",
+    "elo": "Elo",
+    "elo_low": "Elo: low",
+    "elo_high": "Elo: high",
+    "improvability": "Improvability",
+    "iqm": "IQM",
+    "iqm_low": "IQM: low",
+    "iqm_high": "IQM: high",
+}
 
 
 def ranking(result: Comparison) -> ReportTable:
@@ -23,7 +33,7 @@ def ranking(result: Comparison) -> ReportTable:
         result.headline[0].upper() + result.headline[1:],
         "Mean rank",
         "Rank set",
-        f"{result.unit.capitalize()}s",
+        plural(result.unit).capitalize(),
         "Times first",
     ]
     rows = [
@@ -57,6 +67,28 @@ def ranking(result: Comparison) -> ReportTable:
     return ReportTable("ranking", "All methods", columns, rows, best, reading, folded=False)
 
 
+def leaderboard(result: Comparison) -> ReportTable | None:
+    lines = result.ranking
+    fields = [f for f in _LEADERBOARD if any(getattr(line, f) is not None for line in lines)]
+    if not fields:
+        return None
+    level = f"{100 * (1 - result.settings['alpha']):g}%"
+    zero = result.settings.get("anchor") or "the mean"
+    readings = {
+        "win_rate": "The win rate is against the average rival, with a tie as half.",
+        "elo": f"Elo has {zero} at 1,000, and a {level} interval of its own.",
+        "improvability": "Improvability is the mean of 1 − best error / own error.",
+        "iqm": "IQM is the mean of the middle half of all runs, with an interval for new runs.",
+    }
+    return ReportTable(
+        "leaderboard",
+        "Leaderboard",
+        ["Method", *(_LEADERBOARD[name] for name in fields)],
+        [[line.method, *(getattr(line, name) for name in fields)] for line in lines],
+        reading=" ".join(readings[name] for name in fields if name in readings),
+    )
+
+
 def pairs(result: Comparison) -> ReportTable:
     columns = ["A", "B", "Wins", "Ties", "Losses", "Effect", "p", "Adjusted p", "Shown better"]
     rows = [
@@ -77,7 +109,7 @@ def pairs(result: Comparison) -> ReportTable:
             )
     scoped = f" Claims are {result.where()}." * bool(result.verdict.scope)
     test = TESTS.get(result.settings.get("test", ""))
-    effect = test.effect if test else "its lead on shared cases"
+    effect = test.effect if test else "its lead"
     return ReportTable(
         "pairs",
         "Every pair",
@@ -140,7 +172,12 @@ def means(table: ScoreTable) -> ReportTable:
 
 
 def scores(table: ScoreTable, unit: str) -> list[ReportTable]:
-    tables = []
+    tables, tested = [], table.could_be_best if len(table.metrics) == 1 else None
+    bold = (
+        "The best of each row is in bold."
+        if tested is None
+        else "Bold is the best of each row, and all that a test of that row leaves with it."
+    )
     for index, card in enumerate(table.metrics):
         values = table.values[..., index].T
         cells = np.where(
@@ -156,10 +193,10 @@ def scores(table: ScoreTable, unit: str) -> list[ReportTable]:
                 f"{card.id} by {unit}",
                 [unit.capitalize(), *table.methods],
                 [[dataset, *row] for dataset, row in zip(table.datasets, cells, strict=True)],
-                best_cells(merit(values, card), 1, 1),
+                best_cells(merit(values, card) if tested is None else tested.T * 1.0, 1, 1),
                 "Mean ± sd of the repeats. "
                 * (table.sd is not None and not np.isnan(table.sd).all())
-                + "The best of each row is in bold.",
+                + bold,
                 on_page=table.values.size <= _CELLS_ON_PAGE,
             )
         )
@@ -180,7 +217,7 @@ def groups(result: Comparison) -> ReportTable | None:
     )
     return ReportTable(
         "groups",
-        f"Linked groups of {result.unit}s",
+        f"Linked groups of {plural(result.unit)}",
         ["Size", "Members", "Weakest pair", "Its tau"],
         rows,
         reading=reading,

@@ -17,7 +17,6 @@ from holdsup.metrics.formula import Metric
 from holdsup.options import Drawing
 from holdsup.wording import count, listing
 
-_MORE = 4
 _CHEAP = 1_000_000_000
 """Steps of about a nanosecond: one for each row that is scored in a draw."""
 _HELD_COST = 200
@@ -40,13 +39,11 @@ class ItemDraws(JointDraws, ABC):
         self._own_cases = [self.cases_key(m) for m in range(len(items.methods))]
 
     def redrawn(self) -> Self | None:
-        n_draws, methods = self.options.n_draws, len(self.methods)
-        more = n_draws * _MORE
+        more, methods = self.options.more_draws, len(self.methods)
         scored = len(self.items) * (methods if self.complete else methods**2) * len(self.cards)
         held = (len(self.pairs) + methods) * (len(self.sites) + 1) * len(self.cards)
-        unasked = n_draws in (Drawing.n_draws, Drawing.n_draws * _MORE)
         compiled = all(metric.compiled for metric in self._metrics)
-        if not (unasked and compiled) or (scored + _HELD_COST * held) * more > _CHEAP:
+        if not (more and compiled) or (scored + _HELD_COST * held) * more > _CHEAP:
             return None
         other = self._like(replace(self.options, n_draws=more))
         other.resampled, other.sampled_sites = self.resampled, self.sampled_sites

@@ -3,11 +3,9 @@
 import asyncio
 import gc
 import logging
-import sys
-import time
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from concurrent.futures import CancelledError, ThreadPoolExecutor
-from contextlib import AbstractContextManager, contextmanager, nullcontext, suppress
+from contextlib import AbstractContextManager, nullcontext, suppress
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -17,40 +15,19 @@ from holdsup.arrays import LANES, Floats
 from holdsup.errors import InputError
 from holdsup.metrics.sums import blocks_for
 from holdsup.options import Parallelism
+from holdsup.progress import progress_bar
 from holdsup.resampling.counts import Job, run_block
 
 if TYPE_CHECKING:
     from distributed import Client
 
-Progress = Callable[[int, int], None]
 _COUNT_BYTES = 1_300_000_000
 """Blocks of counts that are held at once on one machine."""
 _WORTH_THREADS = 20_000
 """With fewer units × models, a block is over before a thread is at work."""
-_QUIET_SECONDS = 1.0
 _CONNECT_SECONDS = 10
 _RESTART_SECONDS = 60
 _ATTEMPTS = 4
-
-
-@contextmanager
-def _bar() -> Iterator[Progress]:
-    from rich.console import Console
-    from rich.progress import Progress as Bar
-
-    bar = Bar(console=Console(stderr=True), transient=True, redirect_stdout=False)
-    task, start = bar.add_task("Resampling"), time.monotonic()
-
-    def show(done: int, total: int) -> None:
-        bar.update(task, completed=done, total=total)
-        if time.monotonic() - start > _QUIET_SECONDS and sys.stderr.isatty():
-            bar.start()
-
-    try:
-        yield show
-    finally:
-        if bar.live.is_started:
-            bar.stop()
 
 
 def _on_threads(job: Job, blocks: int, threads: int) -> Iterator[Floats]:
@@ -139,7 +116,7 @@ def run_draws(job: Job, n_draws: int, workers: Parallelism, threadsafe: bool = T
         )
     else:
         results = _on_cluster(job, blocks, workers.scheduler)
-    with _bar() as bar:
+    with progress_bar("Resampling") as bar:
         for block, result in enumerate(results):
             if block == 0:
                 draws = np.empty((*result.shape[:-1], n_draws))

@@ -4,9 +4,11 @@ A source of comparisons has `wrote(table, options)`, and `tidy(table, options)`,
 table and the options by which to read that.
 """
 
+from importlib import import_module
 from typing import Any
 
 from holdsup.sources import autolog, cross_validate, cv_results, hubs, layered, lists, metric_rows
+from holdsup.tables.logs import HELM, INSPECT, LM_EVAL, MTEB
 from holdsup.tables.table import Table
 
 SOURCES: dict[str, tuple[Any, ...]] = {
@@ -14,6 +16,7 @@ SOURCES: dict[str, tuple[Any, ...]] = {
     "forecasts": (hubs,),
 }
 """By kind of comparison."""
+_HARNESSES = {LM_EVAL: "lm_eval", INSPECT: "inspect_logs", HELM: "helm", MTEB: "mteb"}
 
 
 def tidied(kind: str, table: Table, options: Any) -> tuple[Table, Any]:
@@ -22,3 +25,8 @@ def tidied(kind: str, table: Table, options: Any) -> tuple[Table, Any]:
         if source.wrote(table, options):
             table, options = source.tidy(table, options)
     return table.where(options.where), options
+
+
+def harness(name: str) -> Any:
+    """The module that reads a harness's logs. It has `read(paths, asked)`, which gives runs."""
+    return import_module(f"{__name__}.{_HARNESSES[name]}")

@@ -23,6 +23,18 @@ _USUAL = {
     "finished": "finished|completed",
     "split": "(data)?(split|subset|set|partition)|phase|stage|mode|traintest",
     "unit": ".*units?",
+    "subtask": "sub(ject|task|set|category)|category|domain|topic|discipline",
+    "attempt": "(epoch|attempt|sample|trial|rollout|generation|repeat|repetition|seed|run)"
+    "(idx|index|num(ber)?|no)?|(attempt|trial|rollout|run|completion)id|rep",
+    "cluster": "(cluster|passage|context|story|conversation|dialog(ue)?|repo)(id)?|groupid",
+    "grade": "(is)?(correct|passed|pass|resolved|solved|success)|correctness|grade|rating"
+    "|(judge|final|eval)?score|value|result|outcome",
+    "outcome": "winner|outcome|result|vote|preference|preferred|choice|verdict|judge?ment|label"
+    "|score|winner(model|name|side)",
+    "prompt": "(prompt|question|item|query|instruction|example|conversation)(id|idx|index)?|qid",
+    "battle": "(battle|pair|match|comparison)?id",
+    "voter": "(voter|worker|judge|annotator|rater|user|evaluator|participant)(id|hash)?",
+    "count": "count|n|n?votes|num(ber)?(of)?votes|freq(uency)?",
     "time": ".*(date|time(stamp)?)|ds|t|(day|hour|minute|week|month|period|step)(no|num|idx)?",
 }
 # Trackers put these before a run's settings.

@@ -73,14 +73,23 @@ def _suffix(name: str) -> str:
     return PurePath(path.stem).suffix if path.suffix in _PACKED else path.suffix
 
 
-def _tables_among(names: Sequence[str], folder: str) -> list[str]:
-    """Of paths within a folder or an archive."""
+def _shown(names: Sequence[str], folder: str) -> list[str]:
     limits.check_size(f"{folder}: files", len(names), limits.FILES, _SMALLER)
-    shown = [
+    return [
         name
         for name in sorted(names)
         if not any(part.startswith((".", "__", "~$")) for part in PurePath(name).parts)
     ]
+
+
+def files_in(folder: str) -> list[str]:
+    """By their paths within it, but for hidden files and holdsup's own."""
+    found = (file for file in Path(folder).rglob("*") if file.is_file() and not is_sealed(file))
+    return _shown([os.path.relpath(file, folder) for file in found], folder)
+
+
+def _tables_among(shown: Sequence[str], folder: str) -> list[str]:
+    """Of paths within a folder or an archive."""
     for suffixes in _LIKELY:
         if found := [name for name in shown if _suffix(name) in suffixes]:
             return found
@@ -97,18 +106,13 @@ def files_at(path: PathLike) -> Iterator[File]:
     if name == "-":
         yield File("standard input", sys.stdin.buffer.read(), on_disk=False)
     elif os.path.isdir(name):
-        inside = [
-            os.path.relpath(file, name)
-            for file in Path(name).rglob("*")
-            if file.is_file() and not is_sealed(file)
-        ]
-        for member in _tables_among(inside, name):
+        for member in _tables_among(files_in(name), name):
             whole = os.path.join(name, member)
             yield File(whole, read_bytes(whole), partition=_partition(member))
     elif name.lower().endswith(".zip"):
         try:
             with zipfile.ZipFile(io.BytesIO(read_bytes(name))) as archive:
-                members = _tables_among(archive.namelist(), name)
+                members = _tables_among(_shown(archive.namelist(), name), name)
                 _check_unpacked(name, sum(archive.getinfo(each).file_size for each in members))
                 for member in members:
                     yield File(f"{name}/{member}", archive.read(member), name, _partition(member))

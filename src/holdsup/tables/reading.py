@@ -21,6 +21,7 @@ from holdsup.tables.cells import as_text, is_number
 from holdsup.tables.documents import from_json
 from holdsup.tables.grid import from_grid, from_text
 from holdsup.tables.header import header_names, without_twins
+from holdsup.tables.logs import refuse_log
 from holdsup.tables.paths import ARROW, JSON, PARQUET, File, files_at
 from holdsup.tables.sheets import WORKBOOKS, chosen, from_workbook
 from holdsup.tables.table import Levels, Origin, Table, stack
@@ -50,6 +51,7 @@ def _from_file(file: File, reading: Reading) -> Table:
     origin = Origin(name, digest, "row", is_file=file.on_disk, archive=file.archive)
     if not raw:
         raise InputError(f"{name}: the file is empty. Give a table with a header and rows.")
+    refuse_log(name, raw, suffix, packed=bool(file.archive) or raw is not file.raw)
     if suffix in (*PARQUET, *ARROW):
         return _from_frame(_read_columnar(raw, name, suffix in PARQUET), origin)
     if suffix in WORKBOOKS:

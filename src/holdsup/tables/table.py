@@ -216,11 +216,21 @@ class Table:
         return table
 
     def _factorized(self, name: str) -> tuple[Ints, pd.Index]:
-        values = self.frame[self.column(name)]
+        name, known = self.column(name), self._few_labels
+        if name in known:
+            return known[name][0].astype(np.int64), known[name][1]
         try:
-            return pd.factorize(values, use_na_sentinel=False)
+            codes, distinct = pd.factorize(self.frame[name], use_na_sentinel=False)
         except TypeError:  # Cells that hold dicts or lists.
-            return pd.factorize(values.map(str))
+            codes, distinct = pd.factorize(self.frame[name].map(str))
+        if len(distinct) < 2**16:
+            known[name] = codes.astype(np.uint16), distinct
+        return codes, distinct
+
+    @cached_property
+    def _few_labels(self) -> dict[str, tuple[np.ndarray, pd.Index]]:
+        """Columns that were factorized, if that takes little room to keep."""
+        return {}
 
     def _converted(self, name: str, convert: Any) -> Any:
         try:

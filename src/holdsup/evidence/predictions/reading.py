@@ -12,8 +12,8 @@ from holdsup.declaring import as_list
 from holdsup.errors import InputError, Note, Setting, adding, either, instead, leave_out
 from holdsup.evidence.case_files import FILE, Wanted, table_of_cases
 from holdsup.evidence.classes import cells_of
+from holdsup.evidence.dependence import named_clusters, with_dependence
 from holdsup.evidence.predictions import layouts
-from holdsup.evidence.predictions.dependence import with_dependence
 from holdsup.evidence.predictions.models import (
     NamedValues,
     kept_models,
@@ -47,7 +47,7 @@ from holdsup.tables.labels import (
 )
 from holdsup.tables.table import Origin, Table
 from holdsup.tables.totals import without_totals
-from holdsup.wording import count, fold, listing, matches
+from holdsup.wording import count, listing, matches
 
 _YES = frozenset(["1", "true", "yes", "pos", "positive", "y"])
 _FEW = 20
@@ -245,7 +245,7 @@ def read_predictions(tables: Sequence[Table], options: PredictionOptions) -> Pre
         None if name is None else table.column(name)
         for name in (options.truth, options.sample_weight)
     )
-    independent = [*map(fold, as_list(options.cluster))] == ["none"] and not table.find("none")
+    independent = named_clusters(table, options.cluster) == []
     sites, clusters, case_columns, models = (
         _columns(table, names)
         for names in (

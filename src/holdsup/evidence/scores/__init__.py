@@ -15,6 +15,8 @@ from holdsup.evidence.scores.ranking import chosen_test, quality_note, recipe_of
 from holdsup.evidence.scores.reading import scores_in
 from holdsup.inference.claims import Claims
 from holdsup.inference.estimates import Estimates
+from holdsup.inference.leaderboard import leaderboard
+from holdsup.inference.multiple import find_baseline
 from holdsup.learn.explanation import Explanation, explain_rankings
 from holdsup.options import Reading, ScoreOptions, ScoreReading
 from holdsup.rankings.bradley_terry import bradley_terry
@@ -47,6 +49,7 @@ class ScoreEvidence:
         recipe = {k: v for k, v in vars(self._standings.recipe).items() if k != "stretch"}
         self.settings: dict[str, Any] = recipe | {
             "test": chosen_test(scores, options),
+            "anchor": find_baseline(options.anchor, self._standings.methods, "anchor"),
             "repeats": scores.values.shape[3],
             **(self._sheet.settings if self._sheet else {}),
         }
@@ -62,20 +65,25 @@ class ScoreEvidence:
         standings, notes = self._standings, list(self._notes)
         if standings.recipe.pool in ("bradley_terry", "elo"):
             notes += bradley_terry(standings.ranks.T, sample_weight=standings.dataset_weights).notes
-        return Estimates.of_standings(
-            standings, [*notes, *gap_notes(standings), *quality_note(standings)]
-        )
+        notes += [*gap_notes(standings), *quality_note(standings)]
+        found, anchor = Estimates.of_standings(standings, notes), self.settings["anchor"]
+        board = leaderboard(standings, anchor, self._options.alpha)
+        score = board["elo"] if anchor and standings.recipe.pool == "elo" else found.score
+        return replace(found, score=score, leaderboard=board)
 
     def details(self, estimates: Estimates, claims: Claims) -> dict[str, Any]:
-        return {"costs": self._costs(estimates), "explanation": self._explanation(estimates)}
+        return {
+            "costs": self._costs(estimates, claims),
+            "explanation": self._explanation(estimates),
+        }
 
-    def _costs(self, estimates: Estimates) -> Costs | None:
+    def _costs(self, estimates: Estimates, claims: Claims) -> Costs | None:
         if self._sheet is None or any(card.is_cost for card in self._standings.scores.cards):
             return None
         runs, cards = self._sheet.runs, user_cards(self._options.cards)
         spent = pd.DataFrame(runs.costs, [runs.method, runs.dataset], runs.cost_names)
         named = [directed_card(Request(name), cards) for name in runs.cost_names]
-        return costs_of(spent, named, estimates)
+        return costs_of(spent, named, estimates, claims)
 
     def _explanation(self, estimates: Estimates) -> Explanation | None:
         if self._features is None:

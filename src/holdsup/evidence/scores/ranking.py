@@ -1,17 +1,13 @@
 """Scores ranked as the options say."""
 
 from dataclasses import replace
-from typing import Any
-
-import numpy as np
 
 from holdsup import limits
 from holdsup.errors import InputError, Note
+from holdsup.evidence.agreement import same_verdict
 from holdsup.evidence.choices import metric_weights, weights_by_dataset
 from holdsup.evidence.scores.gaps import without_unranked
-from holdsup.inference.claims import claims_of
 from holdsup.inference.estimates import Estimates
-from holdsup.inference.multiple import find_baseline
 from holdsup.mcda.standings import Recipe, Standings
 from holdsup.options import ScoreOptions
 from holdsup.scores import Scores
@@ -41,27 +37,18 @@ def chosen_test(scores: Scores, options: ScoreOptions) -> str:
     return "wilcoxon" if len(scores.cards) > 1 or scores.cards[0].bounded else "sign"
 
 
-def _outcome(scores: Scores, options: ScoreOptions) -> tuple[Any, ...]:
-    standings = standings_of(scores, options)[0]
-    baseline = find_baseline(options.baseline, standings.methods)
-    settings = vars(options) | {"test": chosen_test(scores, options), "baseline": baseline}
-    estimates = Estimates.of_standings(standings, ())
-    claims = claims_of(estimates, settings)
-    leaders = standings.firsts(), getattr(claims.scopes, claims.scope).winner
-    return leaders, estimates.best_first, claims.beats
-
-
 def agree(one: Scores, other: Scores, options: ScoreOptions) -> bool:
-    """Whether two readings give the same leader, and the same claims among the methods of both."""
+    readings = (
+        (
+            Estimates.of_standings(standings_of(scores, options)[0], ()),
+            vars(options) | {"test": chosen_test(scores, options)},
+        )
+        for scores in (one, other)
+    )
     try:
-        outcomes = [_outcome(scores, options) for scores in (one, other)]
+        return same_verdict(*readings)
     except InputError:
         return False
-    both = sorted(set(outcomes[0][1]) & set(outcomes[1][1]))
-    claims = [
-        beats[np.ix_(*[[names.index(name) for name in both]] * 2)] for _, names, beats in outcomes
-    ]
-    return outcomes[0][0] == outcomes[1][0] and np.array_equal(*claims)
 
 
 def quality_note(standings: Standings) -> list[Note]:

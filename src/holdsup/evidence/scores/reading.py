@@ -103,6 +103,7 @@ def _read(table: Table, options: ScoreReading) -> ScoreSheet:
         account.weighted = [str(key) for key in options.weights if key != "*"]
     table = held_out(rows.without_parents(table, roles, account), roles.rest, account.notes)
     account.roles |= {column: role for column, role in table.roles.items() if role == "split"}
+    account.notes += rows.imputed_note(table)
     table = rows.at_last_step(table, roles, options, steps)
     runs, table = _runs(table, roles, options, cards, account)
     axes = axes_of(table, runs)

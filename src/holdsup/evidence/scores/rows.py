@@ -9,7 +9,7 @@ import pandas as pd
 
 from holdsup.arrays import Bools, Ints
 from holdsup.declaring import as_list
-from holdsup.errors import Note, adding
+from holdsup.errors import Note, Setting, adding
 from holdsup.evidence.scores.doubts import Account, Doubt
 from holdsup.evidence.scores.roles import Roles
 from holdsup.options import ScoreReading
@@ -144,3 +144,17 @@ def at_last_step(
         last = steps.groupby(run_keys(table, roles, options, roles.repeat)).transform("max")
         table = table.take(((steps == last) | last.isna()).to_numpy())
     return table
+
+
+def imputed_note(table: Table) -> list[Note]:
+    """Some leaderboards fill a method's gaps with another's scores, and mark those rows."""
+    if not (column := table.find("imputed") or table.find("is_imputed")):
+        return []
+    codes, labels = table.codes(column)
+    marks = np.array([fold(label) in ("true", "1", "yes") for label in labels])
+    if not marks.any():
+        return []
+    rows = count(int(marks[codes].sum()), "row")
+    message = f"{column!r} marks {rows} as filled in, which count as if they had been measured."
+    advice = Setting("where", {f"{column}!": labels[marks][0]}), " leaves them out."
+    return [Note("imputed_rows", message, advice)]

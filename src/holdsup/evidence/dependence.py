@@ -2,18 +2,20 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from holdsup.arrays import Ints
+from holdsup.declaring import as_list
 from holdsup.errors import InputError, Note, Setting
-from holdsup.evidence.predictions.correlation import Differences
+from holdsup.evidence.correlation import Differences
 from holdsup.items import Items
 from holdsup.tables.headings import is_id, is_usual
 from holdsup.tables.keys import first_rows, holds_dates, is_blank, is_label, joint_codes
 from holdsup.tables.table import Table
-from holdsup.wording import count, listing
+from holdsup.wording import count, fold, listing
 
 _ALPHA = 0.036
 """The chance that independent rows are grouped, over all columns."""
@@ -159,19 +161,22 @@ def _in_groups(
             yield replace(each, effect=effect.at_least)
 
 
-def _varying_note(columns: Sequence[str]) -> Note:
+def _varying_note(columns: Sequence[str], site: str) -> Note:
     message = (
         f"The differences vary with {listing(map(repr, columns), 4)}; the claims are for the mix "
         "that is in the rows."
     )
     within, sample = " compares within a column's values, and ", " takes them as a sample."
-    return Note("differences_vary", message, (Setting("site"), within, Setting("cluster"), sample))
+    return Note("differences_vary", message, (Setting(site), within, Setting("cluster"), sample))
 
 
 def with_dependence(
-    items: Items, cases: Table, columns: Sequence[str]
+    items: Items, cases: Table, columns: Sequence[str], site: str = "site"
 ) -> tuple[Items, dict[str, str]]:
-    """The items in the groups or blocks that matter most, and the role of their column."""
+    """The items in the groups or blocks that matter most, and the role of their column.
+
+    `site` is the option that names the sites.
+    """
     groups = [each for column in sorted(columns) for each in _candidates(cases, column)]
     steps = {column: step for column in sorted(columns) if (step := _steps(cases, column))}
     if not groups and not steps:
@@ -181,7 +186,7 @@ def with_dependence(
     groups = [each for each in groups if each.column not in {block.column for block in found}]
     found += _in_groups(groups, items, differences, vary)
     if not found:
-        return items.noted(*[_varying_note(vary)] * bool(vary and len(items.methods) > 1)), {}
+        return items.noted(*[_varying_note(vary, site)] * bool(vary and len(items.methods) > 1)), {}
     best = max(found, key=lambda each: round(each.effect, 6))
     what = (
         f"{count(best.size, 'block')} in the order of {best.column!r}"
@@ -189,13 +194,21 @@ def with_dependence(
         else f"{count(best.size, 'group')} by {best.name.removesuffix(best.column)}{best.column!r}"
     )
     why = "it repeats" if is_id(best.name) else "their results move together"
-    advice = Setting("cluster", "none"), " takes all rows as independent."
+    advice = Setting("cluster", "none"), f" takes all {items.noun} as independent."
     grouped = replace(
         items.noted(
-            Note("rows_grouped", f"The rows are resampled as {what}, since {why}.", advice)
+            Note("rows_grouped", f"The {items.noun} are taken as {what}, since {why}.", advice)
         ),
         cluster=best.group,
         cluster_name=best.name,
         of_people=not best.in_time and (is_id(best.name) or best.size >= _PEOPLE),
     )
     return grouped, {best.column: "cluster"}
+
+
+def named_clusters(table: Table, asked: Any) -> list[str] | None:
+    """The columns that were named as clusters: none for "none", and None if they must be found."""
+    names = as_list(asked)
+    if [*map(fold, names)] == ["none"] and not table.find("none"):
+        return []
+    return [table.column(name) for name in names] or None

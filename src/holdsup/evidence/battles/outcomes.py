@@ -1,0 +1,210 @@
+"""The columns of a table of votes, and each vote as the first contestant's share of the win."""
+
+import re
+from collections.abc import Iterator
+
+import numpy as np
+
+from holdsup.arrays import Bools, Floats
+from holdsup.cards.names import words_of
+from holdsup.errors import InputError, Setting, either, instead
+from holdsup.options import BattleOptions
+from holdsup.tables import cells
+from holdsup.tables.headings import is_usual
+from holdsup.tables.keys import finite_numbers, first_of
+from holdsup.tables.labels import spelling
+from holdsup.tables.table import Table
+from holdsup.wording import fold, listing
+
+_SIDES = (
+    ("a", "b"),
+    ("1", "2"),
+    ("left", "right"),
+    ("first", "second"),
+    ("x", "y"),
+    ("home", "away"),
+    ("white", "black"),
+)
+_NOUNS = "model", "system", "player", "team", "method", "generator", "contestant", "candidate", ""
+_NOUN = "|".join((*_NOUNS[:-1], "response", "answer", "output", "option", "assistant"))
+_TIE = re.compile(
+    r"(tie|draw)(n|d)?(\(?bothbad\)?|\(?inconsistent\)?)?|both(are)?(bad|good)?|neither|equal|same"
+    r"|nopreference|=|a=b|0?\.5|½(½)?|1/21/2"
+)
+_RESULTS = {"1-0": 1.0, "0-1": 0.0, "a>b": 1.0, "b>a": 0.0}
+NAMED = "name"
+
+
+def _pairs(table: Table) -> Iterator[tuple[str, str]]:
+    for noun in _NOUNS:
+        for sides in _SIDES:
+            for form in "{noun}{side}", "{side}{noun}", "{noun}{side}name", "{noun}name{side}":
+                first, second = (table.find(form.format(noun=noun, side=side)) for side in sides)
+                if first and second:
+                    yield first, second
+
+
+def contestant_columns(table: Table, options: BattleOptions) -> tuple[str, str]:
+    """Columns of names come before columns of numbers."""
+    if options.a_col and options.b_col:
+        return table.column(options.a_col), table.column(options.b_col)
+    found = sorted(_pairs(table), key=lambda pair: table.first(pair[0], 200).is_numeric(pair[0]))
+    if (winner := table.find("winner")) and (loser := table.find("loser")):
+        found.append((winner, loser))
+    if not found or options.a_col or options.b_col:
+        raise InputError(
+            f"{table.name}: name the columns of both contestants with ",
+            Setting("a_col"),
+            " and ",
+            Setting("b_col"),
+            f". Choose from {listing(map(repr, table.columns), 25)}.",
+        )
+    return found[0]
+
+
+def _side(label: str, columns: tuple[str, str]) -> float:
+    """1 for the first, 0 for the second, 0.5 for a tie, and NaN if it says none of these."""
+    key = fold(label).strip("[]")
+    if _TIE.fullmatch(key):
+        return 0.5
+    if (scored := re.sub(r"\s|[][]|>(?=>)", "", label).casefold()) in _RESULTS:
+        return _RESULTS[scored]
+    key = re.sub(r"(is)?(better|wins?|won)$|^(winner|vote)|vote$", "", key)
+    bare = re.sub(f"^({_NOUN})|({_NOUN})$", "", key)
+    for at, column in enumerate(columns):
+        if key == fold(column) or bare in [sides[at] for sides in _SIDES]:
+            return 1.0 - at
+    return np.nan
+
+
+def _of_numbers(table: Table, column: str, first_wins: str | None) -> Floats:
+    codes, labels = table.codes(column)
+    tied = np.array([not cells.is_number(x) and _side(x, ("", "")) == 0.5 for x in labels])[codes]
+    values = np.full(len(table), np.nan)
+    values[~tied] = finite_numbers(table.take(~tied) if tied.any() else table, column)
+    seen = set(np.unique(values[~np.isnan(values)]).tolist())
+    low, high, words = min(seen, default=0), max(seen, default=1), set(words_of(column))
+    sided = [bool(words & {sides[at] for sides in _SIDES}) for at in (0, 1)]
+    if 0 <= low <= high <= 1:
+        ends, plain = (
+            (1.0, 0.0),
+            any(sided) or bool(seen - {0, 1}) or fold(column) in ("outcome", "score", "result"),
+        )
+        ends = ends[::-1] if sided == [False, True] else ends
+    elif 1 <= low <= high <= 2 or seen <= {0, 1, 2}:
+        # The number of the side that won. Beside it, 0 is a tie; but 0, 1, 2 may count from 0.
+        ends, plain = (1.0, 2.0), 0 not in seen
+        if 0 in seen and first_wins != "0":
+            values = np.where(values == 0, 1.5, values)
+        elif 0 in seen:
+            values = np.select([values == 0, values == 1, values == 2], [0, 2, 1], np.nan)
+            ends = 0.0, 2.0
+    else:
+        ends, plain = (max(high, -low), -max(high, -low)) if low < 0 else (high, low), False
+    choices = [f"{end:g}" for end in ends] + ["0"] * (seen == {0, 1, 2} and ends[0] == 1)
+    if first_wins not in choices and (first_wins or not plain):
+        raise InputError(
+            f"{table.name}: it is not plain which value of {column!r} says that the first "
+            "contestant won. Add ",
+            *either(instead(first_wins=choice) for choice in choices),
+            ".",
+        )
+    won, lost = ends[::-1] if first_wins == choices[1] else ends
+    return np.where(tied, 0.5, (values - lost) / (won - lost))
+
+
+def _of_words(
+    table: Table, column: str, columns: tuple[str, str], first_wins: str | None, named: list[Bools]
+) -> Floats:
+    codes, labels = table.codes(column)
+    sides = np.array([_side(label, columns) for label in labels])
+    blank = np.array([cells.is_missing(label) for label in labels])
+    if first_wins and first_wins != NAMED:
+        told = cells.matching(labels, first_wins)
+        others = ~told & ~blank & (sides != 0.5)
+        sides = np.where(told, 1.0, np.where(others & told.any() & (others.sum() == 1), 0.0, sides))
+    by_side = sides[codes]
+    by_name = np.select([*named, by_side == 0.5], [1.0, 0.0, 0.5], np.nan)
+    unread = [np.isnan(reading) & ~blank[codes] for reading in (by_side, by_name)]
+    if (
+        not first_wins
+        and not np.any(unread)
+        and not np.array_equal(by_side, by_name, equal_nan=True)
+    ):
+        side = labels[sides == 1]
+        raise InputError(
+            f"{table.name}: {column!r} may give the winner's side or its name. Add ",
+            *either(instead(first_wins=value) for value in (*side[:1], NAMED)),
+            ".",
+        )
+    names = first_wins == NAMED or bool(not first_wins and unread[1].sum() < unread[0].sum())
+    if unread[names].any():
+        row = int(unread[names].argmax())
+        raise InputError(
+            f"{table.place(row)}, column {column!r}: {labels[codes[row]][:40]!r} is no side, "
+            "no tie, and the name of neither. Correct it, leave such rows out with ",
+            Setting("where"),
+            ", or give the first side's word with ",
+            Setting("first_wins"),
+            ".",
+        )
+    return by_name if names else by_side
+
+
+def _naming(table: Table, column: str, contestant: str) -> Bools:
+    """The rows in which one column names the other's contestant."""
+    (codes, labels), (own, names) = table.codes(column), table.codes(contestant)
+    place = {spelling(name): at for at, name in enumerate(names)} | {
+        name: at for at, name in enumerate(names)
+    }
+    return np.array([place.get(x, place.get(spelling(x), -1)) for x in labels])[codes] == own
+
+
+def _of_two_columns(table: Table, columns: tuple[str, str]) -> tuple[Floats, list[str]] | None:
+    """A flag or a score for each side, of which the higher wins."""
+    sides = [tuple(map(fold, columns)), *_SIDES]
+    for form in "winner{}", "{}wins", "score{}", "{}score", "rating{}", "{}goals":
+        for own in sides:
+            first, second = (table.find(form.format(side)) for side in own)
+            if first and second:
+                gap = finite_numbers(table, first) - finite_numbers(table, second)
+                return 0.5 + np.sign(gap) / 2, [
+                    first,
+                    second,
+                    *filter(None, [table.find("winner_tie")]),
+                ]
+    return None
+
+
+def outcomes_in(
+    table: Table, columns: tuple[str, str], options: BattleOptions
+) -> tuple[Floats, list[str]]:
+    """NaN where there is none; and the columns that they were read from."""
+    if fold(columns[1]) == "loser" and not options.winner_col:
+        if tie := first_of(table, ("tie", "draw", "is_tie")):
+            return np.where(table.numbers(tie) > 0, 0.5, 1.0), [tie]
+        return np.ones(len(table)), []
+    free = [column for column in table.columns if column not in columns]
+    usual = sorted((c for c in free if is_usual("outcome", c)), key=lambda c: fold(c) != "winner")
+    if not (options.winner_col or usual) and (both := _of_two_columns(table, columns)):
+        return both
+    usual += [
+        c for c in free if re.fullmatch(r"(p|prob|pref)?(a|b|left|right)(wins?|won)|p[ab]", fold(c))
+    ]
+    if not (options.winner_col or usual):
+        raise InputError(
+            f"{table.name}: name the column of outcomes with ",
+            Setting("winner_col"),
+            f". Choose from {listing(map(repr, free), 25)}.",
+        )
+    column = table.column(options.winner_col or usual[0])
+    first_wins = None if options.first_wins is None else cells.as_text(options.first_wins)
+    numeric = table.first(column).is_numeric(
+        column, lambda x: cells.is_number(x) or fold(x) in ("true", "false")
+    )
+    if numeric and first_wins != NAMED and not table.first(columns[0]).is_numeric(columns[0]):
+        return _of_numbers(table, column, first_wins), [column]
+    named = [_naming(table, column, contestant) for contestant in columns]
+    if numeric and first_wins != NAMED and (first_wins or (named[0] | named[1]).mean() < 0.5):
+        return _of_numbers(table, column, first_wins), [column]
+    return _of_words(table, column, columns, first_wins, named), [column]

@@ -1,0 +1,139 @@
+"""The logs among the paths that were given, and their runs under names that tell them apart."""
+
+import os
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Sequence
+from pathlib import PurePath
+from typing import Any
+
+from holdsup.cards.requests import parse_requests
+from holdsup.declaring import as_list
+from holdsup.errors import InputError, Note
+from holdsup.files import read_head
+from holdsup.options import EvalOptions
+from holdsup.progress import progress_bar
+from holdsup.sources import harness
+from holdsup.sources.logs import Asked, Run, differences, varying
+from holdsup.streaming import Streams
+from holdsup.tables.logs import HEAD_BYTES, harness_of
+from holdsup.tables.paths import files_in
+from holdsup.tables.table import Origin
+from holdsup.wording import count, fold, listing
+
+_SUFFIXES = (".json", ".jsonl", ".eval")
+_TABLES = (".csv", ".tsv", ".parquet", ".xlsx")
+_OF_HARNESSES = ("model_meta.json", "logs.json", "listing.json", "eval-set.json", "scenario.json")
+
+
+def logs_among(source: Any, notes: list[Note]) -> dict[str, list[str]]:
+    """By harness. A folder of logs may hold other files, but a table may not be given with logs."""
+    logs: dict[str, dict[str, str]] = defaultdict(dict)
+    others, passed = [], []
+    for given in source if isinstance(source, list | tuple) else [source]:
+        path = os.fspath(given) if isinstance(given, str | os.PathLike) else ""
+        inside = (
+            [os.path.join(path, name) for name in files_in(path)] if os.path.isdir(path) else [path]
+        )
+        found = {
+            file: harness_of(file, read_head(file, HEAD_BYTES))
+            for file in inside
+            if file.lower().endswith(_SUFFIXES)
+        }
+        for file, name in found.items():
+            if name:
+                logs[name].setdefault(os.path.realpath(file), os.path.normpath(file))
+        if not any(found.values()) and os.path.basename(path) not in _OF_HARNESSES:
+            others.append(path or "a frame")
+        homes = {os.path.dirname(f) for f in found if os.path.basename(f) == "run_spec.json"}
+        passed += [
+            os.path.basename(file)
+            for file in inside
+            if file.lower().endswith((*_SUFFIXES, *_TABLES)) and not found.get(file)
+            if os.path.basename(file) not in _OF_HARNESSES and os.path.dirname(file) not in homes
+        ]
+    if logs and others:
+        raise InputError(
+            f"{others[0]} is no log of a harness, and cannot be compared together with logs. Leave "
+            "it out, or put all scores in one table."
+        )
+    if logs and passed:
+        notes.append(Note("files_not_read", f"Not read, as no logs: {listing(passed, 3)}."))
+    return {name: list(files.values()) for name, files in logs.items()}
+
+
+def runs_in(
+    logs: dict[str, list[str]], options: EvalOptions
+) -> tuple[list[Run], tuple[Origin, ...]]:
+    cluster = as_list(options.cluster)
+    named = [] if [*map(fold, cluster)] == ["none"] else cluster or None
+    total, done = sum(os.path.getsize(path) for paths in logs.values() for path in paths), 0
+    runs: list[Run] = []
+    with progress_bar("Reading") as show:
+
+        def advance(size: int) -> None:
+            nonlocal done
+            done += size
+            show(done, max(total, done))
+
+        asked = Asked(Streams(advance), named, [r.name for r in parse_requests(options.metrics)])
+        for name, paths in logs.items():
+            try:
+                runs += harness(name).read(paths, asked)
+            except InputError:
+                raise
+            except (LookupError, TypeError, AttributeError, ValueError, RecursionError) as error:
+                raise InputError(
+                    f"{asked.streams.last or paths[0]}: this is not laid out as {name} writes its "
+                    f"logs ({type(error).__name__}: {str(error)[:40]}). Give the file as it was "
+                    "written, or the scores as a table."
+                ) from None
+    if not runs:
+        raise InputError(
+            f"{next(iter(logs.values()))[0]}: it holds no scores. Give the run's folder."
+        )
+    return runs, tuple(Origin(*entry) for entry in sorted(asked.streams.digests.items()))
+
+
+def _without_folders(models: set[str]) -> dict[str, str]:
+    """A model on disk is named by as little of its path as tells it from the others."""
+    paths = {model: PurePath(model).parts for model in models if PurePath(model).anchor}
+    for depth in range(1, max(map(len, paths.values()), default=0) + 1):
+        short = {model: "/".join(parts[-depth:]) for model, parts in paths.items()}
+        if len(set(short.values()) - models) == len(set(paths.values())):
+            return short
+    return {}
+
+
+def _variants(runs: Sequence[Run]) -> list[str]:
+    """For the runs of one model, what tells each from the others."""
+    by_subtask = defaultdict(list)
+    for run in runs:
+        by_subtask[run.subtask].append(run.settings)
+    keys = varying([run.identity for run in runs])
+    keys += [key for own in by_subtask.values() for key in varying(own)]
+    told = differences([run.settings | run.identity for run in runs], list(dict.fromkeys(keys)))
+    turns: Counter[tuple[str, str]] = Counter()
+    turn = {}
+    for at in sorted(range(len(runs)), key=lambda at: (runs[at].time, runs[at].file)):
+        turns[told[at], runs[at].subtask] += 1
+        turn[at] = turns[told[at], runs[at].subtask]
+    again = {variant for (variant, _), times in turns.items() if times > 1}
+    return [
+        ", ".join(filter(None, [own, f"run {turn[at]}" * (own in again)]))
+        for at, own in enumerate(told)
+    ]
+
+
+def named_apart(runs: Sequence[Run]) -> Iterator[Note]:
+    """Give each run the name of its method."""
+    short, by_model = _without_folders({run.model for run in runs}), defaultdict(list)
+    for run in runs:
+        by_model[short.get(run.model, run.model)].append(run)
+    for model, own in by_model.items():
+        for run, variant in zip(own, variants := _variants(own), strict=True):
+            run.model = f"{model} ({variant})" if variant else model
+        if any(variants):
+            how = "by what differs, or else in order of time"
+            yield Note(
+                "runs_apart", f"{count(len(set(variants)), 'run')} of {model} are named {how}."
+            )

@@ -1,0 +1,233 @@
+"""From a table of models, questions and scores to a Sheet."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from math import prod
+
+import numpy as np
+
+from holdsup.arrays import Floats, Ints, ratio
+from holdsup.cards import Card, find_card
+from holdsup.declaring import as_list
+from holdsup.errors import InputError, Note, Setting, either, instead, leave_out
+from holdsup.evidence.case_files import FILE
+from holdsup.evidence.choices import user_cards
+from holdsup.evidence.dependence import named_clusters
+from holdsup.evidence.evals.columns import Columns, find_columns, grades
+from holdsup.evidence.evals.sheet import (
+    Part,
+    Sheet,
+    by_question,
+    card_for,
+    swing_of,
+    unanswered_note,
+    worst_of,
+)
+from holdsup.evidence.roles import recorded, roles_of
+from holdsup.evidence.splits import held_out
+from holdsup.inference.means import Stratum
+from holdsup.options import EvalOptions
+from holdsup.tables.header import UNNAMED
+from holdsup.tables.headings import is_usual
+from holdsup.tables.keys import (
+    first_rows,
+    is_label,
+    joint_codes,
+    refuse_coded_gaps,
+    refuse_duplicates,
+    tell_apart,
+)
+from holdsup.tables.labels import datasets_in, excluded, filled_keys, with_unknown
+from holdsup.tables.table import Table
+from holdsup.tables.totals import without_totals
+from holdsup.wording import count
+
+_SETUPS = 50
+
+
+def _check_repeats(table: Table, found: Columns, cell: Ints, rest: Sequence[str]) -> Iterator[Note]:
+    """Rows for one model and question are attempts, unless a column makes set-ups of them."""
+    key = joint_codes([cell, *map(table.groups, found.attempt)], len(table))
+    if not (repeated := len(key) - key.max() - 1):
+        return
+    what, values = "the same model and question", [found.score]
+    for column in (c for c in rest if 1 < table.count_distinct(c) <= _SETUPS):
+        finer = joint_codes([key, table.groups(column)], len(key))
+        if 20 * (len(key) - finer.max() - 1) < repeated:
+            models = [*(c for c in found.model if c != FILE), column]
+            fixes = (
+                instead(model_col=models),
+                instead(attempt_col=[*found.attempt, column]),
+                instead(task_col=[*found.task, column]),
+            )
+            refuse_duplicates(
+                table,
+                key,
+                values,
+                what,
+                "Add ",
+                *either(fixes),
+                ", or keep one value with ",
+                Setting("where"),
+                ".",
+            )
+    if found.attempt or table.frame.duplicated().sum() == repeated < len(key) / 4:
+        refuse_duplicates(table, key, values, what, *tell_apart("attempt_col"))
+    yield Note(
+        "rows_as_attempts",
+        f"Taken as further attempts at a question: {count(int(repeated), 'row')}.",
+    )
+
+
+def _of_questions(table: Table, columns: Sequence[str], question: Ints) -> list[str]:
+    """The columns that have one value for each question."""
+    first = first_rows(question)[question]
+    return [c for c in columns if ((own := table.groups(c)) == own[first]).all()]
+
+
+def _clusters(
+    table: Table, rest: Sequence[str], question: Ints, options: EvalOptions
+) -> list[str] | None:
+    """None if they are yet to be found from the scores."""
+    if (named := named_clusters(table, options.cluster)) is None:
+        usual = _of_questions(table, [c for c in rest if is_usual("cluster", c)], question)
+        return [c for c in usual if 1 < table.count_distinct(c) <= question.max()][:1] or None
+    if varying := set(named) - set(_of_questions(table, named, question)):
+        raise InputError(
+            f"{table.name}: {varying.pop()!r} differs between the rows of one question, so it does "
+            "not group questions. Name another column, or leave out ",
+            leave_out("cluster"),
+            ".",
+        )
+    return named
+
+
+def _costs(
+    table: Table, rest: Sequence[str], cards: Sequence[Card], cell: Ints, shape: tuple[int, int]
+) -> Iterator[tuple[str, Floats]]:
+    """Each cost, with its part × method means."""
+    for name in rest:
+        if (card := find_card(name, cards)) and card.is_cost and table.first(name).is_numeric(name):
+            known = np.isfinite(spent := table.numbers(name))
+            sums, rows = (np.bincount(cell[known], x, prod(shape)) for x in (spent[known], None))
+            yield name, ratio(sums, rows).reshape(shape)
+
+
+def _described(table: Table, columns: Sequence[str], question: Ints) -> Table:
+    """A row for each question, with those of the columns that may group them."""
+    labels = [c for c in columns if not UNNAMED.fullmatch(c) and is_label(table, c)]
+    frame = table.frame[_of_questions(table, labels, question)]
+    return replace(table, frame=frame, unlisted={}).take(first_rows(question))
+
+
+def _wanted(table: Table, found: Columns, options: EvalOptions, notes: list[Note]) -> Table:
+    named = [c for c in (*found.model, *found.task, *found.subtask) if c != FILE]
+    table = without_totals(table, named, notes, as_list(options.keep))
+    table = held_out(table, [c for c in table.columns if c not in found.item], notes)
+    if options.exclude:
+        method, methods = datasets_in(table, found.model, "model_col")
+        kept = ~np.isin(methods, excluded(as_list(options.exclude), methods))
+        if not kept.any():
+            raise InputError("No model is left. Give less to ", Setting("exclude"), ".")
+        table = table.take(kept[method])
+    return with_unknown(table, found.subtask, notes)
+
+
+def sheet_of_table(given: Table, options: EvalOptions) -> Sheet:
+    if options.filter:
+        raise InputError(
+            "Only logs have filters. Leave out ",
+            leave_out("filter"),
+            ", and keep rows with ",
+            Setting("where"),
+            ".",
+        )
+    cards, notes = user_cards(options.cards), list(given.notes)
+    table, found = find_columns(given.where(options.where), options, cards)
+    table = _wanted(table, found, options, notes)
+    method, methods = datasets_in(table, found.model, "model_col")
+    task, tasks = datasets_in(table, found.task, "task_col")
+    part, names = (
+        datasets_in(table, found.task + found.subtask, "task_col")
+        if found.subtask
+        else (task, tasks)
+    )
+    question = joint_codes([part, filled_keys(table, found.item)], len(table))
+    values = grades(table, found.score)
+    refuse_coded_gaps(table, found.score, values, as_list(options.keep))
+    if (blank := np.isnan(values)).all():
+        raise InputError(
+            f"{table.name}: {found.score!r} is empty. Name the scores with ",
+            Setting("metrics"),
+            ".",
+        )
+    card = card_for(found.request, values, cards)
+    values = np.where(blank, worst := worst_of(card, values), values)
+    notes += unanswered_note(methods, np.bincount(method, blank), np.bincount(method))
+    scores, attempts = by_question(method, question, values, len(methods))
+    rest = [
+        c
+        for c in table.columns
+        if c not in (*found.labels, found.score) and table.roles.get(c) != ""
+    ]
+    if attempts > 1:
+        notes += _check_repeats(table, found, method * scores.shape[1] + question, rest)
+    spent = dict(
+        _costs(table, rest, cards, part * len(methods) + method, (len(names), len(methods)))
+    )
+    costs = list(spent)
+    first = first_rows(question)
+    clusters = _clusters(table, rest, question, options)
+    cluster = filled_keys(table, clusters)[first] if clusters else None
+    bounds, unstated = (
+        np.searchsorted(part[first], np.arange(len(names) + 1)),
+        np.full(len(methods), np.nan),
+    )
+    swing, parts = swing_of(values, card), []
+    for at, name in enumerate(names):
+        own = slice(bounds[at], bounds[at + 1])
+        stratum = Stratum(
+            scores[:, own],
+            unstated,
+            unstated,
+            unstated,
+            swing,
+            cluster if cluster is None else cluster[own],
+        )
+        parts.append(
+            Part(
+                tasks[task[first[own.start]]],
+                name,
+                card.id,
+                stratum,
+                True,
+                {n: s[at] for n, s in spent.items()},
+            )
+        )
+    telling = [c for c in (*rest, *found.item) if c not in costs and table.roles.get(c) != ""]
+    roles = roles_of(
+        [table],
+        method=found.model,
+        dataset=found.task + found.subtask,
+        case=found.item,
+        attempt=found.attempt,
+        metric=[found.score],
+        cluster=clusters or (),
+        cost=costs,
+    )
+    settings = recorded([table], roles, options) | {
+        "unranked": dict.fromkeys(costs, "cost"),
+        "method_from_filename": found.model == [FILE] and table.origins[0].is_file,
+    }
+    return Sheet(
+        methods,
+        tuple(parts),
+        card,
+        worst,
+        attempts,
+        table.origins,
+        tuple(notes),
+        _described(table, telling, question) if clusters is None else None,
+        " and ".join(clusters or ()),
+        settings=settings,
+    )
