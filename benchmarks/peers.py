@@ -58,3 +58,12 @@ def stratified_bootstrap(runs, rng, draws=1_000):
     means = np.take_along_axis(runs[None], picks, -1).mean(axis=(2, 3))
     low, high = np.quantile(means[:, 0] - means[:, 1], [ALPHA / 2, 1 - ALPHA / 2])
     return np.array([[False, low > 0], [high < 0, False]])
+
+
+def paired_t_holm(scores):
+    """Of method × question. Scores that never differ show nothing."""
+    first, second = np.triu_indices(len(scores), 1)
+    gaps = scores[first] - scores[second]
+    error = np.maximum(stats.sem(gaps, axis=1), 1e-12)
+    p = 2 * stats.t.sf(np.abs(gaps.mean(axis=1)) / error, gaps.shape[1] - 1)
+    return _beats(len(scores), np.column_stack([gaps.mean(axis=1), p]))

@@ -41,6 +41,34 @@ def sites_table(seed=0):
     return pd.concat(frames, ignore_index=True)
 
 
+def evals_table(seed=0):
+    """alpha is clearly best at two tasks and clearly worst at the third."""
+    index = pd.MultiIndex.from_product(
+        [METHODS, ["east", "north", "south"], range(120)], names=["method", "task", "item"]
+    )
+    frame = index.to_frame(index=False)
+    chance = np.repeat([0.9, 0.95, 0.2, 0.5, 0.5, 0.6, 0.3, 0.3, 0.5], 120)
+    return frame.assign(score=(np.random.default_rng(seed).random(len(frame)) < chance) * 1)
+
+
+def battles_table(seed=0):
+    """alpha is clearly best in the north and clearly worst in the south."""
+    rng, names = np.random.default_rng(seed), np.array(METHODS)
+    prompt, a = rng.integers(150, size=900), rng.integers(3, size=900)
+    b, south = (a + rng.integers(1, 3, size=900)) % 3, (prompt < 40) * 1
+    skill = np.array([[2, 0.5, 0], [-1.5, 0.5, 0]])
+    lead = skill[south, a] - skill[south, b] + rng.logistic(size=900)
+    return pd.DataFrame(
+        {
+            "model_a": names[a],
+            "model_b": names[b],
+            "winner": np.select([lead > 0.3, lead < -0.3], ["model_a", "model_b"], "tie"),
+            "prompt": prompt,
+            "site": np.where(south, "south", "north"),
+        }
+    )
+
+
 def forecasts_table(seed=0):
     rng, levels = np.random.default_rng(seed), [0.05, 0.25, 0.5, 0.75, 0.95]
     dates = pd.date_range("2024-01-01", periods=20, freq="7D").strftime("%Y-%m-%d")
@@ -77,6 +105,8 @@ KINDS = {
             "n_draws": 500,
         },
     ),
+    "evals": (evals_table, holdsup.compare_evals, {}),
+    "battles": (battles_table, holdsup.compare_battles, {"site": "site"}),
     "forecasts": (
         forecasts_table,
         holdsup.compare_forecasts,

@@ -11,7 +11,7 @@ from holdsup.declaring import flag_of
 from holdsup.kinds import KINDS as COMMANDS
 from tests.kinds import KINDS, compared
 
-PLACES = {"scores": "dataset", "sites": "site", "forecasts": "site"}
+PLACES = {"scores": "dataset", "sites": "site", "evals": "task", "forecasts": "site"}
 """The column of datasets, in each kind whose table has one and a column of methods."""
 each_kind = pytest.mark.parametrize("kind", KINDS)
 with_places = pytest.mark.parametrize("kind", PLACES)
@@ -117,7 +117,7 @@ def test_a_condition_may_leave_rows_out(kind, command):
     assert result.settings["roles"]["batch"] == "filter"
 
 
-@pytest.mark.parametrize("kind", ["scores", "sites", "shift"])
+@pytest.mark.parametrize("kind", ["scores", "sites", "evals", "shift"])
 def test_training_rows_are_no_evidence(kind):
     frame = table_of(kind)
     result = compared(

@@ -91,7 +91,7 @@ def compare_battles(source: Any, options: BattleOptions) -> Comparison:
 
     Example:
         >>> import holdsup
-        >>> votes = {"left": "new", "right": "old", "winner": ["left"] * 30 + ["right"] * 10}
+        >>> votes = {"winner": ["left"] * 30 + ["right"] * 10, "left": "new", "right": "old"}
         >>> round(holdsup.compare_battles(votes, anchor="old").ranking[0].elo)
         1191
     """

@@ -186,6 +186,6 @@ def test_percentages():
 def test_scores_are_taken_as_they_are():
     scores = holdsup.read_scores(holdsup.example_path(), "accuracy")
     assert scores.to_xarray().sizes == {"method": 7, "dataset": 20, "metric": 1, "repeat": 5}
-    assert compare(scores).ranking == compare(scores.to_frame()).ranking
+    assert compare(scores).ranking == compare(scores.to_frame(), repeats="folds").ranking
     with pytest.raises(InputError, match="already read"):
         compare(scores, exclude="svm")

@@ -53,12 +53,12 @@ def test_the_order_of_rows_changes_nothing(kind, seed):
     )
 
 
-@pytest.mark.parametrize("kind", ["scores", "sites", "forecasts"])
+@pytest.mark.parametrize("kind", ["scores", "sites", "evals", "battles", "forecasts"])
 @few
 @seeds
 def test_the_names_of_methods_change_nothing(kind, seed):
     table, names = KINDS[kind][0](seed), dict(zip(METHODS, ["z", "007", "m"], strict=True))
-    assert claims(compared(kind, table.replace({"method": names}), quick=True)) == claims(
+    assert claims(compared(kind, table.replace(names), quick=True)) == claims(
         compared(kind, table, quick=True), names
     )
 

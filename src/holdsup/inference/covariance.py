@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from holdsup import limits
-from holdsup.arrays import Floats, Ints, ratio
+from holdsup.arrays import Floats, Ints
 from holdsup.cards import Card
 from holdsup.errors import Setting
 from holdsup.options import Drawing
@@ -70,19 +70,3 @@ def of_differences(covariance: Floats) -> Floats:
     apart = covariance.diagonal()[:, None] + covariance.diagonal()
     variance = apart - 2 * covariance
     return np.where(variance <= _ROUNDING * apart, 0.0, variance)
-
-
-def hidden_by_mean(share: Floats, squares: Floats) -> Floats:
-    """The factor by which a unit's variance exceeds that of its residual from a weighted mean.
-
-    The unit has this `share` of the weight, and all shares have this sum of `squares`. For n equal
-    units it is n / (n - 1). A lone unit has no residual, and gets NaN.
-    """
-    left = 1 - 2 * share + squares
-    return ratio(1.0, np.where(left > _ROUNDING, left, 0.0))
-
-
-def freedom_of(squares: Floats, fourths: Floats) -> Floats:
-    """Satterthwaite's, were the units alike but for their weights, from the sum of the squared
-    weights and that of their fourth powers times `hidden_by_mean`. For equal units, n - 1."""
-    return np.maximum(ratio(squares**2, fourths), 1)

@@ -8,7 +8,8 @@ import numpy as np
 
 from holdsup.arrays import Floats, Ints, observed_mean, ratio
 from holdsup.cards import Card
-from holdsup.inference.covariance import Figures, freedom_of, hidden_by_mean, of_differences
+from holdsup.inference.clusters import Clusters, hidden_by_mean
+from holdsup.inference.covariance import Figures, of_differences
 from holdsup.inference.draws import joint_freedom
 from holdsup.inference.intervals import card_ends, score_interval
 
@@ -37,48 +38,38 @@ class Stratum:
 
 
 class Mean(NamedTuple):
-    """Each method's `value`, and what each of the `units` adds to its noise and to its weight.
+    """Each method's `value`, and method × unit arrays `by_unit`, for these clusters or questions.
 
-    `fourth` is the root of a unit's term in `freedom_of`. The variance, third moment and degrees of
-    freedom that are `stated` belong to totals. `swing` is that of the weightiest question.
+    They are what a unit adds to the noise, and its weight. Then come, for questions, the root of
+    its term in Satterthwaite's sum; for clusters, its plain residual and its squared weights.
+    `stated` belongs to totals, and `swing` to the weightiest question.
     """
 
     value: Floats
     cases: Floats
     swing: Floats
     stated: Floats
-    influence: Floats
-    weight: Floats
-    fourth: Floats
-    units: Ints | None
+    by_unit: list[Floats]
+    clusters: Ints | None
 
     def times(self, share: float) -> "Mean":
         stated = self.stated * np.array([share**2, share**3, share**2, share**4, 1])[:, None]
-        influence, weight, fourth = (x * share for x in (self.influence, self.weight, self.fourth))
+        by_unit = [x * share**power for x, power in zip(self.by_unit, (1, 1, 1, 2), strict=False)]
         return Mean(
-            self.value * share,
-            self.cases,
-            self.swing * share,
-            stated,
-            influence,
-            weight,
-            fourth,
-            self.units,
+            self.value * share, self.cases, self.swing * share, stated, by_unit, self.clusters
         )
 
 
-def _summed(
-    by_question: Sequence[Floats], cluster: Ints | None
-) -> tuple[list[Floats], Ints | None]:
+def _summed(by_question: list[Floats], cluster: Ints | None) -> tuple[list[Floats], Ints | None]:
     if cluster is None or not len(cluster):
-        return list(by_question), cluster
+        return by_question, cluster
     order = np.argsort(cluster, kind="stable")
     units, starts = np.unique(cluster[order], return_index=True)
     return [np.add.reduceat(each[:, order], starts, axis=1) for each in by_question], units
 
 
 def _stated(stratum: Stratum, card: Card) -> Floats:
-    """By method: the variance and third moment of a total, its two sums of `freedom_of`, and its
+    """By method: the variance and third moment of a total, its two sums for the freedom, and its
     number of questions. A share's skew is that of right and wrong answers."""
     totals, variance, third = stratum.totals, stratum.errors**2, np.zeros(1)
     size = np.nan_to_num(stratum.sizes, nan=np.inf)
@@ -101,7 +92,10 @@ def mean_of(stratum: Stratum, card: Card) -> Mean:
     value = observed_mean(scores - ease, 1)
     residual = np.where(asked, scores - ease - value[:, None], 0.0)
     influence = residual * weight + ease / max(scores.shape[1], 1)
-    (influence, weight), units = _summed((influence, weight), stratum.cluster)
+    squares = [] if stratum.cluster is None else [weight**2]
+    (influence, weight, *squares), clusters = _summed(
+        [influence, weight, *squares], stratum.cluster
+    )
     hidden = hidden_by_mean(weight, (weight**2).sum(axis=1, keepdims=True))
     if (lone := np.isnan(hidden)).any():
         # One unit shows no spread, so its distance from the other methods stands in.
@@ -114,10 +108,12 @@ def mean_of(stratum: Stratum, card: Card) -> Mean:
         np.nan_to_num(size),
         np.nan_to_num(stratum.swing / size),
         _stated(stratum, card),
-        influence * root,
-        weight,
-        weight * np.sqrt(root),
-        units,
+        [
+            influence * root,
+            weight,
+            *([influence, *squares] if squares else [weight * np.sqrt(root)]),
+        ],
+        clusters,
     )
 
 
@@ -125,37 +121,54 @@ def weighted(means: Sequence[Mean], shares: Floats) -> Mean:
     if len(means) == 1:
         return means[0]
     parts = [mean.times(share) for mean, share in zip(means, shares / shares.sum(), strict=True)]
-    value, cases, swing, stated, *by_unit, units = zip(*parts, strict=True)
-    clusters = None if units[0] is None else np.concatenate(units)
-    (influence, weight, fourth), clusters = _summed(list(map(np.hstack, by_unit)), clusters)
-    return Mean(
-        np.sum(value, 0),
-        np.sum(cases, 0),
-        np.max(swing, 0),
-        np.sum(stated, 0),
-        influence,
-        weight,
-        fourth,
-        clusters,
+    value, cases, swing, stated, by_unit, clusters = zip(*parts, strict=True)
+    summed, units = _summed(
+        [np.hstack(own) for own in zip(*by_unit, strict=True)],
+        None if clusters[0] is None else np.concatenate(clusters),
     )
+    return Mean(
+        np.sum(value, 0), np.sum(cases, 0), np.max(swing, 0), np.sum(stated, 0), summed, units
+    )
+
+
+def _evened(weight: Floats, sums: Floats, squares: Floats) -> Floats:
+    """All methods are evened alike, and as their differences call for, so that they stay paired."""
+    asked, (methods, units) = weight.any(axis=1), weight.shape
+    if units < 2:
+        return sums
+    shared = (np.tile(each[asked].mean(axis=0), methods) for each in (weight, squares))
+    clusters = Clusters(np.repeat(np.arange(methods), units), *shared)
+    apart = (sums - sums[asked].mean(axis=0) * (asked.sum() > 1)) * asked[:, None]
+    return clusters.evened(sums.ravel(), clusters.pull(apart.ravel())).reshape(methods, -1)
 
 
 def figures_of(mean: Mean, card: Card, alpha: float) -> tuple[Figures, Floats]:
     """And the covariance."""
-    influence, (own, third, squares, fourths, size) = mean.influence, mean.stated
-    covariance = influence @ influence.T + np.diag(own)
+    (influence, weight, *rest), (own, third, squares, fourths, size) = mean.by_unit, mean.stated
+    covariance, units = (
+        influence @ influence.T + np.diag(own),
+        np.count_nonzero(weight, axis=1) + size,
+    )
     variance, mixed = of_differences(covariance), (influence * influence) @ influence.T
+    alone = covariance.diagonal()
     cubes = mixed.diagonal() + third
     skew = ratio(cubes[:, None] - cubes + 3 * (mixed.T - mixed), variance**1.5, 0.0).clip(-1, 1)
+    if mean.clusters is None:
+        # Satterthwaite's, were the questions alike but for their weights. For equal ones, n - 1.
+        fourths = fourths + np.square(np.square(rest[0])).sum(axis=1)
+        freedom = ratio((squares + np.square(weight).sum(axis=1)) ** 2, fourths, np.inf)
+    else:
+        evened, freedom = _evened(weight, *rest), units - 1
+        other = evened @ evened.T + np.diag(own)
+        variance, alone = (
+            np.maximum(variance, of_differences(other)),
+            np.maximum(alone, other.diagonal()),
+        )
     least = UNSEEN * np.maximum(mean.swing[:, None], mean.swing) ** 2
     # The skew is of the variance that was seen.
     skew *= ratio(variance, np.maximum(variance, least), 0.0) ** 1.5
     skew[np.abs(skew) < _SLIGHT_SKEW] = 0
-    squares = squares + np.square(mean.weight).sum(axis=1)
-    freedom = freedom_of(squares, fourths + np.square(np.square(mean.fourth)).sum(axis=1))
-    freedom = np.nan_to_num(freedom, nan=np.inf, posinf=np.inf)
-    units = np.count_nonzero(mean.weight, axis=1) + size
-    error = np.sqrt(np.where(units > 1, covariance.diagonal(), np.nan))
+    error, freedom = np.sqrt(np.where(units > 1, alone, np.nan)), np.maximum(freedom, 1)
     figures = Figures(
         mean.value,
         *score_interval(mean.value, error, freedom, units, card, alpha),

@@ -8,7 +8,8 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from holdsup.arrays import Floats, Ints, ratio
-from holdsup.inference.covariance import Figures, freedom_of, hidden_by_mean, of_differences
+from holdsup.inference.clusters import Clusters, hidden_by_mean
+from holdsup.inference.covariance import Figures, of_differences
 from holdsup.inference.intervals import t_interval
 from holdsup.rankings.bradley_terry import bradley_terry_from_wins
 from holdsup.rankings.worths import (
@@ -97,22 +98,24 @@ def _by_group(votes: Votes, group: Ints, first: Floats, second: Floats) -> Any:
     return csr_array((np.r_[first, second], where), shape=(group.max() + 1, votes.methods))
 
 
-def _clustered(votes: Votes, group: Ints, chances: Floats) -> tuple[Floats, Floats, Floats]:
-    """The variance of the gradient over groups, and each method's freedom and number of groups."""
+def _clustered(votes: Votes, group: Ints, chances: Floats) -> tuple[Floats, Floats]:
+    """The variance of the gradient over groups, as they are and evened, and their number."""
     chance = chances.ravel()[votes.pair]
     surprise, weight = votes.outcome - chance, chance * (1 - chance)
     # One sparse table holds both, so that their entries line up.
     table = _by_group(votes, group, surprise + 1j * weight, -surprise + 1j * weight)
-    method, weight = table.indices, table.data.imag
-
-    def total(terms: Floats | None) -> Any:
-        return np.bincount(method, terms, votes.methods) * 1.0
-
-    share = weight / total(weight)[method]
-    squares = total(share**2)
-    hidden = np.nan_to_num(hidden_by_mean(share, squares[method]), nan=1.0)
-    table.data = table.data.real * np.sqrt(hidden)
-    return (table.T @ table).toarray(), freedom_of(squares, total(share**4 * hidden)), total(None)
+    sums, weight = table.data.real.copy(), table.data.imag.copy()
+    clusters = Clusters(table.indices.astype(np.int64), weight, weight)
+    share = weight / clusters.total(weight)[clusters.owner]
+    hidden = hidden_by_mean(share, clusters.total(share**2)[clusters.owner])
+    meats = []
+    for own in (
+        sums * np.sqrt(np.nan_to_num(hidden, nan=1)),
+        clusters.evened(sums, clusters.pull(sums)),
+    ):
+        table.data = own
+        meats.append((table.T @ table).toarray())
+    return np.array(meats), clusters.total()
 
 
 def _crossed(groupings: Sequence[Ints]) -> Ints:
@@ -165,15 +168,18 @@ class Ratings:
         # The model's own variance, less what ties take, does not vanish when a few votes agree.
         modelled = inverse * (max(spread.sum() - votes.drawn.sum(), 0) + 1) / (spread.sum() + 1)
         squares = votes.won * (1 - 2 * chances) - votes.drawn + votes.shown * chances**2
-        meats = [laplacian(squares + squares.T)]
-        self.freedom, self.units = np.full(votes.methods, np.inf), self.cases
+        self.freedom, self.units, by_group = np.full(votes.methods, np.inf), self.cases, []
         for group in votes.groupings:
-            meat, freedom, units = _clustered(votes, group, chances)
-            meats.append(meat)
-            self.freedom, self.units = np.fmin(self.freedom, freedom), np.fmin(self.units, units)
-        if len(votes.groupings) == 2:
-            meats.append(sum(meats[1:]) - _clustered(votes, _crossed(votes.groupings), chances)[0])
-        self.candidates = [modelled, *(inverse @ meat @ inverse for meat in meats)]
+            meats, units = _clustered(votes, group, chances)
+            by_group.append(meats)
+            self.freedom, self.units = np.fmin(self.freedom, units - 1), np.fmin(self.units, units)
+        if len(by_group) == 2:
+            # What the two groupings have in common would count twice.
+            by_group.append(
+                sum(by_group) - _clustered(votes, _crossed(votes.groupings), chances)[0]
+            )
+        meats = np.vstack([laplacian(squares + squares.T)[None], *by_group])
+        self.candidates = [modelled, *(inverse @ meats @ inverse)]
 
     def figures(
         self, level: float, anchor: int | None, alpha: float, advantage: Advantage | None
