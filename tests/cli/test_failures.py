@@ -112,13 +112,18 @@ def test_columns_may_be_named_by_numbers(kind):
     if kind == "scores":
         frame = frame.drop(columns="runtime")
         options = {"method_col": "method", "dataset_col": "dataset", "repeat_col": "fold"}
+    options = {
+        "evals": {"model_col": "method", "task_col": "task", "item_col": "item"},
+        "battles": {"a_col": "model_a", "b_col": "model_b", "winner_col": "winner"},
+    }.get(kind, options)
+    frame = frame.replace({"model_a": "A", "model_b": "B"}) if kind == "battles" else frame
     # 0 is false, so each column takes its turn at being named so.
     expected = compared(kind, frame, quick=True).ranking
     for shift in range(frame.shape[1]):
         numbers = dict(zip(frame, np.roll(range(frame.shape[1]), shift).tolist(), strict=True))
         named = {k: numbers.get(v, v) if isinstance(v, str) else v for k, v in options.items()}
-        if kind == "scores":
-            named["metrics"] = {numbers["accuracy"]: "higher"}
+        if metric := {"scores": "accuracy", "evals": "score"}.get(kind):
+            named["metrics"] = {numbers[metric]: "higher"}
         found = compare(frame.rename(columns=numbers), **named, quick=True).ranking
         assert [(r.method, r.score) for r in found] == [(r.method, r.score) for r in expected]
 

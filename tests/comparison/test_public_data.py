@@ -147,3 +147,61 @@ def test_the_seed_moves_a_p_only_by_the_error_of_the_draws(shared):
     )
     p = pd.DataFrame([pair.p_adjusted for pair in result.pairs] for result in results)
     assert (p.std() <= 2 * (p.mean() * (1 - p.mean()) / 2000) ** 0.5 + 1e-3).all()
+
+
+def own_values(result, site=None):
+    return [round(e.value, 6) for e in result.estimates if e.site == site]
+
+
+def test_pythia(data):
+    result = holdsup.compare_evals(data / "evals/lm-eval-pythia")
+    scores = {line.method.split("-")[-1]: round(line.score, 4) for line in result.ranking}
+    assert [scores[size] for size in ("12b", "6.9b", "410m")] == [0.5630, 0.5355, 0.4787]
+    assert result.verdict.winner.endswith("12b")
+    assert {0.704638, 0.516204} <= set(own_values(result, "lambada_openai"))
+
+
+@pytest.mark.parametrize(
+    ("folder", "site", "expected"),
+    [
+        ("lm-eval-gsm8k", None, [0.77, 0.75]),
+        ("inspect", None, [1, 0.333333]),
+        ("inspect/popularity.eval", None, [0.8]),
+        ("helm", None, [0.111111]),
+        ("mteb", "Banking77Classification", [0.800422, 0.527305]),
+    ],
+)
+def test_logs(data, folder, site, expected):
+    assert own_values(holdsup.compare_evals(data / "evals" / folder), site) == expected
+
+
+def test_gpqa(data):
+    result = holdsup.compare_evals(data / "gpqa/scores.csv")
+    assert "0.6758, 5.9 points (0.4 to 11.3)" in result.verdict.text
+    assert (round(result.ranking[1].score, 4), round(result.pairs[0].p, 4)) == (0.6172, 0.0363)
+
+
+def test_llmfao(data):
+    result = holdsup.compare_battles(data / "llmfao/battles.csv", anchor="GPT 4")
+    assert [round(line.elo - 1000, 1) for line in result.ranking[:3]] == [0, -59.7, -62.0]
+    assert result.settings["roles"]["prompt"] == "cluster" and result.verdict.winner is None
+
+
+def test_tabarena(data):
+    file, options = (
+        data / "tabarena/results_per_split.csv",
+        {"anchor": "RF (default)", "quick": True},
+    )
+    ours = compare(file, "metric_error", **options).to_frame().set_index("method")
+    published = pd.read_csv(data / "tabarena/leaderboard.csv", index_col="method").loc[ours.index]
+    columns = {"mean_rank": "rank", "win_rate": "winrate", "improvability": "improvability"}
+    ratios = ours[list(columns)].to_numpy() / published[list(columns.values())].to_numpy()
+    # Further down, some scores tie here that differ there in the last digit.
+    assert ratios[0] == pytest.approx(1) and ratios == pytest.approx(1, abs=0.005)
+    # The published fit stopped short of the maximum.
+    assert ours["elo"].tolist() == pytest.approx(published["elo"].tolist(), abs=6)
+
+
+def test_dmc(data):
+    result = compare(data / "dmc/returns.csv", pool="iqm", quick=True)
+    assert [round(line.iqm, 2) for line in result.ranking[:3]] == [845.26, 821.55, 791.83]

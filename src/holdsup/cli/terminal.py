@@ -77,7 +77,7 @@ def _rank_set(line: "Ranked", methods: int) -> Text:
 
 
 def _show_ranking(result: "Comparison") -> None:
-    from holdsup.comparison.overview import sized_columns
+    from holdsup.comparison.overview import is_by_dataset, sized_columns
 
     lines, sized = result.ranking, sized_columns(result)
     columns: dict[str, list[Any]] = {
@@ -86,9 +86,10 @@ def _show_ranking(result: "Comparison") -> None:
         capital(result.headline): [number(line.score) for line in lines],
         **{name: [shown(cell) for cell in cells] for name, cells in sized.items()},
         "Rank set": [_rank_set(line, len(lines)) for line in lines],
-        "Firsts": [line.firsts for line in lines],
-        plural(result.unit).capitalize(): [line.n_datasets for line in lines],
     }
+    if is_by_dataset(result):
+        columns["Firsts"] = [line.firsts for line in lines]
+        columns[plural(result.unit).capitalize()] = [line.n_datasets for line in lines]
     right = [at for at, name in enumerate(columns) if name not in ("Method", "Rank set")]
     show_table(list(columns), zip(*columns.values(), strict=True), right)
 

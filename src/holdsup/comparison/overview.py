@@ -1,10 +1,10 @@
 """The columns that say, beside a ranking, each method's value and how far it is behind."""
 
-from math import isnan
+from math import isnan, nan
 
 from holdsup.comparison.result import Comparison
 from holdsup.comparison.sizes import amount, as_lead, in_points
-from holdsup.wording import capital
+from holdsup.wording import capital, number
 
 
 def behind_leader(result: Comparison) -> dict[str, tuple[float, float, float]]:
@@ -14,8 +14,17 @@ def behind_leader(result: Comparison) -> dict[str, tuple[float, float, float]]:
     return {pair.b: as_lead(lead, card) for pair in own if (lead := pair.lead(scope))}
 
 
-def _with_ends(value: float | None, low: float | None, high: float | None) -> str:
-    return f"{value:,.0f}" + (f" ({low:,.0f} to {high:,.0f})" if low != high else "")
+def _ends(low: float | None, high: float | None) -> str:
+    return (
+        f"{number(low)} to {number(high)}"
+        if low is not None and high is not None and low < high
+        else ""
+    )
+
+
+def is_by_dataset(result: Comparison) -> bool:
+    """Whether a ranking counts datasets and first places: not for one task or category."""
+    return not (result.evidence and result.evidence.basis and len(result.evidence.sites) == 1)
 
 
 def sized_columns(result: Comparison) -> dict[str, list[float] | list[str]]:
@@ -27,8 +36,12 @@ def sized_columns(result: Comparison) -> dict[str, list[float] | list[str]]:
         columns[capital(f"{'own ' * bool(result.evidence)}{mean}{card.id}")] = [
             r.value for r in lines
         ]
-    if result.settings.get("anchor") and result.evidence is None:
-        columns["Elo"] = [_with_ends(r.elo, r.elo_low, r.elo_high) for r in lines]
+    level = f"{100 * (1 - result.settings['alpha']):g}% interval"
+    if result.evidence and result.evidence.basis and any(r.low < r.high for r in lines):
+        columns[level] = [_ends(r.low, r.high) for r in lines]
+    elif result.settings.get("anchor") and result.evidence is None:
+        columns["Elo"] = [nan if r.elo is None else r.elo for r in lines]
+        columns[f"Elo, {level}"] = [_ends(r.elo_low, r.elo_high) for r in lines]
     if behind := behind_leader(result):
         title = (
             ("Typically behind" if result.over_datasets else "Behind")

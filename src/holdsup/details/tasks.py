@@ -50,14 +50,11 @@ class Tasks:
 
 
 def _methods(tasks: Tasks) -> str:
-    alike = len({round(task.weight, 9) for task in tasks.counted}) == 1
-    weights = "each counting once" if alike else "weighted by their questions"
     groups = any(task.subtasks > 1 for task in tasks.counted)
     sentences = (
         f"The scores were read from logs of {listing(tasks.harnesses)}." * bool(tasks.harnesses),
-        f"Up to {tasks.attempts} attempts at a question were averaged." * (tasks.attempts > 1),
+        f"A question had up to {tasks.attempts} attempts." * (tasks.attempts > 1),
         "A group of subtasks counted as one task." * groups,
-        f"The headline is the mean over the tasks, {weights}." * (len(tasks.counted) > 1),
         "Scores were paired by question, within tasks, and no difference was given less variance "
         f"than {UNSEEN:g} changed answers would give it." * tasks.paired,
         "Totals without scores by question were taken as independent." * tasks.totals,

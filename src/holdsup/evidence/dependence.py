@@ -171,14 +171,16 @@ def _varying_note(columns: Sequence[str], site: str) -> Note:
 
 
 def with_dependence(
-    items: Items, cases: Table, columns: Sequence[str], site: str = "site"
+    items: Items, cases: Table, columns: Sequence[str], site: str = "site", timed: bool = True
 ) -> tuple[Items, dict[str, str]]:
     """The items in the groups or blocks that matter most, and the role of their column.
 
-    `site` is the option that names the sites.
+    `site` is the option that names the sites. Only items that may be `timed` get blocks.
     """
     groups = [each for column in sorted(columns) for each in _candidates(cases, column)]
-    steps = {column: step for column in sorted(columns) if (step := _steps(cases, column))}
+    steps = {
+        column: step for column in sorted(columns) if timed and (step := _steps(cases, column))
+    }
     if not groups and not steps:
         return items, {}
     differences, vary = Differences(items), list[str]()

@@ -22,6 +22,7 @@ from holdsup.rankings.worths import (
 )
 
 _STEPS = 50
+_MIXER = 6_364_136_223_846_793_005
 
 
 @dataclass(frozen=True)
@@ -40,6 +41,15 @@ class Votes:
     def take(self, rows: Any) -> "Votes":
         own = self.first[rows], self.second[rows], self.outcome[rows]
         return Votes(self.methods, *own, tuple(group[rows] for group in self.groupings))
+
+    def canonical_order(self) -> Any:
+        """An order that depends on the votes alone, where sums would show the order of the rows."""
+        if not (self.groupings or (self.outcome * 2 % 1).any()):
+            return slice(None)
+        key = self.outcome.view(np.int64)
+        for part in self.pair, *self.groupings:
+            key = key * _MIXER + part
+        return np.argsort(key)
 
     def among(self, kept: Ints) -> "Votes":
         """The votes between these methods, which are numbered anew."""

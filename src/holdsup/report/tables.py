@@ -1,9 +1,12 @@
 """The tables that every kind of comparison has."""
 
+from itertools import product
+from typing import Any
+
 import numpy as np
 
 from holdsup.arrays import observed_mean
-from holdsup.comparison.overview import sized_columns
+from holdsup.comparison.overview import is_by_dataset, sized_columns
 from holdsup.comparison.records import ScoreTable
 from holdsup.comparison.result import Comparison
 from holdsup.content import ReportTable, WithSpread
@@ -36,7 +39,7 @@ def ranking(result: Comparison) -> ReportTable:
         plural(result.unit).capitalize(),
         "Times first",
     ]
-    rows = [
+    rows: list[list[Any]] = [
         [
             line.rank,
             line.method,
@@ -48,9 +51,9 @@ def ranking(result: Comparison) -> ReportTable:
         ]
         for line in result.ranking
     ]
-    if result.headline == "mean rank":
-        del columns[3]
-        rows = [row[:3] + row[4:] for row in rows]
+    idle = [3, 5, 6] if not is_by_dataset(result) else [3] * (result.headline == "mean rank")
+    for row, at in product((columns, *rows), idle[::-1]):
+        del row[at]
     at = columns.index("Rank set")
     for name, cells in reversed(sized_columns(result).items()):
         columns.insert(at, name)

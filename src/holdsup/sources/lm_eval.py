@@ -200,6 +200,7 @@ def _of_samples_alone(path: str, asked: Asked) -> Run:
     )
     run = Run(path, model, task, task, [], time=_time_of(path))
     _add_samples(run, asked.streams.records(path), asked)
+    run.unfinished = "no scores" * (not run.measures)
     return run
 
 

@@ -23,7 +23,7 @@ from holdsup.options import BattleOptions
 from holdsup.rankings.worths import ELO_CENTRE, linked_groups
 from holdsup.tables.reading import read_each
 from holdsup.tables.table import stack
-from holdsup.wording import listing
+from holdsup.wording import count, listing
 
 _CARD = Card("Elo", HIGHER)
 
@@ -117,7 +117,11 @@ class BattleEvidence:
         own = self._by_site(headline) if len(read.sites) > 1 else [(read.sites[0], headline, votes)]
         sites, by_site, sizes = zip(*own, strict=True)
         self.settings["cases"] = votes
-        groups = f"in {' and '.join(read.groups)}" if read.groups else "each taken as independent"
+        sized = sorted(
+            zip((len(np.unique(g)) for g in ratings.votes.groupings), read.groups, strict=True)
+        )
+        named = " and ".join(f"{count(size, 'group')} by {column!r}" for size, column in sized)
+        groups = f"in {named}" if named else "each taken as independent"
         joint = Covariances(
             self._methods,
             sites,
@@ -127,7 +131,7 @@ class BattleEvidence:
             headline,
             covariance,
             "Elo rating",
-            "groups of votes" if read.groups else "votes",
+            f"groups by {sized[0][1]!r}" if sized else "votes",
             "Wald test",
             f"Intervals and tests come from the sandwich covariance of the votes, {groups}.",
             options,

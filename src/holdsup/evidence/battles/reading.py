@@ -21,14 +21,13 @@ from holdsup.tables.headings import is_usual
 from holdsup.tables.keys import finite_numbers, first_rows, is_blank, without
 from holdsup.tables.labels import datasets_in, excluded, filled_codes, methods_in, with_unknown
 from holdsup.tables.table import Table, stack
-from holdsup.wording import count
 
 _OUTCOME = "(outcome)"
 
 
 @dataclass(frozen=True)
 class Ballots:
-    """`groups` says in words what each of the votes' groupings is. The first contestant was shown
+    """`groups` are the columns of the votes' groupings. The first contestant was shown
     first only if the votes are `ordered`."""
 
     methods: tuple[str, ...]
@@ -127,15 +126,14 @@ def read_votes(given: Table, options: BattleOptions) -> Ballots:
     roles = roles_of(
         [given], method=columns, outcome=told_by, site=sites, cluster=clusters, weight=weights
     )
+    votes = Votes(len(methods), first, second, table.numbers(_OUTCOME), groupings)
+    order = votes.canonical_order()
     return Ballots(
         methods,
         names,
-        site,
-        Votes(len(methods), first, second, table.numbers(_OUTCOME), groupings),
-        tuple(
-            f"{count(int(g.max()) + 1, 'group')} by {c!r}"
-            for c, g in zip(clusters, groupings, strict=True)
-        ),
+        site[order],
+        votes.take(order),
+        tuple(clusters),
         columns[1] != given.find("loser"),
         tuple(notes),
         recorded([given], roles, options),

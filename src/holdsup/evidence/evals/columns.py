@@ -184,7 +184,7 @@ def _from_wide(table: Table, found: Columns, free: list[str], options: EvalOptio
     """Either each model heads a column, or each question does."""
     keys = [key for key in (OUTER_KEY, INNER_KEY) if key in free]
     free = [column for column in free if not UNNAMED.fullmatch(column)]
-    if truth := first_of(table, _TRUTHS):
+    if not found.model and (truth := first_of(table, _TRUTHS)):
         raise InputError(
             f"{table.name}: beside {truth!r}, the other columns may hold answers, not scores. "
             "Compare answers with `holdsup sites`, or remove that column."

@@ -66,7 +66,7 @@ def with_found_clusters(sheet: Sheet) -> Sheet:
     items = Items(
         sheet.methods, tuple(p.name for p in sheet.parts), site, Truth(), outputs, noun="questions"
     )
-    items, roles = with_dependence(items, questions, questions.columns, "task_col")
+    items, roles = with_dependence(items, questions, questions.columns, "task_col", timed=False)
     sheet = replace(sheet, notes=(*sheet.notes, *items.notes))
     if items.cluster is None:
         return sheet
