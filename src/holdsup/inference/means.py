@@ -133,7 +133,7 @@ def weighted(means: Sequence[Mean], shares: Floats) -> Mean:
 
 def _evened(weight: Floats, sums: Floats, squares: Floats) -> Floats:
     """All methods are evened alike, and as their differences call for, so that they stay paired."""
-    asked, (methods, units) = weight.any(axis=1), weight.shape
+    asked, (methods, units) = np.asarray(weight.any(axis=1)), weight.shape
     if units < 2:
         return sums
     shared = (np.tile(each[asked].mean(axis=0), methods) for each in (weight, squares))

@@ -7,17 +7,21 @@ from holdsup.errors import Fix, InputError
 
 LM_EVAL, INSPECT, HELM, MTEB = "lm-evaluation-harness", "Inspect", "HELM", "MTEB"
 HEAD_BYTES = 2**16
-_SIGNS = {
-    (INSPECT, ".eval"): (rb"\APK",),
-    (INSPECT, ".json"): (rb'"eval":\s*\{', rb'"(run_id|eval_id)"', rb'"(status|version)"'),
-    (LM_EVAL, ".json"): (
-        rb'\A[^\[]*?"results":\s*\{\s*"[^"]+":\s*\{|"config_general"',
-        rb'_stderr,[^"]*":|"alias":|"(versions|model_args|config_general)":|hendrycksTest-',
+# A harness, a suffix, and the patterns that such a file's start must all have.
+_SIGNS = (
+    (INSPECT, ".eval", rb"\APK"),
+    (INSPECT, ".json", rb'"eval":\s*\{', rb'"(run_id|eval_id)"', rb'"(status|version)"'),
+    (
+        LM_EVAL,
+        ".json",
+        rb'"results":\s*\{\s*"[^"]+":\s*\{',
+        rb'_stderr,[^"]*":|"alias":|"(versions|model_args)":|hendrycksTest-',
     ),
-    (LM_EVAL, ".jsonl"): (rb'"doc_id":', rb'"(filtered_)?resps":'),
-    (MTEB, ".json"): (rb'\A\W*"', rb'"(mteb_version|mteb_dataset_name|dataset_revision)":'),
-    (HELM, ".json"): (rb'"(adapter_spec|sum_squared)":',),
-}
+    (LM_EVAL, ".json", rb'"(config_general|group_subtasks|doc_to_text)":'),
+    (LM_EVAL, ".jsonl", rb'"doc_id":', rb'"(filtered_)?resps":'),
+    (MTEB, ".json", rb'\A[^\w\[]*"', rb'"(mteb_version|mteb_dataset_name|dataset_revision)":'),
+    (HELM, ".json", rb'"(adapter_spec|sum_squared)":'),
+)
 _SAMPLES = re.compile(r"samples_.+_\d{4}-\d\d-\d\dT[\d.-]+\.jsonl")
 
 
@@ -26,7 +30,7 @@ def harness_of(name: str, head: bytes, suffix: str | None = None) -> str | None:
     path = PurePath(name)
     if _SAMPLES.fullmatch(path.name):
         return LM_EVAL
-    for (harness, ending), signs in _SIGNS.items():
+    for harness, ending, *signs in _SIGNS:
         if ending == (suffix or path.suffix.lower()) and all(re.search(s, head) for s in signs):
             return harness
     return None

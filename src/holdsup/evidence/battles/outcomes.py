@@ -7,6 +7,7 @@ import numpy as np
 
 from holdsup.arrays import Bools, Floats
 from holdsup.cards.names import words_of
+from holdsup.declaring import as_list
 from holdsup.errors import InputError, Setting, either, instead
 from holdsup.options import BattleOptions
 from holdsup.tables import cells
@@ -46,12 +47,12 @@ def _pairs(table: Table) -> Iterator[tuple[str, str]]:
 
 def contestant_columns(table: Table, options: BattleOptions) -> tuple[str, str]:
     """Columns of names come before columns of numbers."""
-    if options.a_col and options.b_col:
-        return table.column(options.a_col), table.column(options.b_col)
+    if len(named := as_list([options.a_col, options.b_col])) == 2:
+        return table.column(named[0]), table.column(named[1])
     found = sorted(_pairs(table), key=lambda pair: table.first(pair[0], 200).is_numeric(pair[0]))
     if (winner := table.find("winner")) and (loser := table.find("loser")):
         found.append((winner, loser))
-    if not found or options.a_col or options.b_col:
+    if not found or named:
         raise InputError(
             f"{table.name}: name the columns of both contestants with ",
             Setting("a_col"),
@@ -180,24 +181,25 @@ def outcomes_in(
     table: Table, columns: tuple[str, str], options: BattleOptions
 ) -> tuple[Floats, list[str]]:
     """NaN where there is none; and the columns that they were read from."""
-    if fold(columns[1]) == "loser" and not options.winner_col:
+    asked = as_list(options.winner_col)
+    if fold(columns[1]) == "loser" and not asked:
         if tie := first_of(table, ("tie", "draw", "is_tie")):
             return np.where(table.numbers(tie) > 0, 0.5, 1.0), [tie]
         return np.ones(len(table)), []
     free = [column for column in table.columns if column not in columns]
     usual = sorted((c for c in free if is_usual("outcome", c)), key=lambda c: fold(c) != "winner")
-    if not (options.winner_col or usual) and (both := _of_two_columns(table, columns)):
+    if not (asked or usual) and (both := _of_two_columns(table, columns)):
         return both
     usual += [
         c for c in free if re.fullmatch(r"(p|prob|pref)?(a|b|left|right)(wins?|won)|p[ab]", fold(c))
     ]
-    if not (options.winner_col or usual):
+    if not (asked or usual):
         raise InputError(
             f"{table.name}: name the column of outcomes with ",
             Setting("winner_col"),
             f". Choose from {listing(map(repr, free), 25)}.",
         )
-    column = table.column(options.winner_col or usual[0])
+    column = table.column((asked or usual)[0])
     first_wins = None if options.first_wins is None else cells.as_text(options.first_wins)
     numeric = table.first(column).is_numeric(
         column, lambda x: cells.is_number(x) or fold(x) in ("true", "false")

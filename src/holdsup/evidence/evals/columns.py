@@ -10,7 +10,7 @@ from holdsup.arrays import Floats
 from holdsup.cards import Card, find_card
 from holdsup.cards.requests import Request, directions, parse_requests, resolve
 from holdsup.declaring import as_list
-from holdsup.errors import Fix, InputError, Setting, either, instead
+from holdsup.errors import InputError, Setting, either, instead
 from holdsup.evidence.case_files import FILE
 from holdsup.options import EvalOptions
 from holdsup.sources.logs import GRADES, names_a_share
@@ -176,7 +176,6 @@ def _of_totals(table: Table) -> InputError:
         f"{table.name}: no column names the questions. If one does, name it with ",
         Setting("item_col"),
         ". Scores of whole tasks are compared by `holdsup rank`, or compare in Python.",
-        Fix(kind="scores"),
     )
 
 

@@ -33,6 +33,7 @@ from holdsup.tables.keys import (
     first_rows,
     is_label,
     joint_codes,
+    ordered_codes,
     refuse_coded_gaps,
     refuse_duplicates,
     tell_apart,
@@ -77,6 +78,14 @@ def _check_repeats(table: Table, found: Columns, cell: Ints, rest: Sequence[str]
         "rows_as_attempts",
         f"Taken as further attempts at a question: {count(int(repeated), 'row')}.",
     )
+
+
+def _items(table: Table, columns: Sequence[str]) -> Ints:
+    """One file may have saved as 7.0 the id that another has as 7."""
+    keys = filled_keys(table, columns)
+    if len(table.origins) == 1:
+        return keys
+    return joint_codes([ordered_codes(table, column)[0] for column in columns], len(table))
 
 
 def _of_questions(table: Table, columns: Sequence[str], question: Ints) -> list[str]:
@@ -152,7 +161,7 @@ def sheet_of_table(given: Table, options: EvalOptions) -> Sheet:
         if found.subtask
         else (task, tasks)
     )
-    question = joint_codes([part, filled_keys(table, found.item)], len(table))
+    question = joint_codes([part, _items(table, found.item)], len(table))
     values = grades(table, found.score)
     refuse_coded_gaps(table, found.score, values, as_list(options.keep))
     if (blank := np.isnan(values)).all():
