@@ -73,6 +73,16 @@ def votes(rng, ratings, size=300, prompts=None, voters=0, ties=0.2, first=0.0, s
     return result, np.array(ratings), usual if groups else None
 
 
+def marks(rng, tasks, size):
+    """Marks out of 10. The first model is better but for one question in ten, which it fails."""
+    steady = 8.2 + 0.5 * rng.normal(size=tasks * size)
+    brittle = np.where(rng.random(len(steady)) < 0.1, 1, 9 + 0.5 * rng.normal(size=len(steady)))
+    item = np.arange(len(steady))
+    frame = pd.DataFrame({"item": item, "task": item // size, "m00": brittle, "m01": steady})
+    result = holdsup.compare_evals(frame, metrics="mark:higher", cluster="none", quick=True)
+    return result, np.zeros(2), peers.paired_t_holm(np.array([brittle, steady]))
+
+
 def faults(make, seed):
     """Best ruled out, false winner, false pair, false exception, the usual test's
     false pair; and the true winner named, and the share of true pairs that each finds."""
@@ -118,6 +128,8 @@ NULLS = {
         questions, accuracies=[0.95] * 2, size=100, attempts=10, erratic=True
     ),
     "8 tasks × 30 questions, 5 models": partial(questions, accuracies=[0.6] * 5, tasks=8),
+    "Marks with rare failures, 8 tasks × 20 questions": partial(marks, tasks=8, size=20),
+    "Marks with rare failures, one task of 30": partial(marks, tasks=1, size=30),
     "13 groups of 20 questions, 2 models": partial(
         questions, accuracies=[0.6] * 2, groups=[20] * 13
     ),

@@ -66,7 +66,7 @@ KINDS = {
         "evals",
         "compare_evals",
         EvalOptions,
-        "Compare language models from evaluation logs, or from scores by question.",
+        "Compare language models from logs of lm-eval, Inspect, HELM or MTEB, or from a table.",
         "task",
         "on questions like these",
         "on these {} tasks",

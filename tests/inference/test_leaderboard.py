@@ -47,3 +47,14 @@ def test_bold_is_all_that_a_row_does_not_separate_from_its_best():
     result = holdsup.compare(repeated(runs), quick=True)
     (table,) = tables.scores(result.table, "dataset")
     assert {(row, table.columns[c]) for row, c in table.best} == {(0, "m0"), (0, "m1"), (1, "m0")}
+
+
+def test_the_interquartile_mean_is_what_its_pool_tests():
+    runs = np.random.default_rng(0).normal(0.5, 0.01, (2, 3, 20))
+    runs[0] += 0.03
+    runs[0, :, :2] = 0
+    result = holdsup.compare(repeated(runs), pool="iqm", quick=True)
+    assert result.verdict.winner == "m0" and runs[0].mean() < runs[1].mean()
+    assert result.pairs[0].here.difference == pytest.approx(
+        np.subtract(*trim_mean(runs.reshape(2, -1), 0.25, 1))
+    )

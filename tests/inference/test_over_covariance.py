@@ -112,6 +112,7 @@ def rates(make, runs):
         NULLS["200 questions, 2 models at 0.02"],
         NULLS["100 questions × 10 attempts at 0.95, one steady and one erratic"],
         NULLS["12 groups of 1 to 231 questions, 2 models"],
+        NULLS["Marks with rare failures, 8 tasks × 20 questions"],
         NULLS["13 prompts, 2 models"],
         partial(votes, ratings=[0.0] * 2, size=30),
     ],

@@ -10,6 +10,7 @@ from holdsup.inference.claims import Pair
 from holdsup.inference.composite import directions
 from holdsup.inference.findings import Difference
 from holdsup.inference.intervals import card_ends
+from holdsup.inference.over_repeats import OF_IQMS
 from holdsup.inference.pairs import TESTS
 from holdsup.inference.scopes import BEYOND, HERE, Lead, Scope
 from holdsup.kinds import KINDS
@@ -38,7 +39,7 @@ def who(result: Comparison) -> str:
     if scope.winner:
         return f"{where}, {leader} is best{' overall' * bool(result.verdict.exceptions)}."
     if len(scope.could_be_best) == len(firsts):
-        return f"{where}, {first}, with no rival that could be best."
+        return f"{where}, {first}{', and all others are ruled out' * (len(firsts) < len(lines))}."
     return f"{where}, {first}, but {_could_be(scope, len(lines), len(firsts))}."
 
 
@@ -113,6 +114,8 @@ def by_how_much(result: Comparison) -> str:
         placed = f"and on the cases that they share {subject} {placed}"
     elif len(table.metrics) > 1:
         placed = f"and {subject} {placed}"
+    elif scope.test == OF_IQMS:
+        placed = f"and in that it is {placed}"
     elif result.evidence is None and len(table.datasets) > 1 and not card.bounded:
         placed = f"and with the datasets' scales evened out it is {placed}"
     elif not in_points(card):

@@ -74,6 +74,9 @@ class Gate:
             return False
         more_is_ours = (self.card.polarity == HIGHER) == (pair.a == method)
         worst = [-lead.low if more_is_ours else lead.high]
+        if self.evidence and self.evidence.unseen is not None and self.verdict.scope == HERE:
+            unseen = float(self.evidence.unseen[self.evidence.methods.index(method)])
+            worst.append(unseen + (-lead.difference if more_is_ours else lead.difference))
         if self._evened_out:
             a, b = (line for line in self.ranking if line.method in (pair.a, pair.b))
             worst.append(b.high - a.low if more_is_ours else a.high - b.low)

@@ -8,7 +8,16 @@ from holdsup.kinds import KINDS
 from holdsup.wording import count, listing, was
 
 _OF_SMALL_SITES = ("lone_cases", "lone_predictions", "small_sites_pooled", "too_few_to_save")
-_OF_QUESTIONS = ("unanswered", "not_asked", "samples_incomplete", "totals_only", "tasks_aside")
+_OF_QUESTIONS = (
+    "unanswered",
+    "not_asked",
+    "samples_incomplete",
+    "totals_only",
+    "few_disagreements",
+    "small_task",
+    "setups_differ",
+    "tasks_aside",
+)
 # The notes that change how the ranking must be read, in the order in which they are told.
 _WITH_THE_ANSWER = (
     *_OF_SMALL_SITES,
@@ -24,6 +33,7 @@ _WITH_THE_ANSWER = (
     "logs_unfinished",
     "never_met",
     "order_decides",
+    "few_prompts",
 )
 _AT_THE_END = (
     "held_out_rows",

@@ -40,8 +40,8 @@ class VoteFacts:
     regularized: bool
 
     @property
-    def order_matters(self) -> bool:
-        return self.advantage_low * self.advantage_high > 0
+    def order_measured(self) -> bool:
+        return self.advantage == self.advantage
 
 
 def _sentence(votes: VoteFacts, metrics: Sequence[str]) -> str:
@@ -49,15 +49,14 @@ def _sentence(votes: VoteFacts, metrics: Sequence[str]) -> str:
         f"{x:z,.0f}".replace("-", "−")
         for x in (votes.advantage, votes.advantage_low, votes.advantage_high)
     )
-    held = ", and each claim also holds with that allowed for" * votes.order_matters
     ends = [
         f"{listing(names, 3)} never {verb}"
         for names, verb in ((votes.unbeaten, "lost"), (votes.winless, "won"))
         if names
     ]
     sentences = (
-        f"Being shown first is worth {size} Elo points ({low} to {high}){held}."
-        if votes.advantage == votes.advantage
+        f"Being shown first is worth {size} Elo points ({low} to {high}), which claims allow for."
+        if votes.order_measured
         else "The advantage of being shown first cannot be told from these votes.",
         f"Ties are {percent(votes.ties)} of the votes." * (votes.ties > 0),
         f"{' and '.join(ends) or 'Some contestants never lost to the rest'}, so the votes set no "
@@ -73,7 +72,7 @@ def _methods(votes: VoteFacts) -> str:
         "votes by maximum likelihood with a tie as half a win, on the Elo scale."
         + " Since no finite ratings exist, each contestant was given one more tie."
         * votes.regularized
-        + " A claim had to hold also with a term for the order of showing." * votes.order_matters
+        + " A claim had to hold also with a term for the order of showing." * votes.order_measured
     )
 
 

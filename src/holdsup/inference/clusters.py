@@ -58,6 +58,11 @@ class Clusters(NamedTuple):
         # Residuals sum to 0 over the methods, so two methods bring the evidence of one.
         return float(_PULLS[np.array(fits) >= max(fits) - 2 * _ONE_ERROR][-1])
 
+    def scale(self, sums: Floats, pull: float) -> float:
+        """The factor, common to all owners, that turns the proportions into variances."""
+        variance, _, residual = self._fitted(sums, pull)
+        return float((residual**2 / variance).sum() / max(len(sums) - len(self.total()), 1))
+
     def evened(self, sums: Floats, pull: float) -> Floats:
         """Residuals that all vary alike, and whose squares add up to the variance."""
         variance, precision, residual = self._fitted(sums, pull)

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from holdsup import limits
-from holdsup.arrays import Floats, Ints
+from holdsup.arrays import Bools, Floats, Ints
 from holdsup.cards import Card
 from holdsup.errors import Setting
 from holdsup.options import Drawing
@@ -39,7 +39,8 @@ class Covariances:
     """What such evidence hands to the tests. The `headline` has this `covariance`, and is `named`.
 
     A site has its one of `weights`. `unit` is what more of would lower the noise, `test` the test's
-    name, and `basis` a sentence on where the noise was taken from.
+    name, and `basis` a sentence on where the noise was taken from. A unit's score can vary by
+    `span`. Methods on too few cases are `provisional`.
     """
 
     methods: tuple[str, ...]
@@ -54,6 +55,8 @@ class Covariances:
     test: str
     basis: str
     options: Drawing
+    span: float = 0.0
+    provisional: Bools | bool = False
 
     def stacked(self, field: str, *index: Ints) -> Any:
         """A field of the figures, or these entries of it, with the sites on a last axis."""

@@ -98,7 +98,10 @@ class Estimates:
         )
         weights = dict(zip(joint.sites, joint.weights.tolist(), strict=True))
         standings = Standings(scores, Recipe(pool=RAW_MEAN, dataset_weights=weights))
-        score = joint.headline.value
+        score, standings.provisional = (
+            joint.headline.value,
+            standings.provisional | joint.provisional,
+        )
         place = standings.provisional_last(competition_ranks(merit(score, joint.card)))
         notes = (*notes, *_provisional_note(standings))
         return cls(standings, joint.named, score, place, notes, covariances=joint)

@@ -169,7 +169,8 @@ class Findings(_Tested):
     In `estimates` the site None is all rows together. `headline_estimates` are the means over
     sites; of a metric with a target, the mean distance from it. `mass` is each value's weight in
     that mean, and `weighted_by` says for each metric what it counts. `resampled` completes
-    "Intervals come from resampling ...", unless they have another `basis`.
+    "Intervals come from resampling ...", unless they have another `basis`. By method, `unseen` is
+    how much lower its headline could be for failures too rare to have been met.
     """
 
     methods: tuple[str, ...]
@@ -196,6 +197,7 @@ class Findings(_Tested):
     skill: Floats | None = None
     relative: bool = False
     basis: str = ""
+    unseen: Floats | None = None
 
     @property
     def deciding(self) -> tuple[Difference, ...]:

@@ -6,8 +6,7 @@ from holdsup import limits
 from holdsup.arrays import Floats, observed_mean, ratio
 from holdsup.cards import HIGHER
 from holdsup.inference.intervals import with_intervals
-from holdsup.inference.repeats import of_runs
-from holdsup.mcda.pooling import interquartile_mean
+from holdsup.inference.repeats import interquartile_means
 from holdsup.mcda.standings import Standings
 from holdsup.rankings.bradley_terry import bradley_terry
 from holdsup.rankings.worths import ELO, ELO_CENTRE
@@ -44,30 +43,11 @@ def _improvability(standings: Standings) -> dict[str, Floats]:
 
 
 def _iqm(standings: Standings, alpha: float) -> dict[str, Floats]:
-    """The interval is for new runs on these datasets. A trimmed mean varies as the mean of the runs
-    does once those that were trimmed are moved in to the quartiles."""
-    if (runs := standings.own_runs) is None:
+    """The interval is for new runs on these datasets."""
+    if (found := interquartile_means(standings)) is None:
         return {}
-    weights, seen = standings.dataset_weights, ~np.isnan(runs)
-    size = seen.sum(axis=(1, 2))
-    ordered = np.sort(runs.reshape(len(runs), -1))
-    # One run further out, since few seeds show too little of the spread at the quartiles.
-    cut = np.maximum(size // 4 - 1, 0)
-    ends = (ordered[np.arange(len(runs)), at, None, None] for at in (cut, size - 1 - cut))
-    folds = standings.scores.folds
-    used = np.isin(standings.scores.datasets, standings.cells.datasets)
-    cells = of_runs(runs.clip(*ends), None if folds is None else np.maximum(folds[used], 2.0), None)
-    mass = seen.sum(axis=2) * weights
-    share = (
-        ratio(mass, mass.sum(axis=1, keepdims=True)) * ratio(size, size - 2 * (size // 4))[:, None]
-    )
-    variance, doubt = (
-        np.where(mass > 0, x * share**power, 0).sum(axis=1)
-        for x, power in ((cells.variance, 2), (cells.doubt, 4))
-    )
-    error, card = np.sqrt(np.where(variance > 0, variance, np.nan)), standings.cells.cards[0]
-    value = interquartile_mean(runs, weights)
-    return with_ends("iqm", with_intervals(value, error, ratio(variance**2, doubt), card, alpha))
+    card = standings.cells.cards[0]
+    return with_ends("iqm", with_intervals(found.mean, found.error, found.freedom, card, alpha))
 
 
 def leaderboard(standings: Standings, anchor: str | None, alpha: float) -> dict[str, Floats]:

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from holdsup.arrays import Floats, Ints, observed_mean, ratio
+from holdsup.arrays import Bools, Floats, Ints, observed_mean, ratio
 from holdsup.cards import Card
 from holdsup.inference.clusters import Clusters, hidden_by_mean
 from holdsup.inference.covariance import Figures, of_differences
@@ -16,6 +16,8 @@ from holdsup.inference.intervals import card_ends, score_interval
 UNSEEN = 4.5
 """No difference is taken as steadier than if so many questions had gone one way or the other.
 Five that all favour one model are then the fewest that can show a lead."""
+_ENOUGH_SHARED = 6
+_BOUNDED_FREEDOM = 5
 _SLIGHT_SKEW = 0.03
 """Below this it is passed over, so that usual cases get the plain paired t-test."""
 
@@ -80,33 +82,48 @@ def _stated(stratum: Stratum, card: Card) -> Floats:
     return np.where(np.isnan(totals), 0.0, moments)
 
 
-def mean_of(stratum: Stratum, card: Card) -> Mean:
-    """A method that was asked only some questions is placed by how it stands there to those that
-    were asked all, so that easy questions gain it nothing."""
+def fullest(asked: Bools) -> tuple[Bools, Bools]:
+    """Of method × question: the methods that were asked the same as the one that was asked most,
+    and the others that share enough of those questions to be compared on them."""
+    most = asked[asked.sum(axis=1).argmax()]
+    same, shared = (asked == most).all(axis=1), (asked & most).sum(axis=1)
+    return same, ~same & (shared >= np.minimum(asked.sum(axis=1), _ENOUGH_SHARED).clip(1))
+
+
+def mean_of(stratum: Stratum, card: Card, centre: Floats) -> Mean:
+    """A method that was asked other questions is placed by how it stands to those that were asked
+    most, on the questions that they share, so that easy ones gain it nothing.
+
+    A lone unit shows no spread, so its distance from its method's `centre` stands in.
+    """
     scores, asked = stratum.scores, ~np.isnan(stratum.scores)
+    (whole, placed), ease = fullest(asked), np.zeros((1, 1))
+    if placed.any():
+        usual = scores[whole].mean(axis=0)
+        asked[placed] &= ~np.isnan(usual)
+        scores, ease = (
+            np.where(asked, scores, np.nan),
+            placed[:, None] * np.nan_to_num(usual - np.nanmean(usual)),
+        )
     cases = asked.sum(axis=1)
-    weight, whole = asked * ratio(1.0, cases, 0.0)[:, None], asked.all(axis=1)
-    partial, ease = (cases > 0) & ~whole, np.zeros((1, 1))
-    if partial.any() and whole.any():
-        ease = partial[:, None] * (scores[whole].mean(axis=0) - scores[whole].mean())
-    value = observed_mean(scores - ease, 1)
+    weight, value = asked * ratio(1.0, cases, 0.0)[:, None], observed_mean(scores - ease, 1)
     residual = np.where(asked, scores - ease - value[:, None], 0.0)
-    influence = residual * weight + ease / max(scores.shape[1], 1)
+    influence = residual * weight + ease / max(cases.max(), 1)
     squares = [] if stratum.cluster is None else [weight**2]
     (influence, weight, *squares), clusters = _summed(
         [influence, weight, *squares], stratum.cluster
     )
     hidden = hidden_by_mean(weight, (weight**2).sum(axis=1, keepdims=True))
     if (lone := np.isnan(hidden)).any():
-        # One unit shows no spread, so its distance from the other methods stands in.
-        apart = np.nan_to_num(value - observed_mean(value))[:, None]
+        apart = np.nan_to_num(value - centre)[:, None]
         influence, hidden = np.where(lone, apart * weight, influence), np.where(lone, 1, hidden)
     size = np.where(cases > 0, cases, stratum.sizes)
     root = np.sqrt(hidden)
     return Mean(
         np.where(cases > 0, value, stratum.totals).clip(*card_ends([card])),
         np.nan_to_num(size),
-        np.nan_to_num(stratum.swing / size),
+        # So few questions cannot vary by more than all of them.
+        np.nan_to_num(stratum.swing / size * np.sqrt(np.minimum(size / UNSEEN, 1))),
         _stated(stratum, card),
         [
             influence * root,
@@ -182,10 +199,28 @@ def figures_of(mean: Mean, card: Card, alpha: float) -> tuple[Figures, Floats]:
     return figures, covariance
 
 
-def with_joint_freedom(headline: Figures, by_site: Sequence[Figures], weights: Floats) -> Figures:
-    """If one site has most of a pair's variance, the pair has no more freedom than that site."""
-    if len(by_site) == 1:
-        return headline
+def with_joint_freedom(
+    headline: Figures, by_site: Sequence[Figures], weights: Floats, bounded: bool
+) -> Figures:
+    """If one site has most of a pair's variance, the pair has no more freedom than that site.
+
+    But a site of very few questions that are right or wrong is `bounded`: it was given about as
+    much variance as it can have.
+    """
     variances = np.stack([site.variance for site in by_site], axis=1) * weights[:, None] ** 2
     freedom = joint_freedom(variances, np.stack([site.freedom for site in by_site], axis=1), True)
-    return headline._replace(freedom=np.fmin(headline.freedom, freedom))
+    least = _BOUNDED_FREEDOM if bounded else 1
+    return headline._replace(freedom=np.fmin(headline.freedom, freedom).clip(least))
+
+
+def with_pooled_floor(by_site: Sequence[Figures]) -> list[Figures]:
+    """Among graded scores, a task that happens to hold no outright failure shows neither the
+    variance nor the skew. So its questions are taken to vary at least as those of all tasks do."""
+    units = np.array([np.minimum(site.units[:, None], site.units) for site in by_site])
+    units = np.where(np.isfinite(units), units, 0)
+    pooled = observed_mean(np.array([site.variance for site in by_site]) * units, 0, units)
+    floors = np.nan_to_num(ratio(pooled, units))
+    return [
+        site._replace(variance=np.maximum(site.variance, floor))
+        for site, floor in zip(by_site, floors, strict=True)
+    ]

@@ -225,6 +225,9 @@ def _findings(joint: Covariances, estimates: Estimates) -> Findings:
         notes=estimates.notes,
         mass=np.broadcast_to(joint.weights[:, None], values.shape),
         basis=joint.basis,
+        unseen=-np.log(joint.options.alpha) * joint.span / joint.headline.units
+        if joint.span
+        else None,
     )
 
 

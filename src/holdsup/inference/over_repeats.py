@@ -13,13 +13,21 @@ from holdsup.inference.estimates import Estimates
 from holdsup.inference.findings import COMPOSITE, ByDataset, Estimate
 from holdsup.inference.intervals import card_ends, t_interval, with_intervals
 from holdsup.inference.multiple import family_of, holm
-from holdsup.inference.repeats import LONE_SPREAD, Noisy, Repeats, moments, of_runs
+from holdsup.inference.repeats import (
+    LONE_SPREAD,
+    Noisy,
+    Repeats,
+    interquartile_means,
+    moments,
+    of_runs,
+)
 from holdsup.inference.scopes import Sizes, Tests
 from holdsup.wording import listing
 
 _HOLM_UP_TO = 5_000_000
 """Of pairs × datasets. Past it only the leader's are kept, with Bonferroni's correction."""
 _DRAWS = 2_000
+OF_IQMS = "t-test of interquartile means"
 
 
 class OverRepeats(NamedTuple):
@@ -149,8 +157,18 @@ def over_repeats(
     )
     widening, freedom = repeats.seeds_in_common()
     overall = Noisy(overall.mean, overall.variance * widening, np.minimum(overall.freedom, freedom))
+    sign, (test, noise, unit) = deciding_direction(repeats.cards), _described(repeats)
+    # Interquartile means compare only over the same datasets, and are not paired.
+    if (
+        standings.pools_runs
+        and standings.cells.ranked.all()
+        and (iqm := interquartile_means(standings))
+    ):
+        one, other = (Noisy(*(x[estimates.order[side]] for x in iqm)) for side in (a, b))
+        variance = one.variance + other.variance
+        joint = ratio(variance**2, one.doubt + other.doubt, np.inf)
+        overall, test = Noisy(sign * (one.mean - other.mean), variance, joint), OF_IQMS
     p, place = _p(overall, repeats.paired), estimates.place[estimates.order]
-    sign = deciding_direction(repeats.cards)
     runs = np.nanmedian(
         np.where(np.isnan(repeats.cells.mean), np.nan, moments(repeats.merits)[2]), axis=1
     )
@@ -160,7 +178,6 @@ def over_repeats(
         lead, low, high = t_interval(sign * mean, error, freedom, alpha)
         return Sizes(lead, low, high, error, freedom, np.maximum(runs[a[pairs]], runs[b[pairs]]))
 
-    test, noise, unit = _described(repeats)
     tests = Tests(
         test,
         noise,

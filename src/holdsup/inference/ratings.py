@@ -22,6 +22,8 @@ from holdsup.rankings.worths import (
 )
 
 _STEPS = 50
+_POOLED_FROM = 10
+"""Among so many methods, the floor that they set together is worth half the freedom again."""
 _MIXER = 6_364_136_223_846_793_005
 
 
@@ -100,32 +102,35 @@ class Advantage(NamedTuple):
         return ELO * t_interval(size, error, freedom, alpha)
 
 
-def _by_group(votes: Votes, group: Ints, first: Floats, second: Floats) -> Any:
-    """Sparse group × method sums of what each vote gives to its two sides."""
+def _clustered(votes: Votes, group: Ints, chances: Floats) -> tuple[Floats, Floats]:
+    """Three estimates of the variance of the gradient over groups, and each method's groups.
+
+    They come from the groups' residuals as they are, from those evened, and from all methods'
+    together. Only the last sees the doubt in a link that very few groups make between two sets.
+    """
     from scipy.sparse import csr_array
 
-    where = np.r_[group, group], np.r_[votes.first, votes.second]
-    return csr_array((np.r_[first, second], where), shape=(group.max() + 1, votes.methods))
+    chance, size = chances.ravel()[votes.pair], votes.methods
+    surprise, weight = votes.outcome - chance, np.tile(chance * (1 - chance), 2)
+    sides, rivals = np.r_[votes.first, votes.second], np.r_[votes.second, votes.first]
+    keys, entry = np.unique(np.tile(group, 2) * size + sides, return_inverse=True)
+    sums, mass = (np.bincount(entry, x).astype(float) for x in (np.r_[surprise, -surprise], weight))
+    clusters = Clusters(keys % size, mass, mass)
+    share, pull = mass / clusters.total(mass)[clusters.owner], clusters.pull(sums)
+    hidden = np.nan_to_num(hidden_by_mean(share, clusters.total(share**2)[clusters.owner]), nan=1)
 
+    def squared(terms: Floats, rows: Ints, columns: Ints) -> Floats:
+        table = csr_array((terms, (rows, columns)), shape=(rows.max() + 1, size))
+        return (table.T @ table).toarray()
 
-def _clustered(votes: Votes, group: Ints, chances: Floats) -> tuple[Floats, Floats]:
-    """The variance of the gradient over groups, as they are and evened, and their number."""
-    chance = chances.ravel()[votes.pair]
-    surprise, weight = votes.outcome - chance, chance * (1 - chance)
-    # One sparse table holds both, so that their entries line up.
-    table = _by_group(votes, group, surprise + 1j * weight, -surprise + 1j * weight)
-    sums, weight = table.data.real.copy(), table.data.imag.copy()
-    clusters = Clusters(table.indices.astype(np.int64), weight, weight)
-    share = weight / clusters.total(weight)[clusters.owner]
-    hidden = hidden_by_mean(share, clusters.total(share**2)[clusters.owner])
-    meats = []
-    for own in (
-        sums * np.sqrt(np.nan_to_num(hidden, nan=1)),
-        clusters.evened(sums, clusters.pull(sums)),
-    ):
-        table.data = own
-        meats.append((table.T @ table).toarray())
-    return np.array(meats), clusters.total()
+    meats = [
+        squared(own, keys // size, clusters.owner)
+        for own in (sums * np.sqrt(hidden), clusters.evened(sums, pull))
+    ]
+    likings = squared(np.r_[weight, -weight], np.tile(entry, 2), np.r_[sides, rivals])
+    links = votes.shown * chances * chances.T
+    pooled = laplacian(links + links.T) + pull * likings * (mass @ mass) / likings.trace()
+    return np.array([*meats, clusters.scale(sums, pull) * pooled]), clusters.total()
 
 
 def _crossed(groupings: Sequence[Ints]) -> Ints:
@@ -172,7 +177,7 @@ class Ratings:
         self.chances = chances = win_chances(self.scores)
         wins = votes.wins + virtual_ties(votes.methods) * self.regularized
         information = pair_slopes(wins, self.scores)[1]
-        inverse = inverse_of(information)
+        self._inverse = inverse = inverse_of(information)
         self.cases = (votes.shown + votes.shown.T).sum(axis=1)
         spread = votes.shown * chances * chances.T
         # The model's own variance, less what ties take, does not vanish when a few votes agree.
@@ -188,29 +193,54 @@ class Ratings:
             by_group.append(
                 sum(by_group) - _clustered(votes, _crossed(votes.groupings), chances)[0]
             )
+        self.freedom *= 1.5 if votes.methods >= _POOLED_FROM else 1
         meats = np.vstack([laplacian(squares + squares.T)[None], *by_group])
         self.candidates = [modelled, *(inverse @ meats @ inverse)]
+
+    def under(self, advantage: Advantage) -> Advantage:
+        """An advantage that was measured on other votes, with what it would move here."""
+        weight = self.votes.shown * self.chances * self.chances.T
+        slope = (weight.sum(axis=1) - weight.sum(axis=0)) @ self._inverse
+        return advantage._replace(shift=-advantage.size * slope)
+
+    def _with_sweeps(self, variance: Floats) -> Floats:
+        """Wald's test fails where a rating runs away. So one that never lost, or never won, is at
+        least as far from a rival as the sign test of their own votes says."""
+        from scipy.special import ndtri_exp
+
+        wins, gaps = self.votes.wins, ELO * (self.scores[:, None] - self.scores)
+        clean = (wins.sum(axis=0) == 0)[:, None] | (wins.sum(axis=1) == 0)
+        z = -ndtri_exp(np.log(0.5) * np.where(clean & (wins > 1) & (gaps > 0), wins, np.nan))
+        return (
+            variance
+            if self.votes.groupings
+            else np.fmin(variance, np.fmin(gaps**2 / z**2, (gaps**2 / z**2).T))
+        )
 
     def figures(
         self, level: float, anchor: int | None, alpha: float, advantage: Advantage | None
     ) -> tuple[Figures, Floats]:
         """With the anchor, or else the mean, at this `level`; and the covariance.
 
-        Each variance is the largest that the candidates give. A claim must also hold with the
-        `advantage` of the first position allowed for.
+        Each variance is the largest that the candidates give. Claims and intervals also hold
+        with the `advantage` of the first position allowed for.
         """
         variance = ELO**2 * np.max([of_differences(each) for each in self.candidates], axis=0)
+        variance = self._with_sweeps(variance) if self.regularized else variance
         own = ELO**2 * np.max([each.diagonal() for each in self.candidates], axis=0)
-        freedom, bias = np.minimum(self.freedom[:, None], self.freedom), np.zeros(variance.shape)
+        freedom = np.minimum(self.freedom[:, None], self.freedom)
         value, own_freedom = ELO * self.scores, self.freedom
         if anchor is not None:
             value, own, own_freedom = value - value[anchor], variance[anchor], freedom[anchor]
+        shift, doubt = np.zeros(len(value)), 0.0
         if advantage is not None:
-            moved = ELO * (advantage.shift - advantage.shift[:, None])
-            variance = variance + (moved * ratio(advantage.error, advantage.size, 0.0)) ** 2
-            bias = moved.clip(0)
-        error = np.sqrt(np.where(self.units > 1, own, np.nan))
+            shift = ELO * (advantage.shift - (0 if anchor is None else advantage.shift[anchor]))
+            doubt = float(ratio(advantage.error, advantage.size, 0.0))
+        moved = shift - shift[:, None]
+        error = np.sqrt(np.where(self.units > 1, own + (shift * doubt) ** 2, np.nan))
         value, low, high = t_interval(value + level, error, own_freedom, alpha)
+        low, high = low + np.minimum(shift, 0), high + np.maximum(shift, 0)
+        variance, bias = variance + (moved * doubt) ** 2, moved.clip(0)
         figures = Figures(
             value,
             low,

@@ -7,6 +7,7 @@ import numpy as np
 
 from holdsup.arrays import TIE, Floats, Ints, observed_mean, ratio
 from holdsup.inference.composite import directions
+from holdsup.mcda.pooling import interquartile_mean
 from holdsup.mcda.standings import Standings
 from holdsup.scores import as_compared, from_target
 
@@ -185,17 +186,50 @@ class Repeats:
         return found._replace(freedom=1 / (1 / found.freedom + loss))
 
     def seeds_in_common(self) -> tuple[float, float]:
-        """How many times more a mean over datasets varies than independent runs would make it, and
-        the degrees of freedom of that. One trained model may have been scored on all of them."""
-        from scipy.special import chdtrc
+        if self.folds is not None:
+            return 1.0, np.inf
+        return _in_common(self.merits * self.weights[:, None], self.paired)
 
-        whole = self.merits[~np.isnan(self.merits).any(axis=(1, 2))] * self.weights[:, None]
-        if self.folds is not None or not len(whole) or min(whole.shape[1:]) < 2:
-            return 1.0, np.inf
-        whole = whole - whole.mean(axis=0) if self.paired else whole
-        together, apart = moments(whole.sum(axis=1))[1], moments(whole)[1].sum(axis=1)
-        ratios = ratio(together, apart)[apart > 0]
-        freedom = (len(ratios) - self.paired) * (whole.shape[2] - 1)
-        if freedom <= 0 or chdtrc(freedom, ratios.mean() * freedom) > _SHARED_SEEDS:
-            return 1.0, np.inf
-        return float(ratios.mean()), whole.shape[2] - 1.0
+
+def _in_common(runs: Floats, paired: bool) -> tuple[float, float]:
+    """How many times more a sum over datasets varies than independent runs would make it, and the
+    degrees of freedom of that. One trained model may have been scored on all of them."""
+    from scipy.special import chdtrc
+
+    whole = runs[~np.isnan(runs).any(axis=(1, 2))]
+    if not len(whole) or min(whole.shape[1:]) < 2:
+        return 1.0, np.inf
+    whole = whole - whole.mean(axis=0) if paired else whole
+    together, apart = moments(whole.sum(axis=1))[1], moments(whole)[1].sum(axis=1)
+    ratios = ratio(together, apart)[apart > 0]
+    freedom = (len(ratios) - paired) * (whole.shape[2] - 1)
+    if freedom <= 0 or chdtrc(freedom, ratios.mean() * freedom) > _SHARED_SEEDS:
+        return 1.0, np.inf
+    return float(ratios.mean()), whole.shape[2] - 1.0
+
+
+def interquartile_means(standings: Standings) -> Noisy | None:
+    """By method, if there is one metric with repeats. A trimmed mean varies as the mean of the runs
+    does once those that were trimmed are moved in to the quartiles."""
+    if (runs := standings.own_runs) is None:
+        return None
+    weights, seen, folds = standings.dataset_weights, ~np.isnan(runs), standings.scores.folds
+    size, ordered = seen.sum(axis=(1, 2)), np.sort(runs.reshape(len(runs), -1))
+    # One run further out, since few seeds show too little of the spread at the quartiles.
+    cut = np.maximum(size // 4 - 1, 0)
+    moved = runs.clip(
+        *(ordered[np.arange(len(runs)), at, None, None] for at in (cut, size - 1 - cut))
+    )
+    used = np.isin(standings.scores.datasets, standings.cells.datasets)
+    cells = of_runs(moved, None if folds is None else np.maximum(folds[used], 2.0), None)
+    mass = seen.sum(axis=2) * weights
+    share = (
+        ratio(mass, mass.sum(axis=1, keepdims=True)) * ratio(size, size - 2 * (size // 4))[:, None]
+    )
+    variance, doubt = (
+        np.where(mass > 0, x * share**power, 0).sum(axis=1)
+        for x, power in ((cells.variance, 2), (cells.doubt, 4))
+    )
+    widening, most = _in_common(moved * weights[:, None], False) if folds is None else (1, np.inf)
+    freedom = np.minimum(ratio(variance**2, doubt, np.inf), most)
+    return Noisy(interquartile_mean(runs, weights), variance * widening, freedom)

@@ -8,6 +8,7 @@ from holdsup.comparison.read_as import direction
 from holdsup.comparison.result import Comparison
 from holdsup.declaring import as_list, column_of
 from holdsup.files import read_yaml
+from holdsup.inference.over_repeats import OF_IQMS
 from holdsup.inference.pairs import TESTS
 from holdsup.inference.scopes import HERE
 from holdsup.mcda.pooling import RAW_MEAN
@@ -35,6 +36,8 @@ _HERE = {
     "paired t-test": "the paired t-test over seeds, which plainly moved all methods alike",
     "corrected paired t-test": "the paired t-test over folds, with its variance corrected for "
     "their shared training rows (Nadeau and Bengio, 2003)",
+    OF_IQMS: "a t-test of the difference between interquartile means, against the winsorized "
+    "variance between repeats",
     "t-test from stated errors": "an unpaired test of the mean difference against the stated "
     "standard errors",
 }
@@ -199,7 +202,7 @@ def _on_repeats(result: Comparison) -> Iterator[str]:
         f"(Holm, 1979) at a level of {settings['alpha']:g}. A claim needed the ranking to agree."
     )
     if result.omnibus:
-        if len(settings["metrics"]) == 1 and not result.compared.bounded:
+        if len(settings["metrics"]) == 1 and not (result.compared.bounded or test == OF_IQMS):
             yield "Each dataset's differences were taken relative to the size of its scores."
         yield "The pairs on each dataset were corrected as a family of their own."
 

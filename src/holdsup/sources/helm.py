@@ -11,7 +11,7 @@ import numpy as np
 from holdsup.errors import InputError
 from holdsup.sources.logs import Asked, Measure, Rows, Run, as_number, flat, names_a_share
 
-_SETTINGS = ("method", "temperature", "max_tokens", "max_train_instances", "max_eval_instances")
+_SETTINGS = ("method", "temperature", "max_tokens", "max_train_instances")
 _ABOUT_THE_RUN = ("num_", "training_", "finish_reason", "batch_size", "prompt_truncated")
 _TOKENS = ("num_prompt_tokens", "num_completion_tokens")
 
@@ -74,6 +74,8 @@ def _run(folder: str, asked: Asked) -> Run:
         Rows([instance for instance, _ in rows]),
         settings=others | {key: adapter.get(key) for key in _SETTINGS},
         time=folder,
+        limit=str(adapter.get("max_eval_instances")),
+        shots=str(adapter.get("max_train_instances")),
         costs={"total_tokens": float(np.mean(spent))},
         unfinished="no scores" * (not measures),
     )

@@ -154,7 +154,7 @@ def _settings(log: Mapping[str, Any]) -> dict[str, Any]:
         **{f"step{at}": step.get("params") for at, step in enumerate(steps)},
         "solver": "+".join(step["solver"].rpartition("/")[2] for step in steps),
         "task_version": spec.get("task_version"),
-        **{key: (spec.get("config") or {}).get(key) for key in ("epochs", "limit")},
+        "epochs": (spec.get("config") or {}).get("epochs"),
     }
     return flat(own)
 
@@ -176,6 +176,7 @@ def _run(path: str, asked: Asked) -> tuple[Run, Mapping[str, Any]]:
     usage = ((log.get("stats") or {}).get("model_usage") or {}).get(spec["model"]) or {}
     spent = {"price": usage.get("total_cost"), "total_tokens": usage.get("total_tokens")}
     status, measures = log.get("status", "started"), _measures(results, samples)
+    config = spec.get("config") or {}
     why = "invalidated" if log.get("invalidated") else status if status != "success" else ""
     return Run(
         path,
@@ -183,12 +184,13 @@ def _run(path: str, asked: Asked) -> tuple[Run, Mapping[str, Any]]:
         task,
         task,
         measures,
-        attempts / ((spec.get("config") or {}).get("epochs") or 1),
+        attempts / (config.get("epochs") or 1),
         samples.rows,
         settings=_settings(log),
         time=spec.get("created", ""),
         costs={name: as_number(total) / attempts for name, total in spent.items()},
         unfinished=why or "no scores" * (not measures),
+        limit=str([config.get(key) for key in ("limit", "sample_id")]),
     ), spec
 
 

@@ -132,7 +132,7 @@ def _described(document: Mapping[str, Any], path: str) -> dict[str, Any]:
     shots = sorted({str(n) for n in (document.get("n-shot") or {}).values()})
     settings = {
         **{key: document.get(key) for key in ("system_instruction", "chat_template")},
-        **{key: config.get(key) for key in ("limit", "random_seed", "num_fewshot")},
+        **{key: config.get(key) for key in ("random_seed", "num_fewshot")},
         **flat(config.get("gen_kwargs")),
         **arguments,
         "backend": config.get("model"),
@@ -142,6 +142,7 @@ def _described(document: Mapping[str, Any], path: str) -> dict[str, Any]:
         "model": str(next(filter(None, named), os.path.splitext(os.path.basename(path))[0])),
         "identity": {key: value for key, value in arguments.items() if _WEIGHTS.match(key)},
         "settings": settings,
+        "limit": str(config.get("limit")),
         "time": _time_of(path) or str(document.get("date", "")),
     }
 
@@ -179,6 +180,9 @@ def _of_results(path: str, beside: Sequence[str], asked: Asked) -> Iterator[Run]
                     size=size,
                     **about,
                 )
+            )
+            run.shots = str(
+                (document.get("n-shot") or {}).get(name, about["settings"].get("num_fewshot")) or 0
             )
             if file := _samples_of(path, name, beside):
                 _add_samples(run, asked.streams.records(file), asked)

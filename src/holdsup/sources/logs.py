@@ -12,9 +12,11 @@ from holdsup.cards.names import words_of
 from holdsup.streaming import Streams
 from holdsup.wording import fold
 
+_RIGHT = "c yes true correct right pass passed success resolved solved ✓ ✔ ✅"
+_WRONG = "i n no false incorrect wrong fail failed unresolved error timeout not_attempted ✗ ✘ ❌"
 GRADES = {
-    **dict.fromkeys(["c", "yes", "true", "correct", "right", "pass", "passed", "success"], 1.0),
-    **dict.fromkeys(["i", "n", "no", "false", "incorrect", "wrong", "fail", "failed"], 0.0),
+    **dict.fromkeys(_RIGHT.split(), 1.0),
+    **dict.fromkeys(_WRONG.split(), 0.0),
     **dict.fromkeys(["p", "partial"], 0.5),
 }
 _SHARE = re.compile(
@@ -22,6 +24,7 @@ _SHARE = re.compile(
 )
 _NO_SHARE = re.compile("attack|jailbreak|refusal|error|ratio|num|count|not|time|tokens?|prob")
 _PROMPT = re.compile("prompt|template|instruction|message|system|text|prefix|suffix|stop|until")
+_PLAIN = re.compile(r"(?!/|hf_|sk-|gh[a-z]_|AKIA|AIza|xox|.*[^\W_]{20})[\w.+/:@-]{1,40}")
 _UNTOLD = re.compile(
     r"key|token(?!s|izer)|secret|passw|auth|credential|header|url|host|endpoint|proxy|cache|device"
     r"|batch|parallel|concurrent|connections|retries|timeout|gpu_memory",
@@ -67,7 +70,8 @@ class Run:
 
     The group's mean may be weighted `by_size`. Runs that differ in `identity` are always of two
     models, and those that differ in `settings` only if they meet on a task. `costs` are for one
-    attempt. A run that is `unfinished` says why.
+    attempt. A run that is `unfinished` says why. `limit` is how its questions were cut down, and
+    `shots` its number of examples.
     """
 
     file: str
@@ -83,6 +87,8 @@ class Run:
     time: str = ""
     costs: dict[str, float] = field(default_factory=dict)
     unfinished: str = ""
+    limit: str = ""
+    shots: str = ""
 
 
 @dataclass(frozen=True)
@@ -129,11 +135,11 @@ def cluster_of(fields: Mapping[str, Any], names: list[str]) -> str:
 
 
 def _told(key: str, value: Any) -> str:
-    """A prompt, or any other long text, is told only by a fingerprint."""
+    """A prompt, or any text that may be a secret, is told only by a fingerprint."""
     text = "none" if value is None else str(value)
-    plain = re.fullmatch(r"[\w.+/:@-]{1,40}", text) and not text.startswith("/")
+    text = text[:8] if key == "revision" and len(text) == 40 else text
     wordy = isinstance(value, str) and _PROMPT.search(key)
-    return text if plain and not wordy else f"#{fingerprint(text):014x}"[:7]
+    return text if _PLAIN.fullmatch(text) and not wordy else f"#{fingerprint(text):014x}"[:7]
 
 
 def varying(settings: Sequence[Mapping[str, Any]]) -> list[str]:

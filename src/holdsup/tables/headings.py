@@ -30,7 +30,7 @@ _USUAL = {
     "grade": "(is)?(correct|passed|pass|resolved|solved|success)|correctness|grade|rating"
     "|(judge|final|eval)?score|value|result|outcome",
     "outcome": "winner|outcome|result|vote|preference|preferred|choice|verdict|judge?ment|label"
-    "|score|winner(model|name|side)",
+    "|score|winner(model|name|side)|ftr",
     "prompt": "(prompt|question|item|query|instruction|example|conversation)(id|idx|index)?|qid",
     "battle": "(battle|pair|match|comparison)?id",
     "voter": "(voter|worker|judge|annotator|rater|user|evaluator|participant)(id|hash)?",

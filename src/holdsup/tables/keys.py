@@ -46,9 +46,11 @@ def finite_numbers(table: Table, column: str) -> Floats:
     return numbers
 
 
-def refuse_coded_gaps(table: Table, column: str, values: Floats, keep: Collection[str]) -> None:
+def refuse_coded_gaps(
+    table: Table, column: str, values: Floats, keep: Collection[str], *more: int
+) -> None:
     """-999 far from all other values stands for a gap, unless it is to be kept."""
-    for code in (-9999, -999, -99, 999, 9999):
+    for code in (-9999, -999, -99, 999, 9999, *more):
         if str(code) in keep or not (coded := values == code).any():
             continue
         others = values[~coded & ~np.isnan(values)]

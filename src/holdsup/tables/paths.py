@@ -78,7 +78,9 @@ def _shown(names: Sequence[str], folder: str) -> list[str]:
     return [
         name
         for name in sorted(names)
-        if not any(part.startswith((".", "__", "~$")) for part in PurePath(name).parts)
+        if not any(
+            part.startswith((".", "__MACOSX", "__pycache__", "~$")) for part in PurePath(name).parts
+        )
     ]
 
 

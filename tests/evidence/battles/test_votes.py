@@ -42,6 +42,11 @@ SPELLINGS = {
     "names": VOTES.assign(winner=np.choose(SIDE, [VOTES.model_a, VOTES.model_b, "tie"])),
     "flags": VOTES.drop(columns="winner").join(pd.get_dummies(VOTES.winner, "winner") * 1),
     "left and right": spelt("left", "right", "tie").set_axis(["left", "right", "winner"], axis=1),
+    "football": spelt("H", "A", "D", column="FTR"),
+    "score lines": spelt("2-1", "0-3", "1-1", column="result"),
+    "wins of each": pd.crosstab([VOTES.model_a, VOTES.model_b], VOTES.winner)
+    .set_axis(["wins_a", "wins_b", "ties"], axis=1)
+    .reset_index(),
     "counted": VOTES.value_counts().reset_index(),
 }
 
@@ -130,3 +135,19 @@ def test_rows_that_are_no_votes_are_left_out():
 def test_a_second_spelling_in_the_other_column_is_refused():
     with pytest.raises(InputError, match="differ only in case"):
         battles(pd.concat([VOTES, of(("beta", "Alpha", "tie", 1))]))
+
+
+def test_a_clean_sweep_is_weighed_by_the_sign_test():
+    result = battles(of(("x", "y", "A", 4), ("y", "x", "B", 4)))
+    assert result.pairs[0].p == pytest.approx(2 / 2**8)
+
+
+def test_one_prompt_that_links_two_leagues_shows_little():
+    rng, rows = np.random.default_rng(0), []
+    for a, b, prompts in ("a", "b", range(40)), ("c", "d", range(40)), ("a", "c", [0] * 20):
+        for prompt in prompts:
+            chance = 0.75 if b == "c" else rng.uniform(0.1, 0.9)
+            rows += [(a, b, "A" if x < chance else "B", prompt) for x in rng.random(10)]
+    votes = pd.DataFrame(rows, columns=[*VOTES, "prompt"])
+    found = (battles(votes, cluster=c).pairs for c in ("none", None))
+    assert [any(pair.significant for pair in pairs) for pairs in found] == [True, False]

@@ -200,7 +200,7 @@ def test_inspect_errors_reducers_and_unfinished_logs():
     result = evals(INSPECT)
     # Inspect states 0.7 on the ten attempts that did not fail, and a pass@2 of 0.89.
     assert scores(result)["mockllm/flaky"] == 7 / 12
-    assert scores(result)["mockllm/strong (temperature=none, epochs=3)"] == 10 / 18
+    assert scores(result)["mockllm/strong (epochs=3, temperature=none)"] == 10 / 18
     assert "mockllm/broken on sums (error)" in result.verdict.text
     assert {"unanswered", "totals_only"} <= codes(result)
     with pytest.raises(InputError, match="No run finished"):
@@ -307,3 +307,32 @@ def test_a_large_log_is_not_held_in_memory(tmp_path):
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
     assert peak < path.stat().st_size / 4
+
+
+def test_the_folder_of_a_local_checkpoint_is_read(tmp_path):
+    lm_eval(tmp_path / "__data__new", "/data/new", {"t": [1, 1, 0]})
+    lm_eval(tmp_path / "org__old", "org/old", {"t": [1, 0, 0]})
+    assert list(scores(evals(tmp_path))) == ["new", "org/old"]
+
+
+@pytest.mark.parametrize(("first", "questions"), [(range(1, 4), 3), (range(1, 7), 6)])
+def test_runs_that_differ_in_their_limit_are_shards_or_trials(first, questions, tmp_path):
+    def cut_to(ids):
+        def cut(log):
+            log["samples"] = [sample for sample in log["samples"] if sample["id"] in ids]
+            log["eval"]["config"]["limit"] = [ids.start, ids.stop]
+            log["results"]["total_samples"] = 2 * len(ids)
+
+        return cut
+
+    inspect_log(tmp_path / "a.json", cut_to(first))
+    inspect_log(tmp_path / "b.json", cut_to(range(4, 7)))
+    result = evals(tmp_path)
+    assert scores(result) == scores(evals(INSPECT / "weak.json"))
+    assert ("logs_passed_over" in codes(result)) == (questions == 6)
+
+
+def test_unequal_shots_are_told(tmp_path):
+    for day, model in enumerate("ab", 1):
+        lm_eval(tmp_path, model, {"t": [1, 0]}, day, **{"n-shot": {"t": 5 * (day - 1)}})
+    assert "with 0 and 5 shots on t" in evals(tmp_path).verdict.text

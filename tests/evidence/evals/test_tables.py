@@ -39,6 +39,14 @@ FRAMES = {
     "task is the question": LONG.rename(columns={"question_id": "task"}),
     "attempts": pd.concat([LONG.assign(epoch=1), LONG.assign(epoch=2)]),
     "attempts with no column": pd.concat([LONG.assign(reply=range(n, n + 180)) for n in (0, 180)]),
+    "an id that numbers the rows": LONG.rename(columns={"question_id": "question"}).assign(
+        id=LONG.index
+    ),
+    "a flag beside the models": WIDE.T.reset_index().assign(has_image=1),
+    "runs are the models": LONG.rename(columns={"model": "run"}),
+    "metrics in rows": pd.concat(
+        [LONG.assign(metric="latency", score=3), LONG.assign(metric="acc")]
+    ),
     "blank for wrong": LONG.assign(score=LONG.score.where(LONG.score > 0)),
     "a cost first": LONG.assign(latency=2.5)[["model", "latency", "question_id", "score"]],
 }
@@ -125,7 +133,7 @@ def test_tables_of_other_kinds_are_sent_on():
 
 def test_a_loss_needs_no_direction_and_an_unknown_score_does():
     assert evals(LONG.rename(columns={"score": "loss"})).verdict.leader == "c"
-    with pytest.raises(InputError, match="which column holds the scores"):
+    with pytest.raises(InputError, match="which metric to rank on"):
         evals(LONG.rename(columns={"score": "toxicity"}))
 
 
@@ -135,3 +143,66 @@ def test_the_gate_needs_enough_questions_even_for_equal_answers():
         return evals({"id": range(size), "new": same, "old": same}).objections("new", 0.01)
 
     assert objections(400) and not objections(420)
+
+
+def by_task(ids_differ):
+    second = LONG.assign(question_id=LONG.question_id + "x" * ids_differ)
+    return pd.concat([LONG.assign(task="s"), second.assign(task="t")])
+
+
+@pytest.mark.parametrize("axes", [["model", "task"], ["task", "model"]])
+@pytest.mark.parametrize("ids_differ", [True, False])
+def test_two_axes_without_names_are_told_by_the_questions_or_asked_about(
+    axes, ids_differ, tmp_path
+):
+    document = {}
+    for (outer, inner), own in by_task(ids_differ).groupby(axes):
+        (tmp_path / "files" / outer).mkdir(parents=True, exist_ok=True)
+        own[["question_id", "score"]].to_csv(
+            tmp_path / "files" / outer / f"{inner}.csv", index=False
+        )
+        document.setdefault(outer, {})[inner] = own.set_index("question_id").score.to_dict()
+    (tmp_path / "all.json").write_text(json.dumps(document))
+    for source, keys in (
+        ("files", ["(folder)", "(file)"]),
+        ("all.json", ["(outer key)", "(inner key)"]),
+    ):
+        if not ids_differ:
+            with pytest.raises(InputError, match="the models may be"):
+                evals(tmp_path / source)
+        result = evals(
+            tmp_path / source, model_col=None if ids_differ else keys[axes.index("model")]
+        )
+        assert figures(result)[0] == figures(evals(LONG))[0] and result.table.datasets == ("s", "t")
+
+
+def test_tasks_on_different_scales_are_refused():
+    table = by_task(True)
+    with pytest.raises(InputError, match="run to 10 on t and to 1 on s"):
+        evals(table.assign(score=table.score * np.where(table.task == "t", 10, 1)))
+
+
+def test_neither_questions_as_headings_nor_folders_of_models_are_saved():
+    table = WIDE.add_prefix("SECRET ").rename("/home/SECRET/{}".format).reset_index()
+    assert "SECRET" not in evals(table).to_json()
+
+
+def test_rank_names_the_command_for_questions_and_votes():
+    with pytest.raises(InputError, match="holdsup evals"):
+        holdsup.compare(LONG)
+    votes = {"model_a": ["x", "y"], "model_b": ["y", "x"], "winner": ["x", "x"]}
+    for compare in holdsup.compare, holdsup.compare_evals:
+        with pytest.raises(InputError, match="holdsup battles"):
+            compare(votes)
+
+
+def test_a_gap_in_the_fullest_model_leaves_the_others_paired():
+    easy = LONG[(LONG.model == "a") & (LONG.score == 1)].assign(model="lucky")
+    result = evals(pd.concat([LONG[:60].drop(easy.index[0]), easy]), missing="absent")
+    assert result.pairs[0].here.difference == 0
+
+
+def test_the_gate_allows_for_rare_failures_among_graded_scores():
+    marks = np.random.default_rng(0).uniform(0.7, 0.9, 50)
+    result = evals({"id": range(50), "new": marks, "old": marks})
+    assert result.objections("new", 0.05) and not result.objections("new", 0.07)

@@ -68,7 +68,9 @@ class BattleEvidence:
             else None
         )
 
-    def _by_site(self, overall: Figures) -> Iterator[tuple[str, Figures, int]]:
+    def _by_site(
+        self, overall: Figures, usual: Advantage | None
+    ) -> Iterator[tuple[str, Figures, int]]:
         """Each category's own ratings, at the level of its contestants' overall ones."""
         read, size = self._read, len(self._methods)
         order = np.argsort(read.site, kind="stable")
@@ -80,7 +82,7 @@ class BattleEvidence:
                 ratings = Ratings(votes.among(members))
                 anchor = next(iter(np.flatnonzero(members == self._anchor).tolist()), None)
                 level = overall.value[members].mean() if anchor is None else ELO_CENTRE
-                advantage = self._advantage(ratings) if self._order_matters else None
+                advantage = self._advantage(ratings) or (usual and ratings.under(usual))
                 figures = ratings.figures(level, anchor, self._options.alpha, advantage)[0]
                 yield name, _among_all(figures, members, size), len(ratings.votes.first)
 
@@ -89,7 +91,7 @@ class BattleEvidence:
             message = f"Not ranked, since no votes link them to the others: {listing(apart, 4)}."
             yield Note("never_met", message, (Setting("anchor"), " ranks another group."))
         leader = ratings.scores.argmax()
-        if self._order_matters and advantage:
+        if advantage and self._first[1] * self._first[2] > 0:
             if (other := (ratings.scores + advantage.shift).argmax()) != leader:
                 message = (
                     f"With the order of showing allowed for, {self._methods[other]} would be first."
@@ -110,11 +112,12 @@ class BattleEvidence:
         self._ratings = ratings = Ratings(read.votes.among(self._members))
         advantage, votes = self._advantage(ratings), len(ratings.votes.first)
         self._first = advantage.in_elo(options.alpha) if advantage else np.full(3, np.nan)
-        self._order_matters = bool(self._first[1] * self._first[2] > 0)
-        headline, covariance = ratings.figures(
-            ELO_CENTRE, self._anchor, options.alpha, advantage if self._order_matters else None
+        headline, covariance = ratings.figures(ELO_CENTRE, self._anchor, options.alpha, advantage)
+        own = (
+            self._by_site(headline, advantage)
+            if len(read.sites) > 1
+            else [(read.sites[0], headline, votes)]
         )
-        own = self._by_site(headline) if len(read.sites) > 1 else [(read.sites[0], headline, votes)]
         sites, by_site, sizes = zip(*own, strict=True)
         self.settings["cases"] = votes
         sized = sorted(

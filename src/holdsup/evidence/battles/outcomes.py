@@ -1,11 +1,11 @@
 """The columns of a table of votes, and each vote as the first contestant's share of the win."""
 
 import re
-from collections.abc import Iterator
 
 import numpy as np
 
-from holdsup.arrays import Bools, Floats
+from holdsup import limits
+from holdsup.arrays import Bools, Floats, Ints
 from holdsup.cards.names import words_of
 from holdsup.declaring import as_list
 from holdsup.errors import InputError, Setting, either, instead
@@ -13,45 +13,38 @@ from holdsup.options import BattleOptions
 from holdsup.tables import cells
 from holdsup.tables.headings import is_usual
 from holdsup.tables.keys import finite_numbers, first_of
+from holdsup.tables.kinds import CONTESTANTS, DECIDED, SIDES, contestant_pairs
 from holdsup.tables.labels import spelling
 from holdsup.tables.table import Table
 from holdsup.wording import fold, listing
 
-_SIDES = (
-    ("a", "b"),
-    ("1", "2"),
-    ("left", "right"),
-    ("first", "second"),
-    ("x", "y"),
-    ("home", "away"),
-    ("white", "black"),
-)
-_NOUNS = "model", "system", "player", "team", "method", "generator", "contestant", "candidate", ""
-_NOUN = "|".join((*_NOUNS[:-1], "response", "answer", "output", "option", "assistant"))
+_NOUN = "|".join((*CONTESTANTS, "response", "answer", "output", "option", "assistant"))
 _TIE = re.compile(
     r"(tie|draw)(n|d)?(\(?bothbad\)?|\(?inconsistent\)?)?|both(are)?(bad|good)?|neither|equal|same"
-    r"|nopreference|=|a=b|0?\.5|½(½)?|1/21/2"
+    r"|nopreference|[=cdt]|a=b|0?\.5|½(½)?|1/21/2"
 )
-_RESULTS = {"1-0": 1.0, "0-1": 0.0, "a>b": 1.0, "b>a": 0.0}
+_RESULTS = {
+    "a>b": 1.0,
+    "b>a": 0.0,
+    "h": 1.0,
+    "win": 1.0,
+    "won": 1.0,
+    "loss": 0.0,
+    "lost": 0.0,
+    "lose": 0.0,
+}
+_SCORELINE = re.compile(r"(\d+)[-–:](\d+)")
 NAMED = "name"
-
-
-def _pairs(table: Table) -> Iterator[tuple[str, str]]:
-    for noun in _NOUNS:
-        for sides in _SIDES:
-            for form in "{noun}{side}", "{side}{noun}", "{noun}{side}name", "{noun}name{side}":
-                first, second = (table.find(form.format(noun=noun, side=side)) for side in sides)
-                if first and second:
-                    yield first, second
+OUTCOME = "(outcome)"
 
 
 def contestant_columns(table: Table, options: BattleOptions) -> tuple[str, str]:
     """Columns of names come before columns of numbers."""
     if len(named := as_list([options.a_col, options.b_col])) == 2:
         return table.column(named[0]), table.column(named[1])
-    found = sorted(_pairs(table), key=lambda pair: table.first(pair[0], 200).is_numeric(pair[0]))
-    if (winner := table.find("winner")) and (loser := table.find("loser")):
-        found.append((winner, loser))
+    found = [*contestant_pairs(table, SIDES), *contestant_pairs(table, DECIDED)]
+    if (own := first_of(table, CONTESTANTS)) and (opponent := table.find("opponent")):
+        found.append((own, opponent))
     if not found or named:
         raise InputError(
             f"{table.name}: name the columns of both contestants with ",
@@ -60,7 +53,12 @@ def contestant_columns(table: Table, options: BattleOptions) -> tuple[str, str]:
             Setting("b_col"),
             f". Choose from {listing(map(repr, table.columns), 25)}.",
         )
-    return found[0]
+    return min(found, key=lambda pair: table.first(pair[0], 200).is_numeric(pair[0]))
+
+
+def is_decided(table: Table, columns: tuple[str, str]) -> bool:
+    """Whether the first column is that of the winners, so that it shows no order."""
+    return columns in contestant_pairs(table, DECIDED)
 
 
 def _side(label: str, columns: tuple[str, str]) -> float:
@@ -70,10 +68,12 @@ def _side(label: str, columns: tuple[str, str]) -> float:
         return 0.5
     if (scored := re.sub(r"\s|[][]|>(?=>)", "", label).casefold()) in _RESULTS:
         return _RESULTS[scored]
+    if goals := _SCORELINE.fullmatch(scored):
+        return float(0.5 + np.sign(int(goals[1]) - int(goals[2])) / 2)
     key = re.sub(r"(is)?(better|wins?|won)$|^(winner|vote)|vote$", "", key)
     bare = re.sub(f"^({_NOUN})|({_NOUN})$", "", key)
     for at, column in enumerate(columns):
-        if key == fold(column) or bare in [sides[at] for sides in _SIDES]:
+        if key == fold(column) or bare in [sides[at] for sides in SIDES]:
             return 1.0 - at
     return np.nan
 
@@ -85,7 +85,7 @@ def _of_numbers(table: Table, column: str, first_wins: str | None) -> Floats:
     values[~tied] = finite_numbers(table.take(~tied) if tied.any() else table, column)
     seen = set(np.unique(values[~np.isnan(values)]).tolist())
     low, high, words = min(seen, default=0), max(seen, default=1), set(words_of(column))
-    sided = [bool(words & {sides[at] for sides in _SIDES}) for at in (0, 1)]
+    sided = [bool(words & {sides[at] for sides in SIDES}) for at in (0, 1)]
     if 0 <= low <= high <= 1:
         ends, plain = (
             (1.0, 0.0),
@@ -119,6 +119,8 @@ def _of_words(
 ) -> Floats:
     codes, labels = table.codes(column)
     sides = np.array([_side(label, columns) for label in labels])
+    if "h" in (keys := [*map(fold, labels)]) and "a" in keys:  # Home and away.
+        sides[keys.index("a")] = 0
     blank = np.array([cells.is_missing(label) for label in labels])
     if first_wins and first_wins != NAMED:
         told = cells.matching(labels, first_wins)
@@ -161,35 +163,64 @@ def _naming(table: Table, column: str, contestant: str) -> Bools:
     return np.array([place.get(x, place.get(spelling(x), -1)) for x in labels])[codes] == own
 
 
-def _of_two_columns(table: Table, columns: tuple[str, str]) -> tuple[Floats, list[str]] | None:
-    """A flag or a score for each side, of which the higher wins."""
-    sides = [tuple(map(fold, columns)), *_SIDES]
-    for form in "winner{}", "{}wins", "score{}", "{}score", "rating{}", "{}goals":
-        for own in sides:
+def _two_columns(table: Table, columns: tuple[str, str], *forms: str) -> list[str]:
+    for form in forms:
+        for own in (tuple(map(fold, columns)), *SIDES):
             first, second = (table.find(form.format(side)) for side in own)
             if first and second:
-                gap = finite_numbers(table, first) - finite_numbers(table, second)
-                return 0.5 + np.sign(gap) / 2, [
-                    first,
-                    second,
-                    *filter(None, [table.find("winner_tie")]),
-                ]
-    return None
+                return [first, second]
+    return []
 
 
-def outcomes_in(
+def _counted_out(table: Table, columns: list[str]) -> tuple[Table, Ints]:
+    """A row for each vote that these columns count, and the column that each came from."""
+    times = np.column_stack([finite_numbers(table, column) for column in columns])
+    if (odd := ~(times >= 0) | (times % 1 != 0)).any() or not times.any():
+        row, column = np.unravel_index(odd.argmax(), odd.shape)
+        raise InputError(
+            f"{table.place(int(row))}: {columns[column]!r} is taken for a number of votes, and "
+            "must be whole. Correct it, or rename the column."
+        )
+    limits.check_size("Votes", int(times.sum()), limits.CELLS, f"Check {columns[0]!r}.")
+    cell = np.repeat(np.arange(times.size), times.ravel().astype(int))
+    return table.take(cell // len(columns)), cell % len(columns)
+
+
+def with_outcomes(
+    table: Table, columns: tuple[str, str], options: BattleOptions
+) -> tuple[Table, list[str]]:
+    """A row for each vote, with its OUTCOME or NaN; and the columns that those were read from."""
+    ties = [
+        *filter(None, [first_of(table, ("winner_tie", "tie", "ties", "draw", "draws", "is_tie"))])
+    ]
+    plain = options.winner_col is not None or any(is_usual("outcome", c) for c in table.columns)
+    if options.winner_col is None and is_decided(table, columns):
+        outcome, told = (
+            np.where(table.numbers(ties[0]) > 0 if ties else np.zeros(len(table)), 0.5, 1.0),
+            ties,
+        )
+    elif not plain and (wins := _two_columns(table, columns, "winner{}", "wins{}", "{}wins")):
+        if not ties:
+            neither = sum(table.numbers(column) for column in wins) == 0
+            table = table.with_columns({OUTCOME: neither})
+        table, side = _counted_out(table, wins + (ties or [OUTCOME]))
+        outcome, told = np.array([1, 0, 0.5])[side], wins + ties
+    elif not plain and (told := _two_columns(table, columns, "score{}", "{}score", "{}goals")):
+        outcome = 0.5 + np.sign(finite_numbers(table, told[0]) - finite_numbers(table, told[1])) / 2
+    else:
+        outcome, told = _of_one_column(table, columns, options)
+    counts = [column for column in table.columns if is_usual("count", column)][:1]
+    table = table.with_columns({OUTCOME: outcome})
+    if counts and not (len(told) > 1 and "wins" in fold(told[0])):
+        return _counted_out(table, counts)[0], told + counts
+    return table, told
+
+
+def _of_one_column(
     table: Table, columns: tuple[str, str], options: BattleOptions
 ) -> tuple[Floats, list[str]]:
-    """NaN where there is none; and the columns that they were read from."""
-    asked = as_list(options.winner_col)
-    if fold(columns[1]) == "loser" and not asked:
-        if tie := first_of(table, ("tie", "draw", "is_tie")):
-            return np.where(table.numbers(tie) > 0, 0.5, 1.0), [tie]
-        return np.ones(len(table)), []
-    free = [column for column in table.columns if column not in columns]
+    asked, free = as_list(options.winner_col), [c for c in table.columns if c not in columns]
     usual = sorted((c for c in free if is_usual("outcome", c)), key=lambda c: fold(c) != "winner")
-    if not (asked or usual) and (both := _of_two_columns(table, columns)):
-        return both
     usual += [
         c for c in free if re.fullmatch(r"(p|prob|pref)?(a|b|left|right)(wins?|won)|p[ab]", fold(c))
     ]

@@ -7,22 +7,22 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from holdsup import limits
 from holdsup.arrays import Ints
 from holdsup.declaring import as_list
 from holdsup.errors import InputError, Note, Setting
-from holdsup.evidence.battles.outcomes import contestant_columns, outcomes_in
+from holdsup.evidence.battles.outcomes import OUTCOME, contestant_columns, is_decided, with_outcomes
 from holdsup.evidence.dependence import named_clusters
 from holdsup.evidence.roles import recorded, roles_of
+from holdsup.inference.draws import FEW
 from holdsup.inference.pairs import datasets_needed
 from holdsup.inference.ratings import Votes
 from holdsup.options import BattleOptions
 from holdsup.tables.headings import is_usual
-from holdsup.tables.keys import finite_numbers, first_rows, is_blank, without
+from holdsup.tables.keys import first_rows, is_blank, without
 from holdsup.tables.labels import datasets_in, excluded, filled_codes, methods_in, with_unknown
 from holdsup.tables.table import Table, stack
 
-_OUTCOME = "(outcome)"
+_FEW_VOTES = 10
 
 
 @dataclass(frozen=True)
@@ -54,20 +54,6 @@ def _contestants(table: Table, columns: Sequence[str]) -> tuple[Ints, Ints, tupl
     return index[codes[0]], index[len(examples[0]) + codes[1]], methods
 
 
-def _counted_out(table: Table, free: Sequence[str]) -> tuple[Table, list[str]]:
-    """A row that stands for several votes is repeated."""
-    for column in (c for c in free if is_usual("count", c)):
-        times = finite_numbers(table, column)
-        if (odd := ~(times >= 0) | (times % 1 != 0)).any() or not times.any():
-            raise InputError(
-                f"{table.place(int(odd.argmax()))}: {column!r} is taken for a number of votes, and "
-                "must be whole. Correct it, or rename the column."
-            )
-        limits.check_size("Votes", int(times.sum()), limits.CELLS, f"Check {column!r}.")
-        return table.take(np.repeat(np.arange(len(table)), times.astype(int))), [column]
-    return table, []
-
-
 def _groups_of(table: Table, column: str) -> Ints:
     """A blank cell is a group of its own."""
     codes, labels = table.codes(column)
@@ -96,19 +82,39 @@ def _clusters(
     if voters and (size := table.count_distinct(voters[0])) < datasets_needed(1, options.alpha):
         message = f"{voters[0]!r} has {size} values, too few to stand for other voters."
         notes.append(Note("few_voters", message))
-        return prompts
+        voters = []
+    if prompts and (size := table.count_distinct(prompts[0])) < FEW:
+        message = f"{prompts[0]!r} has only {size} values, which say little about new ones."
+        advice = Setting("cluster", next(iter(voters), "none")), " asks about these alone."
+        notes.append(Note("few_prompts", message, advice))
     return prompts + voters
+
+
+def _reading(table: Table, columns: tuple[str, str], told_by: Sequence[str]) -> list[str]:
+    """Which way a column of numbers was read."""
+    if len(told_by) != 1 or not table.first(column := told_by[0]).is_numeric(column):
+        return []
+    best = table.take([int(table.numbers(OUTCOME).argmax())])
+    return [f"An outcome of {best.labels(column)[0]} favours {columns[0]!r}"]
 
 
 def read_votes(given: Table, options: BattleOptions) -> Ballots:
     table, notes = given.where(options.where), list(given.notes)
     columns = contestant_columns(table, options)
-    outcome, told_by = outcomes_in(table, columns, options)
+    table, told_by = with_outcomes(table, columns, options)
     sites = [table.column(name) for name in as_list(options.site)]
     free = [c for c in table.columns if c not in (*columns, *told_by)]
-    table = without(table.with_columns({_OUTCOME: outcome}), np.isnan(outcome), "no outcome", notes)
-    table, weights = _counted_out(table, free)
+    table = without(table, np.isnan(table.numbers(OUTCOME)), "no outcome", notes)
     first, second, methods = _contestants(table, columns)
+    if len(methods) > max(len(table), _FEW_VOTES):
+        raise InputError(
+            f"{table.name}: hardly a name in {columns[0]!r} and {columns[1]!r} is there twice, so "
+            "they hold no contestants. Name the columns that say who gave each answer, with ",
+            Setting("a_col"),
+            " and ",
+            Setting("b_col"),
+            ".",
+        )
     unwanted = np.isin(methods, excluded(as_list(options.exclude), methods))
     if not (kept := ~(unwanted[first] | unwanted[second])).any():
         raise InputError("No vote is left. Give less to ", Setting("exclude"), ".")
@@ -123,10 +129,8 @@ def read_votes(given: Table, options: BattleOptions) -> Ballots:
     )
     clusters = _clusters(table, free, options, notes)
     groupings = tuple(_groups_of(table, column) for column in clusters)
-    roles = roles_of(
-        [given], method=columns, outcome=told_by, site=sites, cluster=clusters, weight=weights
-    )
-    votes = Votes(len(methods), first, second, table.numbers(_OUTCOME), groupings)
+    roles = roles_of([given], method=columns, outcome=told_by, site=sites, cluster=clusters)
+    votes = Votes(len(methods), first, second, table.numbers(OUTCOME), groupings)
     order = votes.canonical_order()
     return Ballots(
         methods,
@@ -134,7 +138,7 @@ def read_votes(given: Table, options: BattleOptions) -> Ballots:
         site[order],
         votes.take(order),
         tuple(clusters),
-        columns[1] != given.find("loser"),
+        not is_decided(given, columns),
         tuple(notes),
-        recorded([given], roles, options),
+        recorded([given], roles, options) | {"reading": _reading(table, columns, told_by)},
     )

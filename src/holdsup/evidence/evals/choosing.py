@@ -20,7 +20,12 @@ def _first(runs: Sequence[Run], requests: Sequence[Request], variant: str | None
     """The label of the first that is wanted, of those that the most runs have."""
     measures = [measure for run in runs for measure in run.measures]
     choices = [[m for m in measures if _answers_to(m, request.name)] for request in requests]
-    for wanted in choices or [[m for m in measures if m.is_share]]:
+    shares = [measure for measure in measures if measure.is_share]
+    # A strict match that no model ever meets tells nothing.
+    met = {
+        m.label for m in shares if m.total > 0 or (m.scores is not None and (m.scores > 0).any())
+    }
+    for wanted in choices or [[m for m in shares if m.label in met or variant], shares]:
         filtered = [m for m in wanted if variant and fold(m.variant) == fold(variant)]
         if found := Counter(m.label for m in filtered or wanted).most_common(1):
             return found[0][0]

@@ -1,35 +1,47 @@
-"""The roles of the columns in a table of scores by question. A wide table is made long."""
+"""The roles of the columns in a table of scores by question."""
 
+import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 
 import numpy as np
-import pandas as pd
 
-from holdsup.arrays import Floats
 from holdsup.cards import Card, find_card
 from holdsup.cards.requests import Request, directions, parse_requests, resolve
 from holdsup.declaring import as_list
-from holdsup.errors import InputError, Setting, either, instead
+from holdsup.errors import InputError, Note, Setting, either, instead
 from holdsup.evidence.case_files import FILE
+from holdsup.evidence.evals.layouts import (
+    HEADING,
+    IN_LIST,
+    KEYS,
+    ROW,
+    VALUE,
+    grades,
+    is_grade,
+    melted,
+    with_keys,
+    with_made,
+)
 from holdsup.options import EvalOptions
-from holdsup.sources.logs import GRADES, names_a_share
-from holdsup.tables import cells
-from holdsup.tables.documents import INNER_KEY, OUTER_KEY
-from holdsup.tables.header import UNNAMED
-from holdsup.tables.headings import is_usual
-from holdsup.tables.keys import finite_numbers, first_of
+from holdsup.sources.logs import names_a_share
+from holdsup.tables.documents import OUTER_KEY
+from holdsup.tables.headings import is_description, is_usual
+from holdsup.tables.keys import first_of, joint_codes
+from holdsup.tables.kinds import QUESTION_IDS, other_command
 from holdsup.tables.table import Table
+from holdsup.tables.totals import without_totals
 from holdsup.wording import fold, listing
 
 _ITEMS = (
-    "doc_hash question_id item_id example_id instance_id instance doc_id qid problem_id prompt_id "
-    "sample_id case_id test_id query_id id item example uid uuid question problem prompt idx index"
+    "instance problem_id prompt_id sample_id case_id test_id query_id id item example uid uuid "
+    "question problem prompt idx index task_id sample query input instruction case test"
 )
-_LAST_ITEMS = "task_id", "sample", "query", "input", "instruction", "case", "test"
 _TRUTHS = "label", "truth", "gold", "target", "answer", "y", "y_true", "ground_truth"
-_ROW, _HEADING, _VALUE = "(row)", "(heading)", "(value)"
-_FEWEST_COLUMNS = 20
+_FLAG = re.compile(r"(?i)(has|is|needs|requires|contains|uses|in)[_ ]")
+_FEWEST_GRADED = 20
+"""Fewer scores than this, that are not right or wrong and have no ids, are those of whole tasks."""
+_FEW_TASKS = 5
 
 
 @dataclass
@@ -41,7 +53,7 @@ class Columns:
     task: list[str]
     attempt: list[str]
     subtask: list[str] = field(default_factory=list)
-    score: str = ""
+    score: str = VALUE
     request: Request = field(default_factory=lambda: Request("score", "higher"))
 
     @property
@@ -49,52 +61,46 @@ class Columns:
         return [*self.model, *self.item, *self.task, *self.subtask, *self.attempt]
 
 
-def _is_grade(text: str) -> bool:
-    return cells.is_number(text) or text.casefold() in GRADES
-
-
-def grades(table: Table, column: str) -> Floats:
-    """Numbers, or words such as 'correct' and 'C'."""
-    try:
-        return finite_numbers(table, column)
-    except cells.NotANumber:
-        codes, labels = table.codes(column)
-        words = np.array([GRADES.get(label.casefold(), np.nan) for label in labels])[codes]
-        rest = pd.array(np.where(np.isnan(words), labels[codes], ""), dtype="string")
-        return np.fmax(words, finite_numbers(table.with_columns({column: rest}), column))
-
-
 def _labelled(table: Table, options: EvalOptions) -> Columns:
     asked = options.model_col, options.item_col, options.task_col, options.attempt_col
-    model, item, task, attempt = ([table.column(name) for name in as_list(own)] for own in asked)
+    model, item, task, attempt = (
+        [name if name == HEADING else table.column(name) for name in as_list(own)] for own in asked
+    )
     found = Columns(model, item, task, attempt)
-    scores = [request.name for request in parse_requests(options.metrics)]
-
-    def free() -> list[str]:
-        taken = {*found.labels, *map(table.find, (*scores, *as_list(options.cluster)))}
-        return [column for column in table.columns if column not in taken]
+    scores = {table.find(request.name) for request in parse_requests(options.metrics)}
 
     def usual(role: str) -> list[str]:
-        return [column for column in free() if is_usual(role, column)]
+        return [c for c in table.columns if is_usual(role, c) and c not in {*found.labels, *scores}]
 
-    def named(names: Sequence[str]) -> list[str]:
-        return [column for column in map(table.find, names) if column in free()][:1]
+    def named(*names: str) -> list[str]:
+        return [c for c in map(table.find, names) if c and c not in {*found.labels, *scores}]
 
-    found.model = found.model or (usual("method") or usual("other method"))[:1]
-    found.item = found.item or named(_ITEMS.split()) or named(_LAST_ITEMS)
+    others = usual("other method") + named("agent")
+    found.model = found.model or (usual("method") or others)[:1]
+    # An id that only numbers the rows pairs nothing.
+    ids = sorted(
+        named(*QUESTION_IDS, *_ITEMS.split()),
+        key=lambda c: bool(found.model) and table.count_distinct(c) == len(table),
+    )
+    found.item = found.item or ids[:1]
     found.attempt = found.attempt or usual("attempt")
     if not found.task:
-        found.task = (usual("dataset") or named(("benchmark", "eval", "suite")))[:1]
+        found.task = (usual("dataset") or named("benchmark", "eval", "suite"))[:1]
         found.subtask = usual("subtask")[:1]
     return found
 
 
-def _score_column(
-    table: Table, free: list[str], options: EvalOptions, cards: Sequence[Card]
+def _is_graded(table: Table, column: str) -> bool:
+    return table.first(column, 200).is_numeric(column, is_grade)
+
+
+def _chosen(
+    names: Sequence[str], options: EvalOptions, cards: Sequence[Card], usable: Callable[[str], bool]
 ) -> Request | None:
+    """The metric that was asked for, or else the first by its name."""
     if len(requests := parse_requests(options.metrics)) > 1:
         raise InputError(
-            "A table of questions is ranked on one column. Choose ",
+            "A table of questions is ranked on one metric. Choose ",
             *either(
                 instead(metrics=r.name + f":{r.direction}" * bool(r.direction)) for r in requests
             ),
@@ -106,57 +112,18 @@ def _score_column(
         lambda name: is_usual("grade", name),
         lambda name: (card := find_card(name, cards)) and not card.is_cost,
     )
-    found = (
-        resolve(requests[0], free, cards).values()
-        if requests
-        else (
-            Request(c)
-            for test in tests
-            for c in free
-            if test(c) and table.first(c, 200).is_numeric(c, _is_grade)
-        )
-    )
-    request = next(iter(found), None)
-    if (
-        request
-        and not (request.direction or find_card(request.name, cards))
-        and any(test(request.name) for test in tests)
-    ):
-        return replace(request, direction="higher")
-    return request
+    usual = (Request(name) for test in tests for name in names if test(name) and usable(name))
+    request = next(iter(resolve(requests[0], names, cards).values() if requests else usual), None)
+    if request is None or request.direction or find_card(request.name, cards):
+        return request
+    return replace(request, direction="higher") if any(t(request.name) for t in tests) else request
 
 
-def _melted(table: Table, free: list[str], options: EvalOptions) -> tuple[Table, list[str]]:
-    """A row for each filled cell of the columns that hold scores, which are then given too."""
-    values = pd.Series(table.frame[free].to_numpy(dtype=object).ravel(), dtype=object)
-    rows = np.repeat(np.arange(len(table)), len(free))
-    long = replace(table, frame=table.frame.drop(columns=free), unlisted={}, levels=None).take(rows)
-    long = long.with_columns(
-        {_ROW: rows, _HEADING: np.tile(np.array(free, dtype=object), len(table)), _VALUE: values}
-    )
-    codes, labels = long.codes(_VALUE)
-    blank, graded = (
-        np.array([*map(test, labels)])[codes].reshape(len(table), -1)
-        for test in (cells.is_missing, _is_grade)
-    )
-    scored = 2 * graded.sum(axis=0) > (~blank).sum(axis=0)
-    numbers = np.full(blank.shape, np.nan)
-    if scored.any():
-        numbers[:, scored] = grades(long.take(np.tile(scored, len(table))), _VALUE).reshape(
-            len(table), -1
-        )
-    shares = scored & ~((numbers < 0) | (numbers > 1)).any(axis=0)
-    kept = shares if shares.sum() > 1 and not options.metrics else scored
-    others = {free[c]: table.frame[free[c]].to_numpy()[rows] for c in np.flatnonzero(~scored)}
-    long = long.with_columns({_VALUE: numbers.ravel(), **others}).take((~blank & kept).ravel())
-    return long, [column for column, keep in zip(free, kept, strict=True) if keep]
-
-
-def _no_scores(table: Table, free: Sequence[str], options: EvalOptions) -> InputError:
-    numeric = [c for c in free[:50] if table.first(c, 200).is_numeric(c, _is_grade)]
-    if options.metrics or not numeric:
+def _no_scores(table: Table, names: Sequence[str], options: EvalOptions) -> InputError:
+    """`names` are those that could be chosen."""
+    if options.metrics or not names:
         what = (
-            f"no column {as_list(options.metrics)[0]!r}"
+            f"no metric {as_list(options.metrics)[0]!r}"
             if options.metrics
             else "no column of scores"
         )
@@ -165,8 +132,8 @@ def _no_scores(table: Table, free: Sequence[str], options: EvalOptions) -> Input
             "each answer a score, such as 1 if it is right and 0 if not."
         )
     return InputError(
-        f"{table.name}: it is not known which column holds the scores. Add ",
-        *either(fix for name in numeric[:3] for fix in directions(name)[::2]),
+        f"{table.name}: it is not known which metric to rank on. Add ",
+        *either(fix for name in names[:3] for fix in directions(name)[::2]),
         ".",
     )
 
@@ -179,83 +146,149 @@ def _of_totals(table: Table) -> InputError:
     )
 
 
+def _of_one_metric(
+    table: Table, column: str, found: Columns, options: EvalOptions, cards: Sequence[Card]
+) -> Table:
+    """From a table with a column of metrics' names, and one of their values."""
+    codes, names = table.codes(column)
+    in_order = list(dict.fromkeys(names[codes[:2000]].tolist() + names.tolist()))
+    if (request := _chosen(in_order, options, cards, bool)) is None:
+        raise _no_scores(table, in_order, options)
+    found.request, own = request, table.take((names == request.name)[codes])
+    return replace(own, roles={**table.roles, column: "metric_name"})
+
+
 def _from_wide(table: Table, found: Columns, free: list[str], options: EvalOptions) -> Table:
-    """Either each model heads a column, or each question does."""
-    keys = [key for key in (OUTER_KEY, INNER_KEY) if key in free]
-    free = [column for column in free if not UNNAMED.fullmatch(column)]
+    """Each model heads a column, or each question or task does."""
     if not found.model and (truth := first_of(table, _TRUTHS)):
         raise InputError(
             f"{table.name}: beside {truth!r}, the other columns may hold answers, not scores. "
             "Compare answers with `holdsup sites`, or remove that column."
         )
-    if not free or (found.model and found.item):
-        raise _no_scores(table, free, options)
-    long, used = _melted(table, free, options)
+    by_file = FILE in table.columns and not found.model and found.item
+    free = [
+        c
+        for c in free
+        if len(free) > 50 or not (_FLAG.match(c) or is_description(c)) or c.isdigit()
+    ]
+    settled = by_file or (found.model and found.item and HEADING not in found.labels)
+    long, used = (table, []) if settled or not free else melted(table, free, bool(options.metrics))
     if len(used) < 2:
-        raise _no_scores(table, free, options)
-    if keys and not (found.model or found.item) and len(used) > table.count_distinct(keys[0]):
-        found.model, found.task = keys[:1], found.task or keys[1:]
-    binary = bool(np.isin(long.numbers(_VALUE), (0, 0.5, 1)).all())
-    if found.model:
-        found.item, role = [_HEADING], "case_values"
-    else:
-        found.model, role = [_HEADING], "method_values"
-        found.task = found.task or keys[: len(keys) - 1]
-    if not binary and (
-        len(used) < _FEWEST_COLUMNS
-        if role == "case_values"
-        else not found.item and len(table) < _FEWEST_COLUMNS
-    ):
-        raise _of_totals(table)
-    found.item = found.item or (keys[-1:] if found.attempt else [_ROW])
-    found.score = _VALUE
+        raise _no_scores(table, [c for c in free[:50] if _is_graded(table, c)], options)
     if requests := parse_requests(options.metrics):
         found.request = requests[0]
-    elif not ((values := long.numbers(_VALUE)) >= 0).all() or values.max() > 1:
-        raise InputError(
-            f"{table.name}: it is not known which way its scores point. Add ",
-            *directions("score"),
-            ".",
-        )
-    idle = dict.fromkeys(set(free) - set(long.columns), "ignored")
-    made = dict.fromkeys((_ROW, _HEADING, _VALUE), "")
-    return replace(long, roles={**table.roles, **idle, **dict.fromkeys(used, role), **made})
+    elif (values := long.numbers(VALUE)).min() < 0 or values.max() > 1:
+        found.request = Request("score")
+    return replace(long, roles={**long.roles, **dict.fromkeys(used, "method_values")})
+
+
+def _has_own_questions(table: Table, key: str, found: Columns) -> bool:
+    """Whether the ids differ with this key, as they do with tasks and not with models."""
+    item = joint_codes([table.groups(column) for column in found.item], len(table))
+    pairs = joint_codes([table.groups(key), item], len(table)).max() + 1
+    return bool(pairs < 0.8 * table.count_distinct(key) * (item.max() + 1))
+
+
+def _ask(table: Table, what: str, option: str, keys: Sequence[str]) -> InputError:
+    examples = (f"{key} ({listing((x[:20] for x in table.codes(key)[1]), 2)})" for key in keys)
+    return InputError(
+        f"{table.name}: the {what} may be {listing(examples, joiner='or')}. Add ",
+        *either(instead(**{option: key}) for key in keys),
+        ".",
+    )
+
+
+def _with_item(table: Table, found: Columns, keys: list[str]) -> None:
+    """The questions are the longest axis of those that have no name."""
+    inner = [
+        k for k in keys if k not in KEYS[:2] and (k != ROW or (len(keys) == 2 and not found.model))
+    ]
+    inner = [
+        k
+        for k in inner
+        if found.score == VALUE or not found.model or table.count_distinct(k) < len(table)
+    ]
+    longest = max(inner, key=table.count_distinct, default=None)
+    if longest == IN_LIST and HEADING in keys and table.count_distinct(HEADING) > _FEW_TASKS:
+        raise _ask(table, "questions", "item_col", [HEADING, IN_LIST])
+    right_or_wrong = np.isin(grades(table, found.score), (0, 0.5, 1)).mean() > 0.5
+    if longest and (right_or_wrong or table.count_distinct(longest) >= _FEWEST_GRADED):
+        found.item = [longest]
+    elif found.task and right_or_wrong:
+        found.item, found.task = found.task, []
+    else:
+        raise _of_totals(table)
+
+
+def _with_roles_of_keys(table: Table, found: Columns) -> Table:
+    def keys() -> list[str]:
+        return [
+            k
+            for k in KEYS
+            if k in table.columns and k not in found.labels and table.count_distinct(k) > 1
+        ]
+
+    if not found.item:
+        _with_item(table, found, keys())
+    found.attempt += [IN_LIST] * (IN_LIST in keys())
+    rest = [
+        key
+        for key in keys()
+        if key not in (ROW, OUTER_KEY)
+        or (key == OUTER_KEY and not table.first(key).is_numeric(key))
+    ]
+    if not found.model and len(rest) > 1:
+        models = [key for key in rest if not _has_own_questions(table, key, found)]
+        if len(models) != 1:
+            raise _ask(table, "models", "model_col", models or rest)
+        found.model = models
+    elif not found.model:
+        named = [c for c in found.attempt if not table.first(c).is_numeric(c)]
+        found.model = rest or named[:1]
+        found.attempt = [column for column in found.attempt if column not in found.model]
+    if not found.model:
+        found.model, origin = [FILE], table.origins[0]
+        return with_made(table, {FILE: origin.stem if origin.is_file else "the model"})
+    if set(found.model) <= set(KEYS):
+        found.task += [key for key in rest if key not in found.labels]
+    return table
 
 
 def find_columns(
-    table: Table, options: EvalOptions, cards: Sequence[Card]
+    table: Table, options: EvalOptions, cards: Sequence[Card], notes: list[Note]
 ) -> tuple[Table, Columns]:
-    found = _labelled(table, options)
-    taken = {*found.labels, *map(table.find, as_list(options.cluster))}
+    """A wide table is made long."""
+    if not options.model_col and (other := other_command(table, questions=False)):
+        raise InputError(f"{table.name}: {other}")
+    found = _labelled(table := with_keys(table), options)
+    taken = {*found.labels, *KEYS, *map(table.find, as_list(options.cluster))}
     free = [column for column in table.columns if column not in taken]
-    request, one_file = _score_column(table, free, options, cards), len(table.origins) == 1
+    names, values = ([c for c in free if is_usual(role, c)] for role in ("metric", "value"))
+    statuses = [
+        c
+        for c in free
+        if is_usual("status", c) and [c] == [x for x in free[:50] if _is_graded(table, x)]
+    ]
     # 'gpt_correct' beside 'llama_correct' are two models, but 'acc' and 'acc_norm' two metrics.
     headed = [
         c for c in free if names_a_share(c) and not (find_card(c, cards) or is_usual("grade", c))
     ]
-    if request is None or (
-        one_file and not found.model and len(headed) > 1 and not options.metrics
-    ):
-        if not (one_file or found.model):
-            raise _no_scores(table, free, options)
-        return _from_wide(table, found, free, options), found
-    found.score, found.request = request.name, request
-    keys = sorted((key for key in (OUTER_KEY, INNER_KEY) if key in free), key=table.count_distinct)
-    if (
-        not found.model
-        and keys
-        and table.origins[0].unit == "record"
-        and table.count_distinct(keys[0]) < len(table)
-    ):
-        found.model, keys = keys[:1], keys[1:]
-    if not found.model:
-        names = table.file_names() if table.origins[0].is_file else "the model"
-        table = replace(table.with_columns({FILE: names}), roles={**table.roles, FILE: ""})
-        found.model = [FILE]
-    if not found.item and keys and table.count_distinct(keys[-1]) < len(table):
-        found.item = keys[-1:]
-    if not found.item and found.task and np.isin(grades(table, found.score), (0, 1)).mean() > 0.5:
-        found.item, found.task = found.task, []
-    if not found.item:
-        raise _of_totals(table)
+    wide = len(headed) > 1 and not (found.model or options.metrics or FILE in table.columns)
+    if names and values:
+        table, found.score = _of_one_metric(table, names[0], found, options, cards), values[0]
+    elif not wide and (request := _chosen(free, options, cards, lambda c: _is_graded(table, c))):
+        found.score, found.request = request.name, request
+    elif statuses and not options.metrics:
+        found.score = statuses[0]
+    else:
+        table = without_totals(table, found.model, notes, as_list(options.keep))
+        table = _from_wide(table, found, free, options)
+    table = _with_roles_of_keys(table, found)
+    if HEADING in found.labels and found.model != [HEADING]:
+        # Headings may be the questions' own text, which is never saved.
+        role = "" if HEADING in found.item else "dataset_values"
+        table = replace(
+            table,
+            roles={**table.roles, **{c: role for c in free if not role or c not in table.columns}},
+        )
     return table, found

@@ -1,9 +1,7 @@
-"""The logs among the paths that were given, and their runs under names that tell them apart."""
+"""The logs among the paths that were given, and the runs in them."""
 
 import os
-from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
-from pathlib import PurePath
+from collections import defaultdict
 from typing import Any
 
 from holdsup.cards.requests import parse_requests
@@ -13,12 +11,12 @@ from holdsup.files import read_head
 from holdsup.options import EvalOptions
 from holdsup.progress import progress_bar
 from holdsup.sources import harness
-from holdsup.sources.logs import Asked, Run, differences, varying
+from holdsup.sources.logs import Asked, Run
 from holdsup.streaming import Streams
 from holdsup.tables.logs import HEAD_BYTES, harness_of
 from holdsup.tables.paths import files_in
 from holdsup.tables.table import Origin
-from holdsup.wording import count, fold, listing
+from holdsup.wording import fold, listing
 
 _SUFFIXES = (".json", ".jsonl", ".eval")
 _TABLES = (".csv", ".tsv", ".parquet", ".xlsx")
@@ -92,48 +90,3 @@ def runs_in(
             f"{next(iter(logs.values()))[0]}: it holds no scores. Give the run's folder."
         )
     return runs, tuple(Origin(*entry) for entry in sorted(asked.streams.digests.items()))
-
-
-def _without_folders(models: set[str]) -> dict[str, str]:
-    """A model on disk is named by as little of its path as tells it from the others."""
-    paths = {model: PurePath(model).parts for model in models if PurePath(model).anchor}
-    for depth in range(1, max(map(len, paths.values()), default=0) + 1):
-        short = {model: "/".join(parts[-depth:]) for model, parts in paths.items()}
-        if len(set(short.values()) - models) == len(set(paths.values())):
-            return short
-    return {}
-
-
-def _variants(runs: Sequence[Run]) -> list[str]:
-    """For the runs of one model, what tells each from the others."""
-    by_subtask = defaultdict(list)
-    for run in runs:
-        by_subtask[run.subtask].append(run.settings)
-    keys = varying([run.identity for run in runs])
-    keys += [key for own in by_subtask.values() for key in varying(own)]
-    told = differences([run.settings | run.identity for run in runs], list(dict.fromkeys(keys)))
-    turns: Counter[tuple[str, str]] = Counter()
-    turn = {}
-    for at in sorted(range(len(runs)), key=lambda at: (runs[at].time, runs[at].file)):
-        turns[told[at], runs[at].subtask] += 1
-        turn[at] = turns[told[at], runs[at].subtask]
-    again = {variant for (variant, _), times in turns.items() if times > 1}
-    return [
-        ", ".join(filter(None, [own, f"run {turn[at]}" * (own in again)]))
-        for at, own in enumerate(told)
-    ]
-
-
-def named_apart(runs: Sequence[Run]) -> Iterator[Note]:
-    """Give each run the name of its method."""
-    short, by_model = _without_folders({run.model for run in runs}), defaultdict(list)
-    for run in runs:
-        by_model[short.get(run.model, run.model)].append(run)
-    for model, own in by_model.items():
-        for run, variant in zip(own, variants := _variants(own), strict=True):
-            run.model = f"{model} ({variant})" if variant else model
-        if any(variants):
-            how = "by what differs, or else in order of time"
-            yield Note(
-                "runs_apart", f"{count(len(set(variants)), 'run')} of {model} are named {how}."
-            )

@@ -10,6 +10,7 @@ from holdsup.arrays import Bools
 from holdsup.errors import Note
 from holdsup.evidence.dependence import with_dependence
 from holdsup.evidence.evals.sheet import Sheet, shares_of
+from holdsup.inference.means import fullest
 from holdsup.items import Items, ModelOutput, Truth
 
 
@@ -44,9 +45,9 @@ def with_gaps_wrong(sheet: Sheet) -> Sheet:
 
 def not_asked_note(sheet: Sheet) -> Iterator[Note]:
     if which := lacking_questions(sheet):
-        placed = any((~np.isnan(part.stratum.scores)).all(axis=1).any() for part in sheet.parts)
+        placed = any(fullest(~np.isnan(part.stratum.scores))[1].any() for part in sheet.parts)
         how = (
-            "Such a figure allows for how hard the others found those questions."
+            "Each is placed by the questions that it shares with the model that had most."
             if placed
             else "Each figure is on the model's own questions."
         )

@@ -15,7 +15,6 @@ from holdsup.details.tasks import Aside
 from holdsup.errors import InputError, Note, Setting, check_choice, leave_out
 from holdsup.evidence.choices import user_cards
 from holdsup.evidence.evals.choosing import chosen_measures
-from holdsup.evidence.evals.finding import named_apart
 from holdsup.evidence.evals.pairing import questions_of
 from holdsup.evidence.evals.sheet import (
     Part,
@@ -29,7 +28,6 @@ from holdsup.evidence.evals.sheet import (
 from holdsup.inference.means import Stratum
 from holdsup.options import EvalOptions
 from holdsup.sources.logs import Measure, Run
-from holdsup.tables.keys import naturally
 from holdsup.tables.labels import excluded
 from holdsup.tables.table import Origin, Table, selected
 from holdsup.wording import count, fold, listing
@@ -53,35 +51,6 @@ def _wanted(runs: list[Run], options: EvalOptions) -> list[Run]:
         labels, codes = np.unique([getattr(run, name) for run in runs], return_inverse=True)
         runs = list(compress(runs, selected(labels.astype(object), key, values, "The logs")[codes]))
     return runs
-
-
-def finished(runs: Sequence[Run], notes: list[Note]) -> list[Run]:
-    """Under names that tell them apart, and each subtask under one task."""
-    done = [run for run in runs if not run.unfinished]
-    again = {(run.model, run.task) for run in done}
-    for retried in (False, True):
-        told = dict.fromkeys(
-            f"{run.model} on {run.task} ({run.unfinished})"
-            for run in runs
-            if run.unfinished and ((run.model, run.task) in again) == retried
-        )
-        if not done:
-            raise InputError(f"No run finished with scores: {listing(told, 3)}. Run them again.")
-        if told:
-            code, why = (
-                ("logs_retried", "Passed over for a run that finished")
-                if retried
-                else ("logs_unfinished", "Left out as unfinished")
-            )
-            notes.append(Note(code, f"{why}: {listing(told, 3)}."))
-    groups = {
-        run.subtask: run
-        for run in sorted(done, key=lambda run: (run.task != run.subtask, run.task))
-    }
-    for run in done:
-        run.task, run.by_size = groups[run.subtask].task, groups[run.subtask].by_size
-    notes += named_apart(done)
-    return sorted(done, key=lambda run: (naturally(run.task), naturally(run.subtask), run.model))
 
 
 def _values(scored: Scored) -> Floats:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from pathlib import PurePath
 from typing import Any
 
 import numpy as np
@@ -132,3 +133,13 @@ def unanswered_note(methods: Sequence[str], unanswered: Any, asked: Any) -> Iter
     if unanswered.any():
         which = shares_of(methods, unanswered, asked)
         yield Note("unanswered", f"Errors and missing answers count as wrong: {which}.")
+
+
+def without_folders(models: set[str]) -> dict[str, str]:
+    """A model on disk is named by as little of its path as tells it from the others."""
+    paths = {model: PurePath(model).parts for model in models if PurePath(model).anchor}
+    for depth in range(1, max(map(len, paths.values()), default=0) + 1):
+        short = {model: "/".join(parts[-depth:]) for model, parts in paths.items()}
+        if len(set(short.values()) - models) == len(set(paths.values())):
+            return short
+    return {}

@@ -1,5 +1,6 @@
 """From a table of models, questions and scores to a Sheet."""
 
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from math import prod
@@ -9,11 +10,12 @@ import numpy as np
 from holdsup.arrays import Floats, Ints, ratio
 from holdsup.cards import Card, find_card
 from holdsup.declaring import as_list
-from holdsup.errors import InputError, Note, Setting, either, instead, leave_out
+from holdsup.errors import InputError, Note, Setting, adding, either, instead, leave_out
 from holdsup.evidence.case_files import FILE
 from holdsup.evidence.choices import user_cards
 from holdsup.evidence.dependence import named_clusters
-from holdsup.evidence.evals.columns import Columns, find_columns, grades
+from holdsup.evidence.evals.columns import Columns, find_columns
+from holdsup.evidence.evals.layouts import FOLDER, KEYS, grades
 from holdsup.evidence.evals.sheet import (
     Part,
     Sheet,
@@ -21,6 +23,7 @@ from holdsup.evidence.evals.sheet import (
     card_for,
     swing_of,
     unanswered_note,
+    without_folders,
     worst_of,
 )
 from holdsup.evidence.roles import recorded, roles_of
@@ -41,9 +44,11 @@ from holdsup.tables.keys import (
 from holdsup.tables.labels import datasets_in, excluded, filled_keys, with_unknown
 from holdsup.tables.table import Table
 from holdsup.tables.totals import without_totals
-from holdsup.wording import count
+from holdsup.wording import count, fold, listing
 
+_DONE = re.compile("(?:is)?(correct|passed|resolved|solved)")
 _SETUPS = 50
+_FEWEST_FOR_A_SCALE = 20
 
 
 def _check_repeats(table: Table, found: Columns, cell: Ints, rest: Sequence[str]) -> Iterator[Note]:
@@ -129,12 +134,42 @@ def _described(table: Table, columns: Sequence[str], question: Ints) -> Table:
     return replace(table, frame=frame, unlisted={}).take(first_rows(question))
 
 
+def _models(table: Table, found: Columns) -> tuple[Ints, tuple[str, ...]]:
+    method, methods = datasets_in(table, found.model, "model_col")
+    short = without_folders(set(methods))
+    return method, tuple(short.get(name, name) for name in methods)
+
+
+def _check_scales(
+    table: Table, column: str, values: Floats, task: Ints, tasks: Sequence[str]
+) -> None:
+    """Marks out of 10 would outweigh marks out of 1."""
+    tops = np.full(len(tasks), -np.inf)
+    np.fmax.at(tops, task, values)
+    full = np.flatnonzero(
+        (np.bincount(task) >= _FEWEST_FOR_A_SCALE) & (tops >= 1) & (tops % 1 == 0)
+    )
+    if (
+        len(full)
+        and tops[high := full[tops[full].argmax()]] >= 4 * tops[low := full[tops[full].argmin()]]
+    ):
+        raise InputError(
+            f"{table.name}: the scores run to {tops[high]:g} on {tasks[high]} and to {tops[low]:g} "
+            f"on {tasks[low]}, so one task would decide their mean. Put them on one scale, or keep "
+            "like tasks with ",
+            Setting("where"),
+            ". If they are on one scale, add ",
+            adding(keep=column),
+            ".",
+        )
+
+
 def _wanted(table: Table, found: Columns, options: EvalOptions, notes: list[Note]) -> Table:
-    named = [c for c in (*found.model, *found.task, *found.subtask) if c != FILE]
+    named = [c for c in (*found.model, *found.task, *found.subtask) if c not in KEYS]
     table = without_totals(table, named, notes, as_list(options.keep))
     table = held_out(table, [c for c in table.columns if c not in found.item], notes)
     if options.exclude:
-        method, methods = datasets_in(table, found.model, "model_col")
+        method, methods = _models(table, found)
         kept = ~np.isin(methods, excluded(as_list(options.exclude), methods))
         if not kept.any():
             raise InputError("No model is left. Give less to ", Setting("exclude"), ".")
@@ -152,9 +187,9 @@ def sheet_of_table(given: Table, options: EvalOptions) -> Sheet:
             ".",
         )
     cards, notes = user_cards(options.cards), list(given.notes)
-    table, found = find_columns(given.where(options.where), options, cards)
+    table, found = find_columns(given.where(options.where), options, cards, notes)
     table = _wanted(table, found, options, notes)
-    method, methods = datasets_in(table, found.model, "model_col")
+    method, methods = _models(table, found)
     task, tasks = datasets_in(table, found.task, "task_col")
     part, names = (
         datasets_in(table, found.task + found.subtask, "task_col")
@@ -163,7 +198,11 @@ def sheet_of_table(given: Table, options: EvalOptions) -> Sheet:
     )
     question = joint_codes([part, _items(table, found.item)], len(table))
     values = grades(table, found.score)
-    refuse_coded_gaps(table, found.score, values, as_list(options.keep))
+    keep = as_list(options.keep)
+    # Judges mark a failed judgment with -1.
+    refuse_coded_gaps(table, found.score, values, keep, *[-1] * bool((values > 1).any()))
+    if len(tasks) > 1 and found.score not in keep:
+        _check_scales(table, found.score, values, task, tasks)
     if (blank := np.isnan(values)).all():
         raise InputError(
             f"{table.name}: {found.score!r} is empty. Name the scores with ",
@@ -171,6 +210,8 @@ def sheet_of_table(given: Table, options: EvalOptions) -> Sheet:
             ".",
         )
     card = card_for(found.request, values, cards)
+    if card.range == (0, 1) and (done := _DONE.fullmatch(fold(card.id))):
+        card = replace(card, id=f"share {done[1]}")
     values = np.where(blank, worst := worst_of(card, values), values)
     notes += unanswered_note(methods, np.bincount(method, blank), np.bincount(method))
     scores, attempts = by_question(method, question, values, len(methods))
@@ -180,7 +221,21 @@ def sheet_of_table(given: Table, options: EvalOptions) -> Sheet:
         if c not in (*found.labels, found.score) and table.roles.get(c) != ""
     ]
     if attempts > 1:
-        notes += _check_repeats(table, found, method * scores.shape[1] + question, rest)
+        files = [key for key in (FOLDER, FILE) if key in table.columns and key not in found.labels]
+        notes += _check_repeats(table, found, method * scores.shape[1] + question, files + rest)
+    if (
+        len(methods) > 1
+        and options.missing == "auto"
+        and (~np.isnan(scores)).sum(axis=0).max() == 1
+    ):
+        raise InputError(
+            f"{table.name}: no two models share a value of {listing(map(repr, found.item))}. Name "
+            "the column of questions with ",
+            Setting("item_col"),
+            ". If each model had its own, add ",
+            instead(missing="absent"),
+            ".",
+        )
     spent = dict(
         _costs(table, rest, cards, part * len(methods) + method, (len(names), len(methods)))
     )

@@ -26,6 +26,7 @@ from holdsup.options import ScoreOptions, ScoreReading
 from holdsup.scores import Scores
 from holdsup.sources import tidied
 from holdsup.tables.headings import is_description, is_usual
+from holdsup.tables.kinds import other_command
 from holdsup.tables.labels import excluded
 from holdsup.tables.table import Table
 from holdsup.tables.totals import totals_note
@@ -44,7 +45,17 @@ class ScoreSheet:
 
 def scores_in(table: Table, options: ScoreReading) -> ScoreSheet:
     """Of a long, tidy or wide table."""
-    return with_whole_advice(partial(_settled, table), options)
+    try:
+        return with_whole_advice(partial(_settled, table), options)
+    except InputError as error:
+        if options.dataset_col or not (other := other_command(table)):
+            raise
+        # Its own advice would lead to a ranking of something else.
+        raise InputError(
+            f"{table.name}: {other} To rank it all the same, give ",
+            Setting("dataset_col"),
+            ".",
+        ) from error
 
 
 def _settled(table: Table, options: ScoreReading) -> ScoreSheet:
