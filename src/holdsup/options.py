@@ -311,7 +311,7 @@ class EvalOptions(Options, OwnCards, Drawing):
     missing: str = option(
         "auto|wrong|absent",
         "What a question is that only other models have: answered wrongly, or never asked. auto "
-        "is absent in logs, and asks in a table if it matters.",
+        "asks if that is not known and matters.",
         default="auto",
     )
     model_col: Columns = option(

@@ -95,6 +95,8 @@ def _show_ranking(result: "Comparison") -> None:
 
 
 def show_comparison(result: "Comparison") -> None:
+    from holdsup.comparison.overview import is_by_dataset
+
     show_text(result.read_as, "dim", end="\n\n")
     for index, paragraph in enumerate(result.verdict.paragraphs):
         show_text(paragraph, "bold" if index == 0 else "", end="\n\n")
@@ -112,6 +114,7 @@ def show_comparison(result: "Comparison") -> None:
                     e.n,
                 ]
                 for e in result.estimates
+                if e.site is not None or is_by_dataset(result)
             ),
             right=(2, 3, 4, 5),
         )

@@ -187,6 +187,8 @@ def _robustness(estimates: Estimates, settings: dict[str, Any]) -> Robustness:
     standings, seed = estimates.standings, settings["seed"]
     if not estimates.from_cases:
         return check_robustness(standings, seed=seed, rope=settings["rope"])
+    if estimates.covariances and not estimates.covariances.additive:
+        return Robustness(skipped={"all": "The ratings are one fit, not a mean over categories."})
     try:
         if not (standings.place == estimates.place).all():
             return Robustness(skipped={"all": _NOT_ADDITIVE})

@@ -34,6 +34,8 @@ def only_method(evidence: Findings, unit: str) -> str:
         for card, e in zip(evidence.metrics, own, strict=True)
     )
     where, level = over(evidence, unit), f", with {100 * (1 - evidence.alpha):g}% confidence"
+    if evidence.basis:
+        where, figures = f" {own[0].metric}{where}", figures.removeprefix(f"{own[0].metric} ")
     return (
         f"{evidence.methods[0]} is the only model. Its mean{where}{',' * (',' in where)} is "
         f"{figures}{level * any(e.low == e.low for e in own)}."

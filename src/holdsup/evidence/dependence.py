@@ -208,9 +208,13 @@ def with_dependence(
     return grouped, {best.column: "cluster"}
 
 
-def named_clusters(table: Table, asked: Any) -> list[str] | None:
-    """The columns that were named as clusters: none for "none", and None if they must be found."""
+def cluster_names(asked: Any) -> list[str] | None:
+    """None if clusters must be found, and no names for "none"."""
     names = as_list(asked)
-    if [*map(fold, names)] == ["none"] and not table.find("none"):
-        return []
-    return [table.column(name) for name in names] or None
+    return [] if [*map(fold, names)] == ["none"] else names or None
+
+
+def named_clusters(table: Table, asked: Any) -> list[str] | None:
+    """The same as columns of a table, which may have one that is called none."""
+    names = (as_list(asked) or None) if table.find("none") else cluster_names(asked)
+    return names and [table.column(name) for name in names]

@@ -38,9 +38,9 @@ class Figures(NamedTuple):
 class Covariances:
     """What such evidence hands to the tests. The `headline` has this `covariance`, and is `named`.
 
-    A site has its one of `weights`. `unit` is what more of would lower the noise, `test` the test's
-    name, and `basis` a sentence on where the noise was taken from. A unit's score can vary by
-    `span`. Methods on too few cases are `provisional`.
+    If it is `additive`, it is the mean of the sites by their `weights`. `unit` is what more of
+    would lower the noise, `test` the test's name, and `basis` a sentence on where the noise was
+    taken from. A unit's score can vary by `span`. Methods on too few cases are `provisional`.
     """
 
     methods: tuple[str, ...]
@@ -55,6 +55,7 @@ class Covariances:
     test: str
     basis: str
     options: Drawing
+    additive: bool = True
     span: float = 0.0
     provisional: Bools | bool = False
 

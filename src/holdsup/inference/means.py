@@ -150,10 +150,11 @@ def weighted(means: Sequence[Mean], shares: Floats) -> Mean:
 
 def _evened(weight: Floats, sums: Floats, squares: Floats) -> Floats:
     """All methods are evened alike, and as their differences call for, so that they stay paired."""
-    asked, (methods, units) = np.asarray(weight.any(axis=1)), weight.shape
-    if units < 2:
+    asked, used = (np.asarray(weight.any(axis=axis)) for axis in (1, 0))
+    if (units := int(used.sum())) < 2:
         return sums
-    shared = (np.tile(each[asked].mean(axis=0), methods) for each in (weight, squares))
+    methods, sums = len(sums), sums[:, used]
+    shared = (np.tile(each[asked][:, used].mean(axis=0), methods) for each in (weight, squares))
     clusters = Clusters(np.repeat(np.arange(methods), units), *shared)
     apart = (sums - sums[asked].mean(axis=0) * (asked.sum() > 1)) * asked[:, None]
     return clusters.evened(sums.ravel(), clusters.pull(apart.ravel())).reshape(methods, -1)

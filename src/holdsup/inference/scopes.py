@@ -161,7 +161,10 @@ def best_set(tests: Tests | None, place: Ints, failed: Bools, alpha: float) -> t
     if tests is None or tests.untested:
         return False, could
     against = tests.against_leader(len(place))
-    if place[1] > 1 and (against <= alpha).all():
+    # A rival that only the baseline was tested against is out if that beats it.
+    beaten = np.isin(np.arange(1, len(place)), tests.loser[tests.claimed(alpha)])
+    untried = ~np.isin(np.arange(1, len(place)), tests.b[tests.a == 0])
+    if place[1] > 1 and ((against <= alpha) | (untried & beaten)).all():
         return True, place == 1
     left = could & (tests.ruling_out(len(place)) > alpha)
     if not left.any():
@@ -171,7 +174,7 @@ def best_set(tests: Tests | None, place: Ints, failed: Bools, alpha: float) -> t
             left = left | more
     left = left | (place == 1)
     if left.sum() == 1 and could[1:].any():
-        left[1 + np.where(could[1:], against, -1).argmax()] = True
+        left[1 + np.where(could[1:] & ~(untried & beaten), against, -1).argmax()] = True
     return False, left
 
 

@@ -54,7 +54,7 @@ def ranking(result: Comparison) -> ReportTable:
     idle = [3, 5, 6] if not is_by_dataset(result) else [3] * (result.headline == "mean rank")
     for row, at in product((columns, *rows), idle[::-1]):
         del row[at]
-    at = columns.index("Rank set")
+    at = 3 if result.evidence and result.evidence.basis else columns.index("Rank set")
     for name, cells in reversed(sized_columns(result).items()):
         columns.insert(at, name)
         rows = [[*row[:at], cell, *row[at:]] for row, cell in zip(rows, cells, strict=True)]

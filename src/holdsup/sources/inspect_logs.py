@@ -34,6 +34,7 @@ if sys.version_info >= (3, 14):
 else:
     from backports.zstd import ZstdError, zipfile
 
+_MARKS = 10
 _START = 256
 """Characters of a question that tell it from others. A summary holds only its start."""
 Key = tuple[str, str]
@@ -132,15 +133,19 @@ def _measures(results: Mapping[str, Any], samples: _Samples) -> list[Measure]:
     for scorer, name in keys:
         metrics, own = stated.get((scorer, name), {}), samples.scores.get((scorer, name), {})
         value = {key: as_number(metric.get("value")) for key, metric in metrics.items()}
-        share = "accuracy" in value or (scorer, name) in samples.in_words or names_a_share(name)
+        right = "accuracy" in value or (scorer, name) in samples.in_words or names_a_share(name)
+        # A judge's marks out of 10 are often summed up as "accuracy" too.
+        top = np.fmax.reduce([value.get("accuracy", nan), *(x or 0.0 for x in own.values())])
+        share = right and not 1 < top <= _MARKS
         total = value.get("accuracy", value.get("mean", nan)) * (scored if share else 1)
         shown = ("accuracy", scorer) if share and name == scorer else (name, scorer)
-        measure = Measure(*shown, share or None, share, total, value.get("stderr", nan))
+        measure = Measure(*shown, right or None, share, total, value.get("stderr", nan))
         measure.subset = (
             0 < size < planned and not isnan(total) and not results.get("early_stopping")
         )
         if own and None not in own.values() and not measure.subset:
             measure.scores = np.array([own.get(row, nan) for row in range(size)])
+            measure.unscored = np.isnan(measure.scores) & np.isin(range(size), list(own))
         if measure.scores is not None or not isnan(total):
             found.append(measure)
     return found

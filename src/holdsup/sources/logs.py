@@ -7,7 +7,7 @@ from hashlib import blake2b
 from math import isfinite, nan
 from typing import Any
 
-from holdsup.arrays import Floats
+from holdsup.arrays import Bools, Floats
 from holdsup.cards.names import words_of
 from holdsup.streaming import Streams
 from holdsup.wording import fold
@@ -34,8 +34,10 @@ _UNTOLD = re.compile(
 
 @dataclass
 class Measure:
-    """A metric under one filter or scorer, its `variant`. `scores` go with the rows of its run, and
-    are NaN where there was no answer. If they did not add up to the `total`, they were a `subset`.
+    """A metric under one filter or scorer, its `variant`.
+
+    `scores` go with the rows of its run, and are NaN where there was no answer, or one that the
+    scorer left `unscored`. If they did not add up to the `total`, they were a `subset`.
     """
 
     name: str
@@ -46,6 +48,7 @@ class Measure:
     error: float = nan
     scores: Floats | None = None
     subset: bool = False
+    unscored: Bools | None = None
 
     @property
     def label(self) -> str:

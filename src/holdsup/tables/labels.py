@@ -3,11 +3,13 @@
 import re
 import unicodedata
 from collections.abc import Callable, Sequence
+from typing import Any
 
 import numpy as np
 
 from holdsup import limits
-from holdsup.arrays import Ints
+from holdsup.arrays import Bools, Ints
+from holdsup.declaring import as_list
 from holdsup.errors import InputError, Note, Setting
 from holdsup.tables.keys import first_rows, joint_codes, naturally
 from holdsup.tables.table import Table
@@ -138,3 +140,11 @@ def excluded(patterns: Sequence[str], methods: Sequence[str]) -> list[str]:
             f". Choose from {listing(map(repr, methods), 12)}.",
         )
     return sorted({name for names in found.values() for name in names})
+
+
+def not_excluded(patterns: Any, methods: Sequence[str]) -> Bools:
+    """The methods that stay, of which there must be one."""
+    kept = ~np.isin(methods, excluded(as_list(patterns), methods))
+    if not kept.any():
+        raise InputError("No method is left. Give less to ", Setting("exclude"), ".")
+    return kept

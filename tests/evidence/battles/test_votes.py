@@ -47,6 +47,14 @@ SPELLINGS = {
     "wins of each": pd.crosstab([VOTES.model_a, VOTES.model_b], VOTES.winner)
     .set_axis(["wins_a", "wins_b", "ties"], axis=1)
     .reset_index(),
+    "ranks": VOTES[["model_a", "model_b"]].assign(rank_a=1 + (SIDE == 1), rank_b=1 + (SIDE == 0)),
+    "winners and losers": pd.DataFrame(
+        {
+            "winner": np.where(SIDE == 1, VOTES.model_b, VOTES.model_a),
+            "loser": np.where(SIDE == 1, VOTES.model_a, VOTES.model_b),
+            "is_draw": SIDE == 2,
+        }
+    ),
     "counted": VOTES.value_counts().reset_index(),
 }
 
@@ -61,6 +69,7 @@ def test_spellings(spelling):
     [
         ((0, 1, None), "0"),
         ((1, 0, None), "1"),
+        ((0, 1, 0.5), "0"),
         ((-1, 1, 0), "-1"),
         ((0, 1, 2), "0"),
         ((1, 2, 0), "1"),

@@ -336,3 +336,30 @@ def test_unequal_shots_are_told(tmp_path):
     for day, model in enumerate("ab", 1):
         lm_eval(tmp_path, model, {"t": [1, 0]}, day, **{"n-shot": {"t": 5 * (day - 1)}})
     assert "with 0 and 5 shots on t" in evals(tmp_path).verdict.text
+
+
+def test_marks_out_of_ten_are_no_percentages(tmp_path):
+    def marked(log):
+        log["results"]["scores"] = log["results"]["scores"][:1]
+        for sample in log["samples"]:
+            sample["scores"] = {"match": {"value": 7}}
+
+    assert evals(inspect_log(tmp_path / "a.json", marked)).ranking[0].score == 7
+
+
+def test_a_scorer_that_fails_is_no_wrong_answer(tmp_path):
+    def unscored(log):
+        log["eval"]["model"] = "other"
+        for sample in (sample for sample in log["samples"] if sample["id"] == 1):
+            sample["scores"]["match"]["value"] = float("nan")
+
+    result = evals(
+        [INSPECT / "weak.json", inspect_log(tmp_path / "b.json", unscored)], missing="absent"
+    )
+    assert result.ranking[1].rank == 1 and "unanswered" not in codes(result)
+
+
+def test_the_manifest_of_a_set_of_logs_is_passed_over(tmp_path):
+    shutil.copy(INSPECT / "weak.json", tmp_path)
+    saved(tmp_path / "logs.json", {"weak.json": json.loads((INSPECT / "weak.json").read_text())})
+    assert list(scores(evals(tmp_path))) == ["mockllm/weak"]

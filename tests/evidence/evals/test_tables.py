@@ -43,6 +43,7 @@ FRAMES = {
         id=LONG.index
     ),
     "a flag beside the models": WIDE.T.reset_index().assign(has_image=1),
+    "costs beside the models": WIDE.T.reset_index().assign(a_latency=0.3, b_latency=0.99),
     "runs are the models": LONG.rename(columns={"model": "run"}),
     "metrics in rows": pd.concat(
         [LONG.assign(metric="latency", score=3), LONG.assign(metric="acc")]
@@ -92,7 +93,7 @@ def test_tasks_count_once_and_subjects_by_their_questions():
 
 def test_rows_that_a_model_lacks_are_asked_about_if_they_matter():
     skipped = LONG[(LONG.model != "c") | (LONG.score == 1) | (LONG.index % 9 == 0)]
-    with pytest.raises(InputError, match="no row for c") as refused:
+    with pytest.raises(InputError, match="no score for c") as refused:
         evals(skipped)
     assert len(refused.value.fixes) == 2
     assert figures(evals(skipped, missing="wrong")) == figures(evals(LONG))
@@ -206,3 +207,8 @@ def test_the_gate_allows_for_rare_failures_among_graded_scores():
     marks = np.random.default_rng(0).uniform(0.7, 0.9, 50)
     result = evals({"id": range(50), "new": marks, "old": marks})
     assert result.objections("new", 0.05) and not result.objections("new", 0.07)
+
+
+def test_a_model_that_the_baseline_beats_is_not_best():
+    result = evals({"a": [1] * 90, "b": [1, 1, 0] * 30, "c": [1, 0, 0] * 30}, baseline="b")
+    assert result.verdict.could_be_best == ("a",) == (result.verdict.winner,)

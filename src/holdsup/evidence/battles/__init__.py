@@ -138,6 +138,7 @@ class BattleEvidence:
             "Wald test",
             f"Intervals and tests come from the sandwich covariance of the votes, {groups}.",
             options,
+            additive=False,
         )
         found = Estimates.of_covariances(joint, (*read.notes, *self._notes(ratings, advantage)))
         win_rate = (ratings.chances.sum(axis=1) - 0.5) / (len(self._methods) - 1)

@@ -20,8 +20,8 @@ from holdsup.wording import fold, listing
 
 _NOUN = "|".join((*CONTESTANTS, "response", "answer", "output", "option", "assistant"))
 _TIE = re.compile(
-    r"(tie|draw)(n|d)?(\(?bothbad\)?|\(?inconsistent\)?)?|both(are)?(bad|good)?|neither|equal|same"
-    r"|nopreference|[=cdt]|a=b|0?\.5|½(½)?|1/21/2"
+    r"(tie|draw)(n|d)?(\(?bothbad\)?|\(?inconsistent\)?)?|both(are)?(bad|good)?|neither|.*same"
+    r"|equal(ly)?(good|bad)?|nopreference|[=cdt]|a=b|0?\.5|½(½)?|1/21/2"
 )
 _RESULTS = {
     "a>b": 1.0,
@@ -34,6 +34,9 @@ _RESULTS = {
     "lose": 0.0,
 }
 _SCORELINE = re.compile(r"(\d+)[-–:](\d+)")
+_SHARES = "outcome", "score", "result"
+"""Under other headings, such as winner, 0 and 1 may number the sides."""
+_TIES = "winner_tie", "tie", "ties", "tied", "is_tie", "draw", "draws", "drawn", "is_draw"
 NAMED = "name"
 OUTCOME = "(outcome)"
 
@@ -89,7 +92,9 @@ def _of_numbers(table: Table, column: str, first_wins: str | None) -> Floats:
     if 0 <= low <= high <= 1:
         ends, plain = (
             (1.0, 0.0),
-            any(sided) or bool(seen - {0, 1}) or fold(column) in ("outcome", "score", "result"),
+            any(sided)
+            or bool(seen - {0, 0.5, 1})
+            or fold(column) in _SHARES + ("preference",) * (0.5 in seen),
         )
         ends = ends[::-1] if sided == [False, True] else ends
     elif 1 <= low <= high <= 2 or seen <= {0, 1, 2}:
@@ -100,6 +105,11 @@ def _of_numbers(table: Table, column: str, first_wins: str | None) -> Floats:
         elif 0 in seen:
             values = np.select([values == 0, values == 1, values == 2], [0, 2, 1], np.nan)
             ends = 0.0, 2.0
+    elif low > 0 and high > 10:
+        raise InputError(
+            f"{table.name}: {column!r} runs from {low:g} to {high:g}, which is no outcome of one "
+            "vote. Give counts as the columns wins_a, wins_b and ties."
+        )
     else:
         ends, plain = (max(high, -low), -max(high, -low)) if low < 0 else (high, low), False
     choices = [f"{end:g}" for end in ends] + ["0"] * (seen == {0, 1, 2} and ends[0] == 1)
@@ -137,7 +147,7 @@ def _of_words(
         side = labels[sides == 1]
         raise InputError(
             f"{table.name}: {column!r} may give the winner's side or its name. Add ",
-            *either(instead(first_wins=value) for value in (*side[:1], NAMED)),
+            *either(instead(first_wins=value) for value in (NAMED, *side[:1])),
             ".",
         )
     names = first_wins == NAMED or bool(not first_wins and unread[1].sum() < unread[0].sum())
@@ -172,6 +182,19 @@ def _two_columns(table: Table, columns: tuple[str, str], *forms: str) -> list[st
     return []
 
 
+def _sign_of_gap(table: Table, columns: list[str]) -> Floats:
+    return np.sign(finite_numbers(table, columns[0]) - finite_numbers(table, columns[1]))
+
+
+def _marks_ties(table: Table, column: str, flag: bool) -> Bools:
+    codes, labels = table.codes(column)
+    marks = (
+        fold(x) in ("1", "1.0", "true", "yes", "y") if flag else _TIE.fullmatch(fold(x))
+        for x in labels
+    )
+    return np.array(list(map(bool, marks)))[codes]
+
+
 def _counted_out(table: Table, columns: list[str]) -> tuple[Table, Ints]:
     """A row for each vote that these columns count, and the column that each came from."""
     times = np.column_stack([finite_numbers(table, column) for column in columns])
@@ -190,23 +213,27 @@ def with_outcomes(
     table: Table, columns: tuple[str, str], options: BattleOptions
 ) -> tuple[Table, list[str]]:
     """A row for each vote, with its OUTCOME or NaN; and the columns that those were read from."""
-    ties = [
-        *filter(None, [first_of(table, ("winner_tie", "tie", "ties", "draw", "draws", "is_tie"))])
-    ]
+    ties = [*filter(None, [first_of(table, _TIES)])]
     plain = options.winner_col is not None or any(is_usual("outcome", c) for c in table.columns)
+    tallies = [*filter(None, map(table.find, ("wins", "losses")))]
+    wins = _two_columns(table, columns, "winner{}", "wins{}", "{}wins") or tallies * (
+        len(tallies) == 2
+    )
     if options.winner_col is None and is_decided(table, columns):
-        outcome, told = (
-            np.where(table.numbers(ties[0]) > 0 if ties else np.zeros(len(table)), 0.5, 1.0),
-            ties,
-        )
-    elif not plain and (wins := _two_columns(table, columns, "winner{}", "wins{}", "{}wins")):
+        told = ties or [c for c in table.columns if is_usual("outcome", c) and c not in columns][:1]
+        tied = _marks_ties(table, told[0], flag=bool(ties)) if told else np.zeros(len(table))
+        outcome = np.where(tied, 0.5, 1.0)
+        told *= bool(ties or tied.any())
+    elif not plain and wins:
         if not ties:
             neither = sum(table.numbers(column) for column in wins) == 0
             table = table.with_columns({OUTCOME: neither})
         table, side = _counted_out(table, wins + (ties or [OUTCOME]))
         outcome, told = np.array([1, 0, 0.5])[side], wins + ties
     elif not plain and (told := _two_columns(table, columns, "score{}", "{}score", "{}goals")):
-        outcome = 0.5 + np.sign(finite_numbers(table, told[0]) - finite_numbers(table, told[1])) / 2
+        outcome = 0.5 + _sign_of_gap(table, told) / 2
+    elif not plain and (told := _two_columns(table, columns, "rank{}", "{}rank")):
+        outcome = 0.5 - _sign_of_gap(table, told) / 2
     else:
         outcome, told = _of_one_column(table, columns, options)
     counts = [column for column in table.columns if is_usual("count", column)][:1]

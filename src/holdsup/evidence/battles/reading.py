@@ -17,10 +17,18 @@ from holdsup.inference.draws import FEW
 from holdsup.inference.pairs import datasets_needed
 from holdsup.inference.ratings import Votes
 from holdsup.options import BattleOptions
+from holdsup.tables.cells import is_number
 from holdsup.tables.headings import is_usual
 from holdsup.tables.keys import first_rows, is_blank, without
-from holdsup.tables.labels import datasets_in, excluded, filled_codes, methods_in, with_unknown
+from holdsup.tables.labels import (
+    datasets_in,
+    filled_codes,
+    methods_in,
+    not_excluded,
+    with_unknown,
+)
 from holdsup.tables.table import Table, stack
+from holdsup.wording import count
 
 _FEW_VOTES = 10
 
@@ -54,12 +62,16 @@ def _contestants(table: Table, columns: Sequence[str]) -> tuple[Ints, Ints, tupl
     return index[codes[0]], index[len(examples[0]) + codes[1]], methods
 
 
-def _groups_of(table: Table, column: str) -> Ints:
+def _groups_of(table: Table, column: str, notes: list[Note]) -> Ints:
     """A blank cell is a group of its own."""
     codes, labels = table.codes(column)
     blank = is_blank(table, column)
     if not blank.any():
         return codes
+    message = (
+        f"{column!r} is empty in {count(int(blank.sum()), 'vote')}, each taken as independent."
+    )
+    notes.append(Note("groups_unknown", message))
     return np.unique(
         np.where(blank, len(labels) + np.arange(len(table)), codes), return_inverse=True
     )[1]
@@ -94,8 +106,11 @@ def _reading(table: Table, columns: tuple[str, str], told_by: Sequence[str]) -> 
     """Which way a column of numbers was read."""
     if len(told_by) != 1 or not table.first(column := told_by[0]).is_numeric(column):
         return []
-    best = table.take([int(table.numbers(OUTCOME).argmax())])
-    return [f"An outcome of {best.labels(column)[0]} favours {columns[0]!r}"]
+    outcomes = table.numbers(OUTCOME)
+    ends = table.take([int(outcomes.argmax()), int(outcomes.argmin())])
+    if not all(map(is_number, ends.labels(column))) or np.ptp(values := ends.numbers(column)) == 0:
+        return []
+    return [f"A {'higher' if values[0] > values[1] else 'lower'} outcome favours {columns[0]!r}"]
 
 
 def read_votes(given: Table, options: BattleOptions) -> Ballots:
@@ -115,8 +130,8 @@ def read_votes(given: Table, options: BattleOptions) -> Ballots:
             Setting("b_col"),
             ".",
         )
-    unwanted = np.isin(methods, excluded(as_list(options.exclude), methods))
-    if not (kept := ~(unwanted[first] | unwanted[second])).any():
+    wanted = not_excluded(options.exclude, methods)
+    if not (kept := wanted[first] & wanted[second]).any():
         raise InputError("No vote is left. Give less to ", Setting("exclude"), ".")
     if not kept.all() or (first == second).any():
         table = without(
@@ -128,7 +143,7 @@ def read_votes(given: Table, options: BattleOptions) -> Ballots:
         datasets_in(table, sites, "site") if sites else (np.zeros(len(table), int), ("all",))
     )
     clusters = _clusters(table, free, options, notes)
-    groupings = tuple(_groups_of(table, column) for column in clusters)
+    groupings = tuple(_groups_of(table, column, notes) for column in clusters)
     roles = roles_of([given], method=columns, outcome=told_by, site=sites, cluster=clusters)
     votes = Votes(len(methods), first, second, table.numbers(OUTCOME), groupings)
     order = votes.canonical_order()

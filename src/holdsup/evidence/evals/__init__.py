@@ -30,20 +30,22 @@ from holdsup.wording import listing
 
 def _mean(read: Callable[[EvalOptions], Sheet], options: EvalOptions) -> TaskMean:
     sheet = gaps.with_found_clusters(read(options))
-    in_logs = options.missing == "auto" and sheet.harnesses
-    if options.missing == "absent" or in_logs or not (which := gaps.lacking_questions(sheet)):
+    unasked = options.missing == "auto" and sheet.gaps_unasked
+    if options.missing == "absent" or unasked or not (which := gaps.lacking_questions(sheet)):
         return TaskMean(sheet, options)
     wrong = TaskMean(gaps.with_gaps_wrong(sheet), options)
     if options.missing == "auto":
         readings = wrong, TaskMean(sheet, replace(options, missing="absent"))
         if not same_verdict(*((each.estimate(), vars(options)) for each in readings)):
             raise InputError(
-                f"Some questions have no row for {which}, and the verdict depends on why. Add ",
+                f"Some questions have no score for {which}, and the verdict depends on why. Add ",
                 instead(missing="wrong"),
                 " if the model failed on them, or ",
                 instead(missing="absent"),
-                " if they were never put to it.",
+                " if they were not asked or not graded.",
             )
+        if sheet.harnesses:
+            return readings[1]
     return wrong
 
 
@@ -76,7 +78,12 @@ class EvalEvidence:
 
     def details(self, estimates: Estimates, claims: Claims) -> dict[str, Any]:
         mean, sheet = self._mean, self._mean.sheet
-        about = sheet.attempts, mean.paired, bool(mean.totals.any()), mean.lacking
+        about = (
+            sheet.attempts,
+            mean.paired and len(sheet.methods) > 1,
+            bool(mean.totals.any()),
+            mean.lacking,
+        )
         return {
             "tasks": Tasks(self._counted, sheet.aside, sheet.harnesses, *about),
             "costs": self._costs(estimates, claims),

@@ -7,6 +7,7 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 
 from holdsup.cards import Card, find_card
+from holdsup.cards.names import words_of
 from holdsup.cards.requests import Request, directions, parse_requests, resolve
 from holdsup.declaring import as_list
 from holdsup.errors import InputError, Note, Setting, either, instead
@@ -26,7 +27,7 @@ from holdsup.evidence.evals.layouts import (
 from holdsup.options import EvalOptions
 from holdsup.sources.logs import names_a_share
 from holdsup.tables.documents import OUTER_KEY
-from holdsup.tables.headings import is_description, is_usual
+from holdsup.tables.headings import is_description, is_usual, repeat_in
 from holdsup.tables.keys import first_of, joint_codes
 from holdsup.tables.kinds import QUESTION_IDS, other_command
 from holdsup.tables.table import Table
@@ -42,6 +43,8 @@ _FLAG = re.compile(r"(?i)(has|is|needs|requires|contains|uses|in)[_ ]")
 _FEWEST_GRADED = 20
 """Fewer scores than this, that are not right or wrong and have no ids, are those of whole tasks."""
 _FEW_TASKS = 5
+_WIDEST = 50
+"""More columns than this are questions, whose headings say nothing."""
 
 
 @dataclass
@@ -129,7 +132,7 @@ def _no_scores(table: Table, names: Sequence[str], options: EvalOptions) -> Inpu
         )
         return InputError(
             f"{table.name}: there is {what} among {listing(map(repr, table.columns), 12)}. Give "
-            "each answer a score, such as 1 if it is right and 0 if not."
+            "each answer a score, such as 1 if it is right, or compare them with `holdsup sites`."
         )
     return InputError(
         f"{table.name}: it is not known which metric to rank on. Add ",
@@ -158,6 +161,24 @@ def _of_one_metric(
     return replace(own, roles={**table.roles, column: "metric_name"})
 
 
+def _is_aside(heading: str) -> bool:
+    """Whether it heads a flag, a description or one model's cost."""
+    ends = words_of(heading)[:1] + words_of(heading)[-1:]
+    cost = any(word == "tokens" or ((card := find_card(word)) and card.is_cost) for word in ends)
+    return bool(cost or _FLAG.match(heading) or is_description(heading)) and not heading.isdigit()
+
+
+def _check_not_confidence(table: Table, column: str) -> None:
+    truth, said = first_of(table, _TRUTHS), first_of(table, ("prediction", "pred", "predicted"))
+    if truth and said and fold(column) == "score" and len(table.filled(column)) > _FEWEST_GRADED:
+        raise InputError(
+            f"{table.name}: beside {truth!r} and {said!r}, {column!r} may be a confidence, not a "
+            "mark. Compare answers with `holdsup sites`, or add ",
+            instead(metrics=f"{column}:higher"),
+            ".",
+        )
+
+
 def _from_wide(table: Table, found: Columns, free: list[str], options: EvalOptions) -> Table:
     """Each model heads a column, or each question or task does."""
     if not found.model and (truth := first_of(table, _TRUTHS)):
@@ -166,15 +187,11 @@ def _from_wide(table: Table, found: Columns, free: list[str], options: EvalOptio
             "Compare answers with `holdsup sites`, or remove that column."
         )
     by_file = FILE in table.columns and not found.model and found.item
-    free = [
-        c
-        for c in free
-        if len(free) > 50 or not (_FLAG.match(c) or is_description(c)) or c.isdigit()
-    ]
+    given, free = free, free if len(free) > _WIDEST else [c for c in free if not _is_aside(c)]
     settled = by_file or (found.model and found.item and HEADING not in found.labels)
     long, used = (table, []) if settled or not free else melted(table, free, bool(options.metrics))
     if len(used) < 2:
-        raise _no_scores(table, [c for c in free[:50] if _is_graded(table, c)], options)
+        raise _no_scores(table, [c for c in given[:_WIDEST] if _is_graded(table, c)], options)
     if requests := parse_requests(options.metrics):
         found.request = requests[0]
     elif (values := long.numbers(VALUE)).min() < 0 or values.max() > 1:
@@ -230,7 +247,9 @@ def _with_roles_of_keys(table: Table, found: Columns) -> Table:
 
     if not found.item:
         _with_item(table, found, keys())
+    numbered = [key for key in keys() if all(map(repeat_in, table.codes(key)[1]))]
     found.attempt += [IN_LIST] * (IN_LIST in keys())
+    found.attempt += [key for key in numbered if found.model or len(keys()) > 1][:1]
     rest = [
         key
         for key in keys()
@@ -267,7 +286,7 @@ def find_columns(
     statuses = [
         c
         for c in free
-        if is_usual("status", c) and [c] == [x for x in free[:50] if _is_graded(table, x)]
+        if is_usual("status", c) and [c] == [x for x in free[:_WIDEST] if _is_graded(table, x)]
     ]
     # 'gpt_correct' beside 'llama_correct' are two models, but 'acc' and 'acc_norm' two metrics.
     headed = [
@@ -278,6 +297,8 @@ def find_columns(
         table, found.score = _of_one_metric(table, names[0], found, options, cards), values[0]
     elif not wide and (request := _chosen(free, options, cards, lambda c: _is_graded(table, c))):
         found.score, found.request = request.name, request
+        if not options.metrics:
+            _check_not_confidence(table, request.name)
     elif statuses and not options.metrics:
         found.score = statuses[0]
     else:

@@ -5,8 +5,8 @@ from collections import defaultdict
 from typing import Any
 
 from holdsup.cards.requests import parse_requests
-from holdsup.declaring import as_list
 from holdsup.errors import InputError, Note
+from holdsup.evidence.dependence import cluster_names
 from holdsup.files import read_head
 from holdsup.options import EvalOptions
 from holdsup.progress import progress_bar
@@ -16,7 +16,7 @@ from holdsup.streaming import Streams
 from holdsup.tables.logs import HEAD_BYTES, harness_of
 from holdsup.tables.paths import files_in
 from holdsup.tables.table import Origin
-from holdsup.wording import fold, listing
+from holdsup.wording import listing
 
 _SUFFIXES = (".json", ".jsonl", ".eval")
 _TABLES = (".csv", ".tsv", ".parquet", ".xlsx")
@@ -35,7 +35,7 @@ def logs_among(source: Any, notes: list[Note]) -> dict[str, list[str]]:
         found = {
             file: harness_of(file, read_head(file, HEAD_BYTES))
             for file in inside
-            if file.lower().endswith(_SUFFIXES)
+            if file.lower().endswith(_SUFFIXES) and os.path.basename(file) not in _OF_HARNESSES
         }
         for file, name in found.items():
             if name:
@@ -62,8 +62,7 @@ def logs_among(source: Any, notes: list[Note]) -> dict[str, list[str]]:
 def runs_in(
     logs: dict[str, list[str]], options: EvalOptions
 ) -> tuple[list[Run], tuple[Origin, ...]]:
-    cluster = as_list(options.cluster)
-    named = [] if [*map(fold, cluster)] == ["none"] else cluster or None
+    named = cluster_names(options.cluster)
     total, done = sum(os.path.getsize(path) for paths in logs.values() for path in paths), 0
     runs: list[Run] = []
     with progress_bar("Reading") as show:

@@ -51,7 +51,7 @@ def not_asked_note(sheet: Sheet) -> Iterator[Note]:
             if placed
             else "Each figure is on the model's own questions."
         )
-        yield Note("not_asked", f"Some questions were not put to {which}. {how}")
+        yield Note("not_asked", f"Some questions have no score for {which}. {how}")
 
 
 def with_found_clusters(sheet: Sheet) -> Sheet:

@@ -10,10 +10,11 @@ import pandas as pd
 
 from holdsup.arrays import Floats, observed_mean, ratio
 from holdsup.cards import Card
-from holdsup.declaring import as_list, column_of
+from holdsup.declaring import column_of
 from holdsup.details.tasks import Aside
-from holdsup.errors import InputError, Note, Setting, check_choice, leave_out
+from holdsup.errors import InputError, Note, check_choice, leave_out
 from holdsup.evidence.choices import user_cards
+from holdsup.evidence.dependence import cluster_names
 from holdsup.evidence.evals.choosing import chosen_measures
 from holdsup.evidence.evals.pairing import questions_of
 from holdsup.evidence.evals.sheet import (
@@ -28,7 +29,7 @@ from holdsup.evidence.evals.sheet import (
 from holdsup.inference.means import Stratum
 from holdsup.options import EvalOptions
 from holdsup.sources.logs import Measure, Run
-from holdsup.tables.labels import excluded
+from holdsup.tables.labels import not_excluded
 from holdsup.tables.table import Origin, Table, selected
 from holdsup.wording import count, fold, listing
 
@@ -39,9 +40,8 @@ _OF_TABLES = ("model_col", "item_col", "task_col", "attempt_col")
 def _wanted(runs: list[Run], options: EvalOptions) -> list[Run]:
     if given := [name for name in _OF_TABLES if getattr(options, name)]:
         raise InputError("Logs have no columns to name. Leave out ", leave_out(*given), ".")
-    unwanted = excluded(as_list(options.exclude), sorted({run.model for run in runs}))
-    if not (runs := [run for run in runs if run.model not in unwanted]):
-        raise InputError("No model is left. Give less to ", Setting("exclude"), ".")
+    models, model = np.unique([run.model for run in runs], return_inverse=True)
+    runs = list(compress(runs, not_excluded(options.exclude, models.tolist())[model]))
     for key, values in (options.where or {}).items():
         check_choice(
             "In logs, the column of a condition",
@@ -92,17 +92,22 @@ def _stated(scored: Scored, place: Mapping[str, int], card: Card) -> Floats:
     return stated
 
 
+def _answers(measure: Measure, unanswered: float) -> Floats:
+    """NaN is left only where the scorer failed, which is no fault of the model's."""
+    filled = np.nan_to_num(np.asarray(measure.scores), nan=unanswered)
+    return filled if measure.unscored is None else np.where(measure.unscored, np.nan, filled)
+
+
 def _part(
     scored: Scored, place: Mapping[str, int], card: Card, worst: float
 ) -> tuple[Part, int, pd.DataFrame]:
     """And the most attempts at a question, and the id and cluster of each question."""
-    first, logged = scored[0][0], [(run, m.scores) for run, m in scored if m.scores is not None]
+    first, logged = scored[0][0], [(run, m) for run, m in scored if m.scores is not None]
     questions = questions_of([run for run, _ in logged])
     question = np.concatenate([np.zeros(0, int), *questions])
-    method = np.repeat([place[run.model] for run, _ in logged], list(map(len, questions))).astype(
-        int
-    )
-    attempts = np.nan_to_num(np.concatenate([[], *(scores for _, scores in logged)]), nan=worst)
+    models = np.array([place[run.model] for run, _ in logged], dtype=int)
+    method = np.repeat(models, list(map(len, questions)))
+    attempts = np.concatenate([[], *(_answers(measure, worst) for _, measure in logged)])
     scores, most = by_question(method, question, attempts, len(place))
     described = np.full((scores.shape[1], 2), "", dtype=object)
     for (run, _), own in zip(logged, questions, strict=True):
@@ -130,7 +135,7 @@ def _notes(scored: Scored, methods: Sequence[str]) -> Iterator[Note]:
     unanswered, asked = Counter[str](), Counter[str]()
     for run, measure in scored:
         if measure.scores is not None:
-            unanswered[run.model] += int(np.isnan(measure.scores).sum())
+            unanswered[run.model] += int(np.isinf(_answers(measure, np.inf)).sum())
             asked[run.model] += len(measure.scores)
     yield from unanswered_note(
         methods, *(np.array([c[m] for m in methods]) for c in (unanswered, asked))
@@ -166,10 +171,8 @@ def sheet_of_logs(
     )
     scored = list(map(_as_shares, measured))
     every = [pair for own in scored for pair in own]
-    counted, lacks = (
-        {id(run) for run, _ in every},
-        "other metrics" if options.metrics else "no share of right answers",
-    )
+    counted = {id(run) for run, _ in every}
+    lacks = "other metrics" if options.metrics else "no share of right answers"
     aside = [
         _aside(run, "another metric" if run.subtask in labels else lacks)
         for run in runs
@@ -189,9 +192,9 @@ def sheet_of_logs(
     if (frame["cluster"] != "").any():
         name = next(run.rows.cluster_name for run, _ in every if any(run.rows.clusters))
         parts = tuple(_clustered(parts, frame["cluster"]))
-    elif [*map(fold, as_list(options.cluster))] not in ([], ["none"]):
+    elif fields := cluster_names(options.cluster):
         raise InputError(
-            f"No sample has the field {listing(map(repr, as_list(options.cluster)))} in its "
+            f"No sample has the field {listing(map(repr, fields))} in its "
             "document or metadata. Name another, or leave out ",
             leave_out("cluster"),
             ".",
@@ -211,4 +214,5 @@ def sheet_of_logs(
         name,
         tuple(aside),
         tuple(harnesses),
+        gaps_unasked=not any(m.unscored is not None and m.unscored.any() for _, m in every),
     )

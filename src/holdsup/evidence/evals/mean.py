@@ -24,6 +24,7 @@ from holdsup.inference.means import (
     with_joint_freedom,
     with_pooled_floor,
 )
+from holdsup.inference.pairs import datasets_needed
 from holdsup.options import EvalOptions
 from holdsup.scores import merit
 from holdsup.wording import count, listing
@@ -47,16 +48,18 @@ class TaskMean:
         for at, part in enumerate(self.parts):
             self.tasks[part.name if alone else part.task].append(at)
         check_figures(len(self.sheet.methods), len(self.tasks))
+        self.task_weights = np.array([self.weights[own].sum() for own in self.tasks.values()])
+        self._stated = any(not np.isnan(part.stratum.errors).all() for part in self.parts)
         self.paired = any(part.stratum.scores.size for part in self.parts)
         self.totals = np.any([~np.isnan(part.stratum.totals) for part in self.parts], axis=0)
 
     def _basis(self) -> str:
         sheet, tasks = self.sheet, len(self.tasks)
-        sources = ["the spread over questions"] * self.paired + ["stated standard errors"] * any(
-            not np.isnan(part.stratum.errors).all() for part in self.parts
-        )
+        sources = ["the spread over questions"] * self.paired + [
+            "stated standard errors"
+        ] * self._stated
         grouped = f", in groups by {sheet.cluster_name}" * bool(sheet.cluster_name)
-        weights = np.array([self.weights[own].sum() for own in self.tasks.values()])
+        weights = self.task_weights
         how = "each counting once" if np.allclose(weights, weights[0]) else "weighted by questions"
         sentences = (
             f"Figures are means over {count(tasks, 'task')}, {how}." * (tasks > 1),
@@ -72,7 +75,7 @@ class TaskMean:
         yield from (*sheet.notes, *not_asked_note(sheet))
         if len(sheet.methods) == 1:
             return
-        if any(not np.isnan(part.stratum.errors).all() for part in self.parts):
+        if self._stated:
             whose = f" for {listing(compress(sheet.methods, self.totals), 3)}" * self.paired
             yield Note(
                 "totals_only",
@@ -81,7 +84,8 @@ class TaskMean:
             )
         a, b = np.argsort(-merit(figures.value, sheet.card), kind="stable")[:2]
         seen, lead = of_differences(joint.covariance)[a, b], figures.value[a] - figures.value[b]
-        if not sheet.cluster_name and seen < lead**2 / 4 < figures.variance[a, b]:
+        tested = figures.units[[a, b]].min() >= datasets_needed(1, self._options.alpha)
+        if tested and not sheet.cluster_name and seen < lead**2 / 4 < figures.variance[a, b]:
             yield Note(
                 "few_disagreements",
                 "The lead is steady but rests on so few answers that a handful of unseen ones "
@@ -99,9 +103,10 @@ class TaskMean:
             advice = Setting("weigh", "items"), " weights the tasks by their questions."
             yield Note("small_task", message, advice if self._options.weigh == "tasks" else ())
 
-    def _figures(self, weights: Floats, coarse: bool) -> tuple[list[Figures], Figures, Floats]:
+    def _figures(self, span: float) -> tuple[list[Figures], Figures, Floats]:
         """By task, and the headline with its covariance."""
-        card, alpha = self.sheet.card, self._options.alpha
+        card, alpha, weights = self.sheet.card, self._options.alpha, self.task_weights
+        coarse = all(part.stratum.swing == span for part in self.parts)
         centre = np.column_stack([part.values for part in self.parts]) @ self.weights
         means = [mean_of(part.stratum, card, centre) for part in self.parts]
         by_task = [
@@ -114,11 +119,8 @@ class TaskMean:
         headline = with_joint_freedom(
             headline, by_site, weights, coarse and not self.sheet.cluster_name
         )
-        return (
-            by_site if coarse or not self.paired else with_pooled_floor(by_site),
-            headline,
-            covariance,
-        )
+        graded = self.paired and not coarse
+        return with_pooled_floor(by_site) if graded else by_site, headline, covariance
 
     def _span(self) -> float:
         """The metric's range or else that of the scores, with 0, which a failure may get."""
@@ -130,10 +132,8 @@ class TaskMean:
 
     def estimate(self) -> Estimates:
         sheet, span = self.sheet, self._span()
-        weights = np.array([self.weights[own].sum() for own in self.tasks.values()])
-        by_site, headline, covariance = self._figures(
-            weights, all(part.stratum.swing == span for part in self.parts)
-        )
+        weights = self.task_weights
+        by_site, headline, covariance = self._figures(span)
         unpaired = "t-test" if self.paired else "t-test from stated errors"
         joint = Covariances(
             sheet.methods,
@@ -148,42 +148,27 @@ class TaskMean:
             unpaired if self.totals.any() else "paired t-test",
             self._basis(),
             self._options,
-            span,
-            (headline.cases > 0) & (headline.cases < min(headline.cases.max() / 2, FEW)),
+            span=span,
+            provisional=(headline.cases > 0)
+            & (headline.cases < min(headline.cases.max() / 2, FEW)),
         )
         return Estimates.of_covariances(joint, tuple(self._notes(joint)))
 
     def counted(self) -> Iterator[Task]:
-        for name, own in self.tasks.items():
+        for (name, own), weight in zip(self.tasks.items(), self.task_weights.tolist(), strict=True):
             metrics = listing(dict.fromkeys(self.parts[at].metric for at in own))
             size = sum(self.parts[at].size for at in own)
-            yield Task(
-                name,
-                metrics,
-                None if np.isnan(size) else int(size),
-                len(own),
-                float(self.weights[own].sum()),
-            )
+            yield Task(name, metrics, None if np.isnan(size) else int(size), len(own), weight)
 
     def spent(self) -> pd.DataFrame:
         """What a question costs, for each model and task."""
-        names, unknown = (
-            dict.fromkeys(n for part in self.parts for n in part.costs),
-            np.full(len(self.totals), np.nan),
-        )
-        costs = {
-            name: np.concatenate(
-                [
-                    observed_mean(
-                        np.array([self.parts[at].costs.get(name, unknown) for at in own]),
-                        0,
-                        self.weights[own, None],
-                    )
-                    for own in self.tasks.values()
-                ]
+        unknown, costs = np.full(len(self.totals), np.nan), {}
+        for name in dict.fromkeys(name for part in self.parts for name in part.costs):
+            by_part = np.array([part.costs.get(name, unknown) for part in self.parts])
+            by_task = (
+                observed_mean(by_part[own], 0, self.weights[own, None])
+                for own in self.tasks.values()
             )
-            for name in names
-        }
-        return pd.DataFrame(
-            costs, pd.MultiIndex.from_product([list(self.tasks), self.sheet.methods]).swaplevel()
-        )
+            costs[name] = np.concatenate(list(by_task))
+        index = pd.MultiIndex.from_product([list(self.tasks), self.sheet.methods])
+        return pd.DataFrame(costs, index.swaplevel())

@@ -1,15 +1,16 @@
 """Which runs count, and the name of the method that each is of."""
 
-import os
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from pathlib import PurePath
+from typing import Any
 
 import numpy as np
 
 from holdsup.errors import InputError, Note
 from holdsup.evidence.evals.sheet import without_folders
-from holdsup.sources.logs import Rows, Run, differences, varying
+from holdsup.sources.logs import Measure, Rows, Run, differences, varying
 from holdsup.tables.keys import naturally
 from holdsup.wording import listing
 
@@ -35,10 +36,19 @@ def _finished(runs: Sequence[Run], notes: list[Note]) -> list[Run]:
     return done
 
 
+def _joined(shards: Sequence[Measure]) -> Measure:
+    by_row: dict[str, Any] = {
+        name: np.concatenate([getattr(shard, name) for shard in shards])
+        for name in ("scores", "unscored")
+        if getattr(shards[0], name) is not None
+    }
+    return replace(shards[0], **by_row)
+
+
 def _as_one(shards: Sequence[Run]) -> Run | None:
     """None unless the runs have samples, all of other questions."""
     asked = [set(run.rows.questions or run.rows.ids) for run in shards]
-    scores = [{m.label: m.scores for m in run.measures if m.scores is not None} for run in shards]
+    scores = [{m.label: m for m in run.measures if m.scores is not None} for run in shards]
     first = shards[0]
     shared = [m for m in first.measures if all(m.label in own for own in scores)]
     if not shared or sum(map(len, asked)) > len(set.union(*asked)):
@@ -47,7 +57,7 @@ def _as_one(shards: Sequence[Run]) -> Run | None:
     rows = {n: [x for run in shards for x in getattr(run.rows, n)] for n in lists}
     if len(set(rows["ids"])) < sum(len(set(run.rows.ids)) for run in shards):
         return None
-    measures = [replace(m, scores=np.concatenate([own[m.label] for own in scores])) for m in shared]
+    measures = [_joined([own[m.label] for own in scores]) for m in shared]
     joined = Rows(**rows, cluster_name=first.rows.cluster_name)
     return replace(first, measures=measures, rows=joined, size=sum(run.size for run in shards))
 
@@ -101,9 +111,13 @@ def _named_apart(runs: Sequence[Run]) -> Iterator[Note]:
         files = {}
         for run, variant in zip(own, _variants(own), strict=True):
             run.model = f"{model} ({variant})" if variant else model
-            files[variant] = f"({variant}) is {os.path.basename(run.file)}"
+            files[variant] = PurePath(run.file).parts
         if len(files) > 1:
-            yield Note("runs_apart", f"Of the runs of {model}, {listing(files.values(), 4)}.")
+            depth = 1 if len({parts[-1] for parts in files.values()}) == len(files) else 2
+            told = (
+                f"({variant}) is {'/'.join(parts[-depth:])}" for variant, parts in files.items()
+            )
+            yield Note("runs_apart", f"Of the runs of {model}, {listing(told, 4)}.")
 
 
 def _shots_note(runs: Sequence[Run]) -> Iterator[Note]:

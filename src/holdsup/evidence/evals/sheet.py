@@ -73,6 +73,8 @@ class Sheet:
     aside: tuple[Aside, ...] = ()
     harnesses: tuple[str, ...] = ()
     settings: dict[str, Any] = field(default_factory=dict)
+    gaps_unasked: bool = False
+    """Whether a question without a score is known never to have been asked."""
 
 
 def card_for(request: Request, values: Floats, cards: Sequence[Card]) -> Card:
@@ -114,7 +116,8 @@ def by_question(method: Ints, question: Ints, scores: Floats, methods: int) -> t
     size = methods * (int(question.max(initial=-1)) + 1)
     remedy = "Compare fewer at a time, with ", Setting("where"), "."
     limits.check_size("Models × questions", size, limits.CELLS, *remedy)
-    cell = method * (size // methods) + question
+    known = ~np.isnan(scores)
+    cell, scores = (method * (size // methods) + question)[known], scores[known]
     attempts = np.bincount(cell, minlength=size)
     # Sorted, so that the order of the rows cannot change a sum's last digit.
     order = np.argsort(scores) if attempts.max(initial=0) > 2 else slice(None)

@@ -3,7 +3,9 @@
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from itertools import pairwise, starmap
 from math import prod
+from typing import Any
 
 import numpy as np
 
@@ -41,7 +43,13 @@ from holdsup.tables.keys import (
     refuse_duplicates,
     tell_apart,
 )
-from holdsup.tables.labels import datasets_in, excluded, filled_keys, with_unknown
+from holdsup.tables.labels import (
+    Named,
+    datasets_in,
+    filled_keys,
+    not_excluded,
+    with_unknown,
+)
 from holdsup.tables.table import Table
 from holdsup.tables.totals import without_totals
 from holdsup.wording import count, fold, listing
@@ -170,64 +178,29 @@ def _wanted(table: Table, found: Columns, options: EvalOptions, notes: list[Note
     table = held_out(table, [c for c in table.columns if c not in found.item], notes)
     if options.exclude:
         method, methods = _models(table, found)
-        kept = ~np.isin(methods, excluded(as_list(options.exclude), methods))
-        if not kept.any():
-            raise InputError("No model is left. Give less to ", Setting("exclude"), ".")
-        table = table.take(kept[method])
+        table = table.take(not_excluded(options.exclude, methods)[method])
     return with_unknown(table, found.subtask, notes)
 
 
-def sheet_of_table(given: Table, options: EvalOptions) -> Sheet:
-    if options.filter:
-        raise InputError(
-            "Only logs have filters. Leave out ",
-            leave_out("filter"),
-            ", and keep rows with ",
-            Setting("where"),
-            ".",
-        )
-    cards, notes = user_cards(options.cards), list(given.notes)
-    table, found = find_columns(given.where(options.where), options, cards, notes)
-    table = _wanted(table, found, options, notes)
-    method, methods = _models(table, found)
-    task, tasks = datasets_in(table, found.task, "task_col")
-    part, names = (
-        datasets_in(table, found.task + found.subtask, "task_col")
-        if found.subtask
-        else (task, tasks)
-    )
-    question = joint_codes([part, _items(table, found.item)], len(table))
-    values = grades(table, found.score)
-    keep = as_list(options.keep)
+def _scores(
+    table: Table, found: Columns, tasks: Named, options: EvalOptions, cards: Sequence[Card]
+) -> tuple[Floats, Card]:
+    """NaN where there is no answer."""
+    values, keep = grades(table, found.score), as_list(options.keep)
+    if np.isnan(values).all():
+        problem = f"{table.name}: {found.score!r} is empty. Name the scores with "
+        raise InputError(problem, Setting("metrics"), ".")
     # Judges mark a failed judgment with -1.
     refuse_coded_gaps(table, found.score, values, keep, *[-1] * bool((values > 1).any()))
-    if len(tasks) > 1 and found.score not in keep:
-        _check_scales(table, found.score, values, task, tasks)
-    if (blank := np.isnan(values)).all():
-        raise InputError(
-            f"{table.name}: {found.score!r} is empty. Name the scores with ",
-            Setting("metrics"),
-            ".",
-        )
+    if found.score not in keep:
+        _check_scales(table, found.score, values, *tasks)
     card = card_for(found.request, values, cards)
-    if card.range == (0, 1) and (done := _DONE.fullmatch(fold(card.id))):
-        card = replace(card, id=f"share {done[1]}")
-    values = np.where(blank, worst := worst_of(card, values), values)
-    notes += unanswered_note(methods, np.bincount(method, blank), np.bincount(method))
-    scores, attempts = by_question(method, question, values, len(methods))
-    rest = [
-        c
-        for c in table.columns
-        if c not in (*found.labels, found.score) and table.roles.get(c) != ""
-    ]
-    if attempts > 1:
-        files = [key for key in (FOLDER, FILE) if key in table.columns and key not in found.labels]
-        notes += _check_repeats(table, found, method * scores.shape[1] + question, files + rest)
-    if (
-        len(methods) > 1
-        and options.missing == "auto"
-        and (~np.isnan(scores)).sum(axis=0).max() == 1
-    ):
+    done = card.range == (0, 1) and _DONE.fullmatch(fold(card.id))
+    return values, replace(card, id=f"share {done[1]}") if done else card
+
+
+def _check_shared(table: Table, found: Columns, scores: Floats) -> None:
+    if len(scores) > 1 and (~np.isnan(scores)).sum(axis=0).max() == 1:
         raise InputError(
             f"{table.name}: no two models share a value of {listing(map(repr, found.item))}. Name "
             "the column of questions with ",
@@ -236,39 +209,23 @@ def sheet_of_table(given: Table, options: EvalOptions) -> Sheet:
             instead(missing="absent"),
             ".",
         )
-    spent = dict(
-        _costs(table, rest, cards, part * len(methods) + method, (len(names), len(methods)))
-    )
-    costs = list(spent)
-    first = first_rows(question)
-    clusters = _clusters(table, rest, question, options)
-    cluster = filled_keys(table, clusters)[first] if clusters else None
-    bounds, unstated = (
-        np.searchsorted(part[first], np.arange(len(names) + 1)),
-        np.full(len(methods), np.nan),
-    )
-    swing, parts = swing_of(values, card), []
-    for at, name in enumerate(names):
-        own = slice(bounds[at], bounds[at + 1])
-        stratum = Stratum(
-            scores[:, own],
-            unstated,
-            unstated,
-            unstated,
-            swing,
-            cluster if cluster is None else cluster[own],
-        )
-        parts.append(
-            Part(
-                tasks[task[first[own.start]]],
-                name,
-                card.id,
-                stratum,
-                True,
-                {n: s[at] for n, s in spent.items()},
-            )
-        )
-    telling = [c for c in (*rest, *found.item) if c not in costs and table.roles.get(c) != ""]
+
+
+def _strata(scores: Floats, part: Ints, swing: float, cluster: Ints | None) -> Iterator[Stratum]:
+    """`part` and `cluster` are by question, and the questions are in the order of their parts."""
+    unstated = np.full(len(scores), np.nan)
+    for own in starmap(slice, pairwise(np.searchsorted(part, np.arange(part[-1] + 2)))):
+        groups = None if cluster is None else cluster[own]
+        yield Stratum(scores[:, own], unstated, unstated, unstated, swing, groups)
+
+
+def _settings(
+    table: Table,
+    found: Columns,
+    clusters: Sequence[str],
+    costs: Sequence[str],
+    options: EvalOptions,
+) -> dict[str, Any]:
     roles = roles_of(
         [table],
         method=found.model,
@@ -276,16 +233,54 @@ def sheet_of_table(given: Table, options: EvalOptions) -> Sheet:
         case=found.item,
         attempt=found.attempt,
         metric=[found.score],
-        cluster=clusters or (),
+        cluster=clusters,
         cost=costs,
     )
-    settings = recorded([table], roles, options) | {
+    return recorded([table], roles, options) | {
         "unranked": dict.fromkeys(costs, "cost"),
         "method_from_filename": found.model == [FILE] and table.origins[0].is_file,
     }
+
+
+def sheet_of_table(given: Table, options: EvalOptions) -> Sheet:
+    if options.filter:
+        remedy = leave_out("filter"), ", and keep rows with ", Setting("where"), "."
+        raise InputError("Only logs have filters. Leave out ", *remedy)
+    cards, notes = user_cards(options.cards), list(given.notes)
+    table, found = find_columns(given.where(options.where), options, cards, notes)
+    table = _wanted(table, found, options, notes)
+    method, methods = _models(table, found)
+    task, tasks = part, names = datasets_in(table, found.task, "task_col")
+    if found.subtask:
+        part, names = datasets_in(table, found.task + found.subtask, "task_col")
+    question = joint_codes([part, _items(table, found.item)], len(table))
+    values, card = _scores(table, found, (task, tasks), options, cards)
+    notes += unanswered_note(methods, np.bincount(method, np.isnan(values)), np.bincount(method))
+    values = np.nan_to_num(values, nan=(worst := worst_of(card, values)))
+    scores, attempts = by_question(method, question, values, len(methods))
+    own = [column for column in table.columns if table.roles.get(column) != ""]
+    rest = [column for column in own if column not in (*found.labels, found.score)]
+    if attempts > 1:
+        files = [key for key in (FOLDER, FILE) if key in table.columns and key not in found.labels]
+        notes += _check_repeats(table, found, method * scores.shape[1] + question, files + rest)
+    if options.missing == "auto":
+        _check_shared(table, found, scores)
+    shape, first = (len(names), len(methods)), first_rows(question)
+    spent = dict(_costs(table, rest, cards, part * len(methods) + method, shape))
+    clusters = _clusters(table, rest, question, options)
+    cluster = filled_keys(table, clusters)[first] if clusters else None
+    strata, task_of = (
+        _strata(scores, part[first], swing_of(values, card), cluster),
+        task[first_rows(part)],
+    )
+    parts = tuple(
+        Part(tasks[task_of[p]], names[p], card.id, stratum, True, {n: spent[n][p] for n in spent})
+        for p, stratum in enumerate(strata)
+    )
+    telling = [c for c in own if c in (*rest, *found.item) and c not in spent]
     return Sheet(
         methods,
-        tuple(parts),
+        parts,
         card,
         worst,
         attempts,
@@ -293,5 +288,5 @@ def sheet_of_table(given: Table, options: EvalOptions) -> Sheet:
         tuple(notes),
         _described(table, telling, question) if clusters is None else None,
         " and ".join(clusters or ()),
-        settings=settings,
+        settings=_settings(table, found, clusters or (), list(spent), options),
     )
