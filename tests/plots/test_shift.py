@@ -9,7 +9,7 @@ from sklearn.linear_model import LogisticRegression
 
 from holdsup import shift
 from holdsup.errors import InputError
-from holdsup.plots.shift import (
+from holdsup.plots import (
     BiasDisplay,
     DiagonalDisplay,
     ErrorByShiftDisplay,

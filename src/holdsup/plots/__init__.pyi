@@ -1,3 +1,4 @@
+from .by_class import BiasDisplay as BiasDisplay, DiagonalDisplay as DiagonalDisplay
 from .coverage import CoverageDisplay as CoverageDisplay
 from .critical_difference import CriticalDifferenceDisplay as CriticalDifferenceDisplay
 from .curves import (
@@ -28,8 +29,6 @@ from .robustness import (
     WeightChangeDisplay as WeightChangeDisplay,
 )
 from .shift import (
-    BiasDisplay as BiasDisplay,
-    DiagonalDisplay as DiagonalDisplay,
     ErrorByShiftDisplay as ErrorByShiftDisplay,
     ShiftCurvesDisplay as ShiftCurvesDisplay,
 )
