@@ -13,6 +13,7 @@ from holdsup.errors import InputError
 _PIECE = 2**20
 _BETWEEN = re.compile(r"[\s,:]*")
 _LONGEST_NUMBER = 40
+_DECODER = json.JSONDecoder()
 
 
 class _Watched(io.RawIOBase):
@@ -54,7 +55,7 @@ class _Values:
         """To be called once `takes` has failed."""
         while True:
             try:
-                found, self._at = json.JSONDecoder().raw_decode(self._text, self._at)
+                found, self._at = _DECODER.raw_decode(self._text, self._at)
             except json.JSONDecodeError:
                 if not self._more():
                     raise

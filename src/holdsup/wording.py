@@ -57,6 +57,11 @@ def percent(share: float) -> str:
     return f"{share:.0%}"
 
 
+def confidence(alpha: float) -> str:
+    """'95%', for 0.05."""
+    return f"{100 * (1 - alpha):g}%"
+
+
 def number(value: float, digits: int = 4) -> str:
     """A figure for reading: a dash if undefined, and no exponent for usual sizes."""
     if value != value:

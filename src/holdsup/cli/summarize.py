@@ -13,7 +13,7 @@ from holdsup.cli.status import say
 from holdsup.errors import InputError, Note, check_choice
 from holdsup.files import read_yaml
 from holdsup.options import DrawReading
-from holdsup.wording import count
+from holdsup.wording import confidence, count
 from holdsup.writing import Content, check_outputs, write_files
 
 if TYPE_CHECKING:
@@ -217,7 +217,7 @@ def _show(table: "ScoreSummaryTable") -> None:
         table.representation,
         table.kind,
         table.aggregated and table.aggregated + " (flagged)" * table.flagged,
-        table.alpha and f"{100 * (1 - table.alpha):g}% interval",
+        table.alpha and f"{confidence(table.alpha)} interval",
         table.period and f"on a circle of {table.period:g}",
         table.point_is and f"the point is a {table.point_is}",
         "model units" * (table.units == "model"),

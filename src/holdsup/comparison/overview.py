@@ -4,7 +4,7 @@ from math import isnan, nan
 
 from holdsup.comparison.result import Comparison
 from holdsup.comparison.sizes import amount, as_lead, in_points
-from holdsup.wording import capital, number
+from holdsup.wording import capital, confidence, number
 
 
 def behind_leader(result: Comparison) -> dict[str, tuple[float, float, float]]:
@@ -36,7 +36,7 @@ def sized_columns(result: Comparison) -> dict[str, list[float] | list[str]]:
         columns[capital(f"{'own ' * bool(result.evidence)}{mean}{card.id}")] = [
             r.value for r in lines
         ]
-    level = f"{100 * (1 - result.settings['alpha']):g}% interval"
+    level = f"{confidence(result.settings['alpha'])} interval"
     if result.evidence and result.evidence.basis and any(r.low < r.high for r in lines):
         columns[level] = [_ends(r.low, r.high) for r in lines]
     elif result.settings.get("anchor") and result.evidence is None:

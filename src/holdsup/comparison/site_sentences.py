@@ -9,7 +9,7 @@ from holdsup.comparison.sentences import by_place
 from holdsup.inference.claims import Pair
 from holdsup.inference.findings import ByDataset, Difference, Findings
 from holdsup.kinds import Kind
-from holdsup.wording import count, listing, number, plural, preposition
+from holdsup.wording import confidence, count, listing, number, plural, preposition
 
 _PLACES = 4
 
@@ -33,7 +33,7 @@ def only_method(evidence: Findings, unit: str) -> str:
         + f" ({number(e.low, 3)} to {number(e.high, 3)})" * (e.low == e.low)
         for card, e in zip(evidence.metrics, own, strict=True)
     )
-    where, level = over(evidence, unit), f", with {100 * (1 - evidence.alpha):g}% confidence"
+    where, level = over(evidence, unit), f", with {confidence(evidence.alpha)} confidence"
     if evidence.basis:
         where, figures = f" {own[0].metric}{where}", figures.removeprefix(f"{own[0].metric} ")
     return (
@@ -141,6 +141,6 @@ def spread(evidence: Findings, method: str, kind: Kind) -> list[str]:
     if not np.isnan(found.new_site_low):
         sentences.append(
             f"At a new {unit} of like size, expect {number(found.new_site_low, 2)} to "
-            f"{number(found.new_site_high, 2)} ({100 * (1 - evidence.alpha):g}% interval)."
+            f"{number(found.new_site_high, 2)} ({confidence(evidence.alpha)} interval)."
         )
     return sentences

@@ -13,7 +13,14 @@ from holdsup.errors import InputError, Note, Setting
 from holdsup.evidence.correlation import Differences
 from holdsup.items import Items
 from holdsup.tables.headings import is_id, is_usual
-from holdsup.tables.keys import first_rows, holds_dates, is_blank, is_label, joint_codes
+from holdsup.tables.keys import (
+    first_rows,
+    holds_dates,
+    is_blank,
+    is_label,
+    joint_codes,
+    with_blanks_apart,
+)
 from holdsup.tables.table import Table
 from holdsup.wording import count, fold, listing
 
@@ -63,8 +70,7 @@ def _by_value(cases: Table, column: str) -> _Grouping:
     else:
         group = examples.codes(column)[0][group]
     blank = is_blank(examples, column)[cases.groups(column)]
-    group = np.where(blank, group.max() + 1 + np.arange(len(group)), group)
-    return _Grouping(column, column, joint_codes([group], len(group)), ordered)
+    return _Grouping(column, column, with_blanks_apart(group, blank), ordered)
 
 
 def _candidates(cases: Table, column: str) -> Iterator[_Grouping]:

@@ -261,9 +261,10 @@ def over_covariance(estimates: Estimates, baseline: str | None) -> OverCovarianc
     if len(joint.sites) == 1 or all(np.isnan(site.low).all() for site in joint.by_site):
         return OverCovariance(findings, tests)
     where, standings = _local(joint, estimates, a, b), estimates.standings
-    used = np.isin(joint.sites, standings.cells.datasets)
     return OverCovariance(
         replace(findings, differences=where.differences() + deciding, reversals=where.reversals()),
         tests,
-        replace(where, p=where.p[:, used]).could_be_best(standings.ranks[estimates.order]),
+        replace(where, p=where.p[:, standings.used]).could_be_best(
+            standings.ranks[estimates.order]
+        ),
     )

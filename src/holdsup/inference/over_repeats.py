@@ -57,16 +57,9 @@ def _values(repeats: Repeats, weights: Floats, alpha: float, seed: int) -> dict[
         return {}
     cells, sign = repeats.cells, directions(repeats.cards)[0]
     share = ratio((seen := ~np.isnan(cells.mean)) * weights, (seen @ weights)[:, None])
-    variance, doubt = (
-        np.where(seen, x * share**power, 0).sum(axis=1)
-        for x, power in ((cells.variance, 2), (cells.doubt, 4))
-    )
+    variance, freedom = cells.noise_of_sum(share, seen)
     mean, error = sign * observed_mean(cells.mean, 1, weights), np.sqrt(variance)
-    found = {
-        "values": with_intervals(
-            mean, error, ratio(variance**2, doubt, np.inf), repeats.cards[0], alpha
-        )
-    }
+    found = {"values": with_intervals(mean, error, freedom, repeats.cards[0], alpha)}
     if repeats.paired:
         # What a hard fold takes from all methods picks none of them.
         own = of_runs(repeats.merits - observed_mean(repeats.merits, 0), repeats.folds, None)

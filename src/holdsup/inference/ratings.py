@@ -179,7 +179,7 @@ class Ratings:
         information = pair_slopes(wins, self.scores)[1]
         self._inverse = inverse = inverse_of(information)
         self.cases = (votes.shown + votes.shown.T).sum(axis=1)
-        spread = votes.shown * chances * chances.T
+        self._spread = spread = votes.shown * chances * chances.T
         # The model's own variance, less what ties take, does not vanish when a few votes agree.
         modelled = inverse * (max(spread.sum() - votes.drawn.sum(), 0) + 1) / (spread.sum() + 1)
         squares = votes.won * (1 - 2 * chances) - votes.drawn + votes.shown * chances**2
@@ -199,8 +199,7 @@ class Ratings:
 
     def under(self, advantage: Advantage) -> Advantage:
         """An advantage that was measured on other votes, with what it would move here."""
-        weight = self.votes.shown * self.chances * self.chances.T
-        slope = (weight.sum(axis=1) - weight.sum(axis=0)) @ self._inverse
+        slope = (self._spread.sum(axis=1) - self._spread.sum(axis=0)) @ self._inverse
         return advantage._replace(shift=-advantage.size * slope)
 
     def _with_sweeps(self, variance: Floats) -> Floats:
@@ -211,11 +210,8 @@ class Ratings:
         wins, gaps = self.votes.wins, ELO * (self.scores[:, None] - self.scores)
         clean = (wins.sum(axis=0) == 0)[:, None] | (wins.sum(axis=1) == 0)
         z = -ndtri_exp(np.log(0.5) * np.where(clean & (wins > 1) & (gaps > 0), wins, np.nan))
-        return (
-            variance
-            if self.votes.groupings
-            else np.fmin(variance, np.fmin(gaps**2 / z**2, (gaps**2 / z**2).T))
-        )
+        most = gaps**2 / z**2
+        return np.fmin(variance, np.fmin(most, most.T))
 
     def figures(
         self, level: float, anchor: int | None, alpha: float, advantage: Advantage | None
@@ -226,7 +222,8 @@ class Ratings:
         with the `advantage` of the first position allowed for.
         """
         variance = ELO**2 * np.max([of_differences(each) for each in self.candidates], axis=0)
-        variance = self._with_sweeps(variance) if self.regularized else variance
+        if self.regularized and not self.votes.groupings:
+            variance = self._with_sweeps(variance)
         own = ELO**2 * np.max([each.diagonal() for each in self.candidates], axis=0)
         freedom = np.minimum(self.freedom[:, None], self.freedom)
         value, own_freedom = ELO * self.scores, self.freedom

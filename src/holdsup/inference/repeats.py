@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from holdsup.arrays import TIE, Floats, Ints, observed_mean, ratio
+from holdsup.arrays import TIE, Bools, Floats, Ints, observed_mean, ratio
 from holdsup.inference.composite import directions
 from holdsup.mcda.pooling import interquartile_mean
 from holdsup.mcda.standings import Standings
@@ -47,6 +47,14 @@ class Noisy(NamedTuple):
         """The sign test's p, were all its values on one side."""
         return 0.5**self.freedom
 
+    def noise_of_sum(self, share: Floats, counted: Bools) -> tuple[Floats, Floats]:
+        """The variance and freedom of each row's weighted sum, if its terms are independent."""
+        variance, doubt = (
+            np.where(counted, x * share**power, 0).sum(axis=1)
+            for x, power in ((self.variance, 2), (self.doubt, 4))
+        )
+        return variance, ratio(variance**2, doubt, np.inf)
+
 
 def moments(runs: Floats) -> tuple[Floats, Floats, Floats]:
     """The mean, the variance (NaN for one run) and the number of runs, along the last axis."""
@@ -75,18 +83,23 @@ def of_runs(runs: Floats, folds: Floats | None, errors: Floats | None, lend: boo
     return Noisy(mean, both, freedom)
 
 
+def _folds(standings: Standings) -> Floats | None:
+    folds = standings.scores.folds
+    return None if folds is None else np.maximum(folds[standings.used], 2.0)
+
+
 class Repeats:
     """Methods are best first. `runs` and `errors` are by metric, and `merits` (method × dataset ×
     repeat) are one score of which more is better. `weights` are the datasets'."""
 
     def __init__(self, standings: Standings, order: Ints) -> None:
         scores, cells = standings.scores, standings.cells
-        used, self.cards = np.isin(scores.datasets, cells.datasets), cells.cards
+        used, self.cards = standings.used, cells.cards
         ranked = ~np.isnan(standings.observed_ranks[order])
         runs = scores.runs(standings.recipe.missing)[order][:, used]
         self.runs = np.where(ranked[..., None, None], runs, np.nan)
         self.errors = None if scores.errors is None else scores.errors[order][:, used]
-        self.folds = None if scores.folds is None else np.maximum(scores.folds[used], 2.0)
+        self.folds = _folds(standings)
         slope = as_compared(observed_mean(self.runs, -1), self.cards)[1]
         compared = slope[..., None] * (
             self.runs - from_target(np.zeros(len(self.cards)), self.cards)[:, None]
@@ -213,23 +226,18 @@ def interquartile_means(standings: Standings) -> Noisy | None:
     does once those that were trimmed are moved in to the quartiles."""
     if (runs := standings.own_runs) is None:
         return None
-    weights, seen, folds = standings.dataset_weights, ~np.isnan(runs), standings.scores.folds
+    weights, seen, folds = standings.dataset_weights, ~np.isnan(runs), _folds(standings)
     size, ordered = seen.sum(axis=(1, 2)), np.sort(runs.reshape(len(runs), -1))
     # One run further out, since few seeds show too little of the spread at the quartiles.
     cut = np.maximum(size // 4 - 1, 0)
     moved = runs.clip(
         *(ordered[np.arange(len(runs)), at, None, None] for at in (cut, size - 1 - cut))
     )
-    used = np.isin(standings.scores.datasets, standings.cells.datasets)
-    cells = of_runs(moved, None if folds is None else np.maximum(folds[used], 2.0), None)
+    cells = of_runs(moved, folds, None)
     mass = seen.sum(axis=2) * weights
     share = (
         ratio(mass, mass.sum(axis=1, keepdims=True)) * ratio(size, size - 2 * (size // 4))[:, None]
     )
-    variance, doubt = (
-        np.where(mass > 0, x * share**power, 0).sum(axis=1)
-        for x, power in ((cells.variance, 2), (cells.doubt, 4))
-    )
+    variance, freedom = cells.noise_of_sum(share, mass > 0)
     widening, most = _in_common(moved * weights[:, None], False) if folds is None else (1, np.inf)
-    freedom = np.minimum(ratio(variance**2, doubt, np.inf), most)
-    return Noisy(interquartile_mean(runs, weights), variance * widening, freedom)
+    return Noisy(interquartile_mean(runs, weights), variance * widening, np.minimum(freedom, most))

@@ -208,6 +208,11 @@ class Standings:
         """What paired tests subtract: larger is better, and a run that failed whole is -inf."""
         return self._within["values"].T
 
+    @cached_property
+    def used(self) -> Bools:
+        """Of the scores' datasets, those that are ranked."""
+        return np.isin(self.scores.datasets, self.cells.datasets)
+
     @property
     def own_values(self) -> Floats | None:
         """Of the only metric, `as_compared`. A failure is the worst value on its dataset."""
@@ -228,7 +233,7 @@ class Standings:
         scores, cells = self.scores, self.cells
         if len(self.metrics) > 1 or scores.values.shape[3] == 1:
             return None
-        runs = scores.runs(self.recipe.missing)[:, np.isin(scores.datasets, cells.datasets)]
+        runs = scores.runs(self.recipe.missing)[:, self.used]
         runs = as_compared(runs.swapaxes(2, 3), cells.cards)[0][..., 0]
         return np.where(cells.ranked[..., None], runs, np.nan)
 

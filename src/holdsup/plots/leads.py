@@ -12,7 +12,7 @@ from holdsup.comparison.result import Comparison
 from holdsup.comparison.sizes import in_points
 from holdsup.plots.base import BLUE, GREY, INK, as_typed
 from holdsup.plots.result import ResultDisplay
-from holdsup.wording import number
+from holdsup.wording import confidence, number
 
 MOST_RIVALS = 24
 
@@ -52,7 +52,7 @@ class LeadDisplay(ResultDisplay):
         lead = "Typical lead" if result.over_datasets else "Lead"
         label = (
             f"{lead} of {first.method} in {card.id}{unit}\n"
-            f"{result.where()}, with {100 * (1 - result.settings['alpha']):g}% intervals"
+            f"{result.where()}, with {confidence(result.settings['alpha'])} intervals"
         )
         if len(lines) < len(result.ranking):
             label += f"; {len(lines) - 1} of {len(others):,} rivals"

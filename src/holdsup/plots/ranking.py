@@ -11,7 +11,7 @@ from holdsup.comparison.records import Profile, Ranked
 from holdsup.comparison.result import Comparison
 from holdsup.plots.base import BLUE, GREY, INK, as_typed, label_inches, series_style
 from holdsup.plots.result import ResultDisplay
-from holdsup.wording import number, plural
+from holdsup.wording import confidence, number, plural
 
 _NAMED_CURVES = 8
 
@@ -58,7 +58,7 @@ class RankingDisplay(ResultDisplay):
         ticks = MaxNLocator(8, integer=True).tick_values(1, len(rows))
         ax.set_xticks(sorted({1, *(int(tick) for tick in ticks if 1 < tick <= len(rows))}))
         ax.tick_params(labeltop=len(rows) > 25)
-        ax.set_xlabel(f"Rank, and {100 * (1 - self.alpha):g}% rank set")
+        ax.set_xlabel(f"Rank, and {confidence(self.alpha)} rank set")
         return self
 
 

@@ -11,6 +11,7 @@ from holdsup.errors import InputError, check_choice
 from holdsup.inference.findings import Difference, Estimate, Findings
 from holdsup.plots.base import BLUE, GREY, INK, RED, Display, as_typed, label_inches, series_style
 from holdsup.scores import merit
+from holdsup.wording import confidence
 
 MOST_METHODS, MOST_SITES, MOST_ROWS = 8, 24, 45
 HEADLINE, POOLED = "Weighted mean", "All rows pooled"
@@ -132,7 +133,7 @@ class SiteForestDisplay(Display):
             methods,
             names,
             *numbers,
-            label=f"{metric}, with {100 * (1 - evidence.alpha):g}% intervals",
+            label=f"{metric}, with {confidence(evidence.alpha)} intervals",
             title=_cut(
                 (len(methods), len(evidence.methods), "methods"),
                 (len(sites), len(evidence.sites), "sites"),
@@ -255,7 +256,7 @@ class PairedDifferenceDisplay(Display):
             low,
             high,
             [record.significant for _, record, _ in shown],
-            label=f"{what} in {measure}\n{100 * (1 - evidence.alpha):g}% simultaneous intervals; "
+            label=f"{what} in {measure}\n{confidence(evidence.alpha)} simultaneous intervals; "
             f"{side} of 0 favours the first",
             title=title,
         ).plot(ax)

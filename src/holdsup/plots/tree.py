@@ -12,7 +12,7 @@ from holdsup.arrays import Ints
 from holdsup.learn.features import Features
 from holdsup.learn.worth_tree import BradleyTerryTree, Node, bradley_terry_tree
 from holdsup.plots.base import BLUE, GREY, INK, RED, Display, as_typed, label_inches
-from holdsup.wording import count, p_value
+from holdsup.wording import confidence, count, p_value
 
 # In inches.
 _LEAF_WIDTH, _LEVEL, _ROW, _LEAF_TITLE = 1.9, 1.15, 0.22, 0.35
@@ -75,7 +75,7 @@ class BradleyTerryTreeDisplay(Display):
         self.leaf_axes_ = []
         self._branch(self.tree.nodes[0], top - 0.25, panel, shown)
         self.leaf_axes_[0].set_yticks(range(len(shown)), map(as_typed, names), fontsize=9)
-        label = f"Log-worth with {100 * (1 - self.tree.alpha):g}% interval (higher is better)"
+        label = f"Log-worth with {confidence(self.tree.alpha)} interval (higher is better)"
         if len(shown) < len(self.tree.methods):
             label += f"\n{len(shown)} of {len(self.tree.methods):,} methods"
         ax.set_xlabel(label, labelpad=22, fontsize=9)

@@ -7,7 +7,7 @@ from holdsup import plots
 from holdsup.comparison.result import Comparison
 from holdsup.content import DRAWN_METRICS, Figure, ReportTable, Section, section
 from holdsup.inference.findings import ByDataset, Findings
-from holdsup.wording import listing, plural, preposition
+from holdsup.wording import confidence, listing, plural, preposition
 
 
 def findings_sections(result: Comparison) -> list[Section]:
@@ -17,9 +17,7 @@ def findings_sections(result: Comparison) -> list[Section]:
     if local:
         rows = [[e.method, e.site, e.metric, e.value, e.low, e.high, e.n] for e in local.estimates]
         columns = ["Method", "Dataset", "Metric", "Value", "Low", "High", "Runs"]
-        reading = (
-            f"Each interval is for its own value, at {100 * (1 - result.settings['alpha']):g}%."
-        )
+        reading = f"Each interval is for its own value, at {confidence(result.settings['alpha'])}."
         estimates = [ReportTable("estimates", "Every estimate", columns, rows, reading=reading)]
         differences = _tables_of_differences(local, unit)
     return [
@@ -29,7 +27,7 @@ def findings_sections(result: Comparison) -> list[Section]:
 
 
 def _estimates(evidence: Findings, unit: str) -> Iterator[Figure | ReportTable]:
-    level = f"{100 * (1 - evidence.alpha):g}%"
+    level = confidence(evidence.alpha)
     for index, card in enumerate(evidence.metrics[:DRAWN_METRICS], start=1):
         draw = partial(plots.SiteForestDisplay.from_evidence, evidence, metric=card.id)
         reading = (

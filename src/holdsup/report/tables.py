@@ -14,7 +14,7 @@ from holdsup.inference.pairs import TESTS
 from holdsup.inference.scopes import SCOPES
 from holdsup.rankings.convert import dense_ranks
 from holdsup.scores import as_compared, merit
-from holdsup.wording import capital, listing, plural
+from holdsup.wording import capital, confidence, listing, plural
 
 _CELLS_ON_PAGE = 10_000
 _LEADERBOARD = {
@@ -33,7 +33,7 @@ def ranking(result: Comparison) -> ReportTable:
     columns = [
         "Rank",
         "Method",
-        result.headline[0].upper() + result.headline[1:],
+        capital(result.headline),
         "Mean rank",
         "Rank set",
         plural(result.unit).capitalize(),
@@ -75,7 +75,7 @@ def leaderboard(result: Comparison) -> ReportTable | None:
     fields = [f for f in _LEADERBOARD if any(getattr(line, f) is not None for line in lines)]
     if not fields:
         return None
-    level = f"{100 * (1 - result.settings['alpha']):g}%"
+    level = confidence(result.settings["alpha"])
     zero = result.settings.get("anchor") or "the mean"
     readings = {
         "win_rate": "The win rate is against the average rival, with a tie as half.",

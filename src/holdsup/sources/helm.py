@@ -3,7 +3,7 @@
 import os
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
-from math import isclose, isnan, nan
+from math import nan
 from typing import Any
 
 import numpy as np
@@ -52,11 +52,7 @@ def _run(folder: str, asked: Asked) -> Run:
         measure = Measure(name, is_share=names_a_share(name), total=stated.get(name, nan))
         scores = np.array([row.get(name, nan) for row in rows.values()])
         if not np.isnan(scores).all():
-            adds_up = isnan(measure.total) or isclose(
-                np.nanmean(scores), measure.total, abs_tol=1e-4
-            )
-            measure.subset = not adds_up
-            measure.scores = scores if adds_up else None
+            measure.take_scores(scores)
         measures.append(measure)
     task, _, arguments = spec["name"].partition(":")
     named, adapter = flat(arguments), spec["adapter_spec"]

@@ -5,7 +5,7 @@ import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import cache
-from math import isclose, isnan, nan
+from math import isnan, nan
 from typing import Any
 
 import numpy as np
@@ -117,10 +117,7 @@ def _add_samples(run: Run, samples: Iterable[Mapping[str, Any]], asked: Asked) -
         own = scores.get((measure.name, measure.variant)) or scores.get((measure.name, "none"))
         if own:
             values = np.array([own.get(row, nan) for row in range(len(place))])
-            mean = float(np.nansum(values) / max((~np.isnan(values)).sum(), 1))
-            adds_up = isnan(measure.total) or isclose(mean, measure.total, abs_tol=1e-4)
-            measure.subset = not adds_up or len(place) < run.size
-            measure.scores = None if measure.subset else values
+            measure.take_scores(values, too_few=len(place) < run.size)
     run.rows = rows
 
 

@@ -4,8 +4,10 @@ import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from hashlib import blake2b
-from math import isfinite, nan
+from math import isclose, isfinite, isnan, nan
 from typing import Any
+
+import numpy as np
 
 from holdsup.arrays import Bools, Floats
 from holdsup.cards.names import words_of
@@ -53,6 +55,13 @@ class Measure:
     @property
     def label(self) -> str:
         return self.name + f" ({self.variant})" * (self.variant not in ("", "none", self.name))
+
+    def take_scores(self, scores: Floats, too_few: bool = False) -> None:
+        """Unless they are only a subset of what the total is of."""
+        mean = np.nansum(scores) / max((~np.isnan(scores)).sum(), 1)
+        adds_up = isnan(self.total) or isclose(mean, self.total, abs_tol=1e-4)
+        self.subset = too_few or not adds_up
+        self.scores = None if self.subset else scores
 
 
 @dataclass

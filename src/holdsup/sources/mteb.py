@@ -69,7 +69,7 @@ def _without_copies(runs: list[Run]) -> list[Run]:
 def read(paths: Sequence[str], asked: Asked) -> Iterator[Run]:
     by_model, wanted = defaultdict(list), set(map(fold, asked.metrics))
     model_of = cache(lambda folder: _model(folder, asked))
-    for path in (path for path in paths if Path(path).name != "model_meta.json"):
+    for path in paths:
         document, (model, about) = asked.streams.document(path), model_of(Path(path).parent)
         task = document.get("task_name") or document.get("mteb_dataset_name") or Path(path).stem
         identity = {"experiment": about["experiment"] or None}

@@ -107,6 +107,12 @@ def joint_codes(parts: Sequence[np.ndarray], n_rows: int) -> Ints:
     return codes
 
 
+def with_blanks_apart(group: Ints, blank: Bools) -> Ints:
+    """The groups numbered without gaps, and after them one of its own for each blank row."""
+    own = np.where(blank, group.max() + 1 + np.arange(len(group)), group)
+    return joint_codes([own], len(own))
+
+
 def first_rows(codes: Ints) -> Ints:
     """For codes that run from 0 without gaps, the first row that has each."""
     rows = np.empty(codes.max(initial=-1) + 1, dtype=np.int64)

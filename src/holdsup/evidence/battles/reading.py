@@ -19,7 +19,7 @@ from holdsup.inference.ratings import Votes
 from holdsup.options import BattleOptions
 from holdsup.tables.cells import is_number
 from holdsup.tables.headings import is_usual
-from holdsup.tables.keys import first_rows, is_blank, without
+from holdsup.tables.keys import first_rows, is_blank, with_blanks_apart, without
 from holdsup.tables.labels import (
     datasets_in,
     filled_codes,
@@ -64,17 +64,14 @@ def _contestants(table: Table, columns: Sequence[str]) -> tuple[Ints, Ints, tupl
 
 def _groups_of(table: Table, column: str, notes: list[Note]) -> Ints:
     """A blank cell is a group of its own."""
-    codes, labels = table.codes(column)
-    blank = is_blank(table, column)
+    codes, blank = table.codes(column)[0], is_blank(table, column)
     if not blank.any():
         return codes
     message = (
         f"{column!r} is empty in {count(int(blank.sum()), 'vote')}, each taken as independent."
     )
     notes.append(Note("groups_unknown", message))
-    return np.unique(
-        np.where(blank, len(labels) + np.arange(len(table)), codes), return_inverse=True
-    )[1]
+    return with_blanks_apart(codes, blank)
 
 
 def _clusters(

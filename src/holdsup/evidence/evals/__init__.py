@@ -36,7 +36,7 @@ def _mean(read: Callable[[EvalOptions], Sheet], options: EvalOptions) -> TaskMea
     wrong = TaskMean(gaps.with_gaps_wrong(sheet), options)
     if options.missing == "auto":
         readings = wrong, TaskMean(sheet, replace(options, missing="absent"))
-        if not same_verdict(*((each.estimate(), vars(options)) for each in readings)):
+        if not same_verdict(*((each.estimates, vars(options)) for each in readings)):
             raise InputError(
                 f"Some questions have no score for {which}, and the verdict depends on why. Add ",
                 instead(missing="wrong"),
@@ -73,7 +73,7 @@ class EvalEvidence:
             yield f"From {listing(harnesses)}: {metrics}"
 
     def estimate(self) -> Estimates:
-        found = self._mean.estimate()
+        found = self._mean.estimates
         return replace(found, notes=(*self._notes, *found.notes))
 
     def details(self, estimates: Estimates, claims: Claims) -> dict[str, Any]:

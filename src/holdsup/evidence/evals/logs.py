@@ -29,6 +29,7 @@ from holdsup.evidence.evals.sheet import (
 from holdsup.inference.means import Stratum
 from holdsup.options import EvalOptions
 from holdsup.sources.logs import Measure, Run
+from holdsup.tables.keys import with_blanks_apart
 from holdsup.tables.labels import not_excluded
 from holdsup.tables.table import Origin, Table, selected
 from holdsup.wording import count, fold, listing
@@ -125,8 +126,8 @@ def _part(
 
 def _clustered(parts: Sequence[Part], cluster: pd.Series) -> Iterator[Part]:
     """A question without the field is a cluster of its own."""
-    codes, start = pd.factorize(cluster, sort=True)[0], 0
-    codes = np.where(cluster == "", len(codes) + np.arange(len(codes)), codes)
+    blank, start = (cluster == "").to_numpy(bool), 0
+    codes = with_blanks_apart(pd.factorize(cluster, sort=True)[0], blank)
     for part in parts:
         yield part.having(cluster=codes[start : (start := start + part.stratum.scores.shape[1])])
 

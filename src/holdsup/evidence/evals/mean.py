@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterator
+from functools import cached_property
 from itertools import compress
 
 import numpy as np
@@ -130,7 +131,8 @@ class TaskMean:
             low, high = np.nanmin(scores), np.nanmax(scores)
         return float(high - low)
 
-    def estimate(self) -> Estimates:
+    @cached_property
+    def estimates(self) -> Estimates:
         sheet, span = self.sheet, self._span()
         weights = self.task_weights
         by_site, headline, covariance = self._figures(span)

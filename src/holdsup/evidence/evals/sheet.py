@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from pathlib import PurePath
 from typing import Any
 
@@ -29,7 +30,7 @@ class Part:
     by_size: bool = True
     costs: Mapping[str, Floats] = field(default_factory=dict)
 
-    @property
+    @cached_property
     def values(self) -> Floats:
         """Each method's own mean."""
         own = observed_mean(self.stratum.scores, 1)

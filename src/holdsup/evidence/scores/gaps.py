@@ -47,7 +47,7 @@ def _where(scores: Scores, counts: np.ndarray) -> str:
 def gap_notes(standings: Standings) -> list[Note]:
     """Notes that name the gaps and, in brief, count them."""
     scores, cells, missing = standings.scores, standings.cells, standings.recipe.missing
-    used = np.isin(scores.datasets, cells.datasets)
+    used = standings.used
     failed, absent = scores.gaps()
     notes = []
 
