@@ -41,3 +41,10 @@ def test_the_figure_names_the_front_and_takes_names_as_typed():
     ax = ParetoDisplay.from_comparison(holdsup.compare(frame, quick=True)).ax_
     assert {r"\$big\$", "mid"} <= {text.get_text() for text in ax.texts}
     assert (ax.get_xlabel(), ax.get_ylabel(), ax.get_xscale()) == ("latency", "auc", "log")
+
+
+def test_in_a_crowd_the_front_is_named_at_the_left_edge_too():
+    names = [f"a model with a long name {m}" for m in range(40)]
+    frame = {"model": names, "auc": [0.6, 0.9, *[0.55] * 38], "latency": [1, 900, *range(10, 48)]}
+    ax = ParetoDisplay.from_comparison(holdsup.compare(frame, quick=True)).ax_
+    assert {text.get_text() for text in ax.texts} == set(names[:2])

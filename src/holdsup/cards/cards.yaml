@@ -444,7 +444,7 @@
   group: cost
   polarity: lower_is_better
   range: [0, null]
-  aliases: [epoch_time, time_train, train_time, training_time, fit_seconds, time_train, elapsed_time_training, usercpu_time_training]
+  aliases: [epoch_time, train_time, training_time, fit_seconds, time_train, elapsed_time_training, usercpu_time_training]
   normalization: log_min_max
 - id: predict_time
   description: Time to predict

@@ -68,9 +68,7 @@ class ParetoDisplay(ResultDisplay):
         taken: list[tuple[float, float, float]] = []
         for m in dict.fromkeys([*front, *range(len(x) if len(x) <= _ALL_NAMED else 0)]):
             (across, up), width = spots[m], label_inches([self.costs.methods[m]], 8)
-            for side, rise in ((-1, 1), (1, -1), (1, 1), (-1, -1))[
-                : 4 if len(x) <= _ALL_NAMED else 1
-            ]:
+            for side, rise in (-1, 1), (1, -1), (1, 1), (-1, -1):
                 start, end = sorted((across, across + side * width))
                 height = up + rise * _LINE_INCHES / 1.5
                 clash = (
