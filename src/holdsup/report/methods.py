@@ -8,6 +8,7 @@ from holdsup.comparison.read_as import direction
 from holdsup.comparison.result import Comparison
 from holdsup.declaring import as_list, column_of
 from holdsup.files import read_yaml
+from holdsup.inference.over_covariance import STEADY_FREEDOM
 from holdsup.inference.over_repeats import OF_IQMS
 from holdsup.inference.pairs import TESTS
 from holdsup.inference.scopes import HERE
@@ -210,11 +211,10 @@ def _on_repeats(result: Comparison) -> Iterator[str]:
 def _best_set(result: Comparison) -> Iterator[str]:
     if not result.deciding or result.deciding.untested:
         return
-    rule = (
-        "its own one-sided max-t test"
-        if result.evidence and not result.over_datasets
-        else "one-sided tests with Bonferroni's correction"
-    )
+    rule = "one-sided tests with Bonferroni's correction"
+    if result.evidence and not result.over_datasets:
+        few = f" or, with under {STEADY_FREEDOM} degrees of freedom, by {rule}"
+        rule = "its own one-sided max-t test" + few * bool(result.evidence.basis)
     yield (
         f"The verdict is for results {result.where()}. A method was ruled out as the best by "
         f"{rule} over its rivals, and the leader was called best if it led every rival at an "

@@ -6,6 +6,7 @@ import pytest
 
 import holdsup
 from holdsup import InputError
+from holdsup.report.methods import methods_paragraph
 from tests.helpers import codes
 from tests.kinds import battles_table
 
@@ -160,3 +161,8 @@ def test_one_prompt_that_links_two_leagues_shows_little():
     votes = pd.DataFrame(rows, columns=[*VOTES, "prompt"])
     found = (battles(votes, cluster=c).pairs for c in ("none", None))
     assert [any(pair.significant for pair in pairs) for pairs in found] == [True, False]
+
+
+def test_the_methods_name_the_correction_that_few_prompts_get():
+    text = methods_paragraph(battles(VOTES.assign(prompt=VOTES.index % 13)))[0]
+    assert "under 100 degrees of freedom, by one-sided tests with Bonferroni's correction" in text
