@@ -112,7 +112,7 @@ def test_a_selector_from_keywords_a_dict_or_yaml():
         ({"summary": ["std"]}, "not the name of a summary"),
         ({"summary": []}, "summary"),
         ({"draws": -1}, "draws"),
-        ({"aggregate": {"over": "a", "by": "sum"}}, "Use over, how"),
+        ({"aggregate": {"over": "a", "with": "sum"}}, "Use over, how"),
         ({"units": "log"}, "'original' or 'model'"),
     ],
 )

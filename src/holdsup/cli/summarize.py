@@ -33,13 +33,30 @@ def summarize(
     ],
     keywords: dict[str, Any],
     summary: Annotated[
-        Texts, option("--summary", "NAME", "mean, sd, median, hdi_90, eti_80, q97_5, ... Repeats.")
+        Texts,
+        option(
+            "--summary",
+            "NAME",
+            "mean, sd, median, hdi_90, eti_80, q97_5, p_above_100, p_below_-2.5, ... Repeats.",
+        ),
     ] = None,
     over: Annotated[
         Texts, option("--over", "DIM", "Aggregate this dimension within each draw. Repeats.")
     ] = None,
     how: Annotated[
         str | None, option("--how", "NAME", "sum (the default), mean, min or max.")
+    ] = None,
+    by: Annotated[
+        str | None,
+        option("--by", "COL", "Aggregate within the groups in this column or coordinate."),
+    ] = None,
+    weights: Annotated[
+        str | None,
+        option("--weights", "COL", "Weigh the sum or mean by this column or coordinate."),
+    ] = None,
+    lookup: Annotated[
+        Path | None,
+        option("--lookup", "PATH", "Take --by and --weights from this table, a row a label."),
     ] = None,
     output: Annotated[
         Texts, option("--output", "NAME", "Summarize only this variable. Repeats.")
@@ -103,25 +120,28 @@ def summarize(
 ) -> None:
     """Summarize draws, quantiles, intervals or moments, as far as each allows."""
     from holdsup import summaries
-    from holdsup.io.draws import read_outputs
+    from holdsup.io.draws import read_lookup, read_outputs
     from holdsup.sources.draw_tables import OutputColumns
     from holdsup.summaries.selector import as_selector
 
-    inputs = [*files, *([selector] if selector else [])]
+    inputs = [*files, *filter(None, (selector, lookup))]
     outputs = [path for path in (json, figure) if path and path != STDOUT]
     check_outputs(outputs, inputs=inputs, force=force)
     if figure:
         check_choice("The suffix of --figure", figure.suffix.lower(), (".png", ".svg", ".pdf"))
     for name, given, needed, present in (
         ("--how", how, "--over", over),
+        ("--by", by, "--over", over),
+        ("--weights", weights, "--over", over),
         ("--along", along, "--figure", figure),
         ("--draws", draws, "--json", json),
     ):
         if given and not present:
             raise InputError(f"{name} does nothing without {needed}. Give both or neither.")
+    aggregate = {"over": over, "how": how or "sum", "by": by, "weights": weights}
     fields = {
         "summary": summary or None,
-        "aggregate": {"over": over, "how": how or "sum"} if over else None,
+        "aggregate": aggregate if over else None,
         "outputs": output or None,
         "kind": kind,
         "units": units,
@@ -135,7 +155,18 @@ def summarize(
         summaries.OutputSelector.from_dict(read_yaml(selector) or {}) if selector else None,
         {name: value for name, value in fields.items() if value is not None},
     )
-    columns = OutputColumns(value_col, draw_col, quantile_col, representation, alpha)
+    notes: tuple[Note, ...] = ()
+    if lookup:
+        if not request.aggregate:
+            raise InputError("--lookup does nothing without --over. Give both or neither.")
+        looked_up, notes = read_lookup(lookup, request.aggregate, DrawReading(**keywords))
+        request = as_selector(request, {"aggregate": looked_up})
+    named = {
+        field: column
+        for field in ("by", "weights")
+        if isinstance(column := getattr(request.aggregate, field, None), str)
+    }
+    columns = OutputColumns(value_col, draw_col, quantile_col, representation, alpha, **named)
     read = read_outputs(files, columns, **keywords)
     if request.aggregate:
         read = read.without_totals(request.aggregate.over)
@@ -145,17 +176,18 @@ def summarize(
     with warnings.catch_warnings(action="ignore", category=summaries.SummaryWarning):
         tables = summaries.summary_tables(summaries.summarize(read.bundle, request))
 
+    notes = (*read.notes, *notes)
     contents: dict[Path, Content] = {}
     if json and json != STDOUT:
-        contents[json] = summaries.summary_json(tables, read.notes)
+        contents[json] = summaries.summary_json(tables, notes)
     if figure:
         contents[figure] = _drawn(tables, along, figure.suffix.lower()[1:])
     write_files(contents, inputs=inputs, force=force)
     if json == STDOUT:
         _warn_on_stderr(tables)
-        print_json(summaries.summary_json(tables, read.notes))
+        print_json(summaries.summary_json(tables, notes))
     else:
-        _show_all(tables, read.notes)
+        _show_all(tables, notes)
 
 
 def _warn_on_stderr(tables: "list[ScoreSummaryTable]") -> None:

@@ -2,26 +2,30 @@
 
 import os
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
 import numpy as np
+import pandas as pd
 import xarray as xr
 
 from holdsup import limits
-from holdsup.declaring import column_of, takes
+from holdsup.declaring import as_list, column_of, takes
 from holdsup.errors import InputError, Note, Setting
-from holdsup.options import DrawReading, Where
+from holdsup.options import DrawReading, Filtering, Where
 from holdsup.sources import stan
-from holdsup.sources.draw_tables import OutputColumns, outputs_of
-from holdsup.summaries import fits
+from holdsup.sources.draw_tables import OutputColumns, groups_and_weights, outputs_of
+from holdsup.summaries import Aggregate, fits
 from holdsup.summaries.bundle import GROUPS
 from holdsup.tables import cells
-from holdsup.tables.reading import read_each, read_rows
+from holdsup.tables.header import UNNAMED
+from holdsup.tables.keys import ordered_codes, refuse_duplicates
+from holdsup.tables.labels import filled_codes
+from holdsup.tables.reading import read_each, read_one, read_rows
 from holdsup.tables.table import selected
-from holdsup.tables.totals import totals_among, totals_note
-from holdsup.wording import listing
+from holdsup.tables.totals import totals_among, totals_note, without_totals
+from holdsup.wording import fold, listing
 
 _NETCDF = (".nc", ".nc4", ".netcdf", ".cdf", ".h5", ".hdf5")
 
@@ -71,8 +75,10 @@ def read_outputs(sources: Any, options: DrawReading) -> ReadOutputs:
     """
     many = list(sources) if isinstance(sources, list | tuple) else [sources]
     columns, where, group = options.columns or OutputColumns(), options.where, options.group
+    # Outside tables, groups and weights are coordinates that the outputs already have.
+    described = replace(columns, by=None, weights=None) != OutputColumns()
     if any(isinstance(s, str | os.PathLike) and Path(s).suffix.lower() in _NETCDF for s in many):
-        if len(many) > 1 or columns != OutputColumns() or options.sheet:
+        if len(many) > 1 or described or options.sheet:
             raise InputError(
                 "A netCDF file describes itself. Give it alone, with no column options."
             )
@@ -82,7 +88,7 @@ def read_outputs(sources: Any, options: DrawReading) -> ReadOutputs:
     tables = [table for source in many for table in read_each([source], options)]
     settings = [stan.settings_of(table) for table in tables]
     if any(settings):
-        if where or columns != OutputColumns():
+        if where or described:
             raise InputError(
                 "A Stan file describes itself. Leave out ",
                 Setting("where"),
@@ -94,6 +100,52 @@ def read_outputs(sources: Any, options: DrawReading) -> ReadOutputs:
     else:
         arrays, notes = outputs_of(read_rows(tables, options), columns)
     return ReadOutputs(arrays, (*(note for table in tables for note in table.notes), *notes))
+
+
+def read_lookup(
+    source: Any, request: Aggregate, options: Filtering
+) -> tuple[Aggregate, tuple[Note, ...]]:
+    """The request with the columns that its `by` and `weights` name, and the notes of reading.
+
+    The table has a row for each label along one of the dimensions that are aggregated.
+    """
+    table = read_one(source, options)
+    asked = {
+        field: name
+        for field, name in (("by", request.by), ("weights", request.weights))
+        if isinstance(name, str)
+    }
+    if not asked:
+        raise InputError(
+            f"Name the columns to take from {table.name} with ",
+            Setting("by"),
+            " or ",
+            Setting("weights"),
+            ".",
+        )
+    taken = [table.column(name) for name in asked.values()]
+    others = [c for c in table.columns if c not in taken and not UNNAMED.fullmatch(c)]
+    keys = {dim: column for dim in request.over if (column := table.find(dim))}
+    if not keys and len(others) == len(request.over) == 1:
+        keys = {request.over[0]: others[0]}
+    dim, key = next(iter(keys.items()), None) or ("", table.column(request.over[0]))
+    notes = list(table.notes)
+    table = without_totals(table, [key], notes)
+    filled_codes(table, key)
+    codes, labels = ordered_codes(table, key)
+    refuse_duplicates(table, codes, (), lambda row: f"the same {dim}, {labels[codes[row]]!r}")
+    # The cells that were filtered out of the outputs are not missing from them.
+    kept = np.ones(len(table), dtype=bool)
+    for condition, wanted in (options.where or {}).items():
+        name, negated = column_of(condition)
+        if column := key if fold(name) == fold(dim) else table.find(name):
+            rows, held = table.codes(column)
+            named = np.any([cells.matching(held, text) for text in as_list(wanted)], axis=0)
+            kept &= named[rows] != negated
+    entries = groups_and_weights(table, asked.get("by"), asked.get("weights"))
+    index = pd.Index(labels[codes], name=dim)
+    found = {f: pd.Series(entries[name], index, name=name)[kept] for f, name in asked.items()}
+    return request.model_copy(update=found), tuple(notes)
 
 
 def _read_netcdf(path: str, group: str | None, where: Where) -> xr.DataTree | xr.Dataset:

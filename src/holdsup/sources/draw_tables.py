@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
+import pandas as pd
 import xarray as xr
 
 from holdsup import limits
@@ -15,7 +16,7 @@ from holdsup.errors import InputError, Note, Setting
 from holdsup.sources.stan import DIVERGENT, divergent_rows, gather, with_chains
 from holdsup.summaries import Representation, from_interval, from_moments
 from holdsup.summaries.rules import as_representation
-from holdsup.tables.cells import is_number
+from holdsup.tables.cells import is_missing, is_number
 from holdsup.tables.header import UNNAMED
 from holdsup.tables.keys import (
     first_of,
@@ -43,13 +44,18 @@ _LOWER, _UPPER = ("lower", ".lower"), ("upper", ".upper")
 
 @dataclass(frozen=True)
 class OutputColumns:
-    """What a table's columns hold, where their names do not say. `alpha` belongs to intervals."""
+    """What a table's columns hold, where their names do not say. `alpha` belongs to intervals.
+
+    The columns `by` and `weights` become coordinates of those names, to aggregate with.
+    """
 
     value: str | None = None
     draw: str | None = None
     quantile: str | None = None
     representation: str | None = None
     alpha: float | None = None
+    by: str | None = None
+    weights: str | None = None
 
 
 @dataclass(frozen=True)
@@ -66,18 +72,20 @@ def outputs_of(table: Table, columns: OutputColumns) -> tuple[dict[str, xr.DataA
     draw = table.column(columns.draw) if columns.draw else first_of(table, DRAW_COLUMNS)
     level = table.column(columns.quantile) if columns.quantile else first_of(table, LEVEL_COLUMNS)
     rep = _representation(table, columns, draw, level)
+    for name in filter(None, (columns.by, columns.weights)):
+        table.column(name)
     if columns.alpha is not None and rep is not Representation.INTERVAL:
         raise InputError(
             f"{table.name} holds {rep.value}, and ", Setting("alpha"), " describes an interval."
         )
     if rep is Representation.DRAWS:
-        return _draws(_numbered(table, draw, notes), draw, columns.value, notes), notes
+        return _draws(_numbered(table, draw, notes), draw, columns, notes), notes
     if rep is Representation.QUANTILES:
         level = level or table.column("quantile")
         table = _numbered(table, level, notes)
         levels, codes = np.unique(table.numbers(level).round(7), return_inverse=True)
-        value = _value_column(table, columns.value, [level])
-        return _long(table, [value], _Axis({"quantile": levels}, codes), [level], notes), notes
+        value, axis = _value_column(table, columns, [level]), _Axis({"quantile": levels}, codes)
+        return _long(table, [value], axis, [level], columns, notes), notes
     return _side_by_side(table, rep, columns, notes), notes
 
 
@@ -121,14 +129,14 @@ def _numbered(table: Table, column: str | None, notes: list[Note]) -> Table:
 
 
 def _draws(
-    table: Table, draw: str | None, value: str | None, notes: list[Note]
+    table: Table, draw: str | None, columns: OutputColumns, notes: list[Note]
 ) -> dict[str, xr.DataArray]:
     axis, lengths = _draw_axis(table, draw)
     used = [draw, *map(table.find, (*DRAW_COLUMNS, *_CHAIN, *DIVERGENT))]
     if len(first_rows(axis.codes)) == len(table):
-        arrays = _one_row_a_draw(table, axis, value, used, notes)
+        arrays = _one_row_a_draw(table, axis, columns, used, notes)
     else:
-        arrays = _long(table, [_value_column(table, value, used)], axis, used, notes)
+        arrays = _long(table, [_value_column(table, columns, used)], axis, used, columns, notes)
     divergent = divergent_rows(table)
     divergences = None if divergent is None else len(np.unique(axis.codes[divergent]))
     return with_chains(arrays, lengths, divergences, notes)
@@ -148,12 +156,12 @@ def _draw_axis(table: Table, draw: str | None) -> tuple[_Axis, list[int]]:
 
 
 def _one_row_a_draw(
-    table: Table, axis: _Axis, value: str | None, used: Sequence[str | None], notes: list[Note]
+    table: Table, axis: _Axis, columns: OutputColumns, used: Sequence[str | None], notes: list[Note]
 ) -> dict[str, xr.DataArray]:
     others = [name for name in _named(table) if name not in used and not name.endswith("__")]
-    if value or first_of(table, _VALUE):
+    if columns.value or first_of(table, _VALUE):
         # A long table of one cell.
-        return _long(table, [_value_column(table, value, used)], axis, used, notes)
+        return _long(table, [_value_column(table, columns, used)], axis, used, columns, notes)
     names = [name for name in others if table.is_numeric(name)]
     if not names:
         raise InputError(f"{table.name}: no column holds numbers to summarize. Check the file.")
@@ -176,10 +184,11 @@ def _named(table: Table) -> list[str]:
     return [name for name in table.columns if not UNNAMED.fullmatch(name)]
 
 
-def _value_column(table: Table, value: str | None, used: Sequence[str | None]) -> str:
-    if value := table.column(value) if value else first_of(table, _VALUE):
+def _value_column(table: Table, columns: OutputColumns, used: Sequence[str | None]) -> str:
+    if value := table.column(columns.value) if columns.value else first_of(table, _VALUE):
         return value
-    numeric = [name for name in _named(table) if name not in used and table.is_numeric(name)]
+    used = [*used, *_describing(table, columns)]
+    numeric = [name for name in _named(table) if name not in used and _is_numeric(table, name)]
     if len(numeric) != 1:
         raise InputError(
             f"{table.name}: cannot tell which column holds the values. Name one of "
@@ -190,12 +199,18 @@ def _value_column(table: Table, value: str | None, used: Sequence[str | None]) -
     return numeric[0]
 
 
+def _is_numeric(table: Table, name: str) -> bool:
+    """As `Table.is_numeric`, without spelling out millions of floats."""
+    column = table.frame[name]
+    return bool(column.notna().any()) if column.dtype.kind == "f" else table.is_numeric(name)
+
+
 def _side_by_side(
     table: Table, rep: Representation, columns: OutputColumns, notes: list[Note]
 ) -> dict[str, xr.DataArray]:
     """A row for each cell, with its bounds or moments in columns."""
     if rep is Representation.POINT:
-        values = [_value_column(table, columns.value, [])]
+        values = [_value_column(table, columns, [])]
     elif rep is Representation.MOMENTS:
         values = [table.column(columns.value or "mean"), first_of(table, _SD) or table.column("sd")]
     elif columns.alpha is None:
@@ -209,8 +224,8 @@ def _side_by_side(
         ends = [first_of(table, names) or table.column(names[0]) for names in (_LOWER, _UPPER)]
         values = [*ends, point] if point else ends
     single = _Axis({}, np.zeros(len(table), dtype=np.int64))
-    layers = [_long(table, [value, *values], single, [], []) for value in values[1:]]
-    first = _long(table, values, single, [], notes)
+    layers = [_long(table, [value, *values], single, [], columns, []) for value in values[1:]]
+    first = _long(table, values, single, [], columns, notes)
     arrays = {}
     for index, (name, array) in enumerate(first.items()):
         rest = [list(layer.values())[index] for layer in layers]
@@ -225,11 +240,17 @@ def _side_by_side(
 
 
 def _long(
-    table: Table, values: list[str], axis: _Axis, used: Sequence[str | None], notes: list[Note]
+    table: Table,
+    values: list[str],
+    axis: _Axis,
+    used: Sequence[str | None],
+    columns: OutputColumns,
+    notes: list[Note],
 ) -> dict[str, xr.DataArray]:
     """The first of `values` as an array for each variable, or as one named for its column."""
     variable = first_of(table, _VARIABLE)
-    others = [name for name in table.columns if name not in (*used, *values, variable)]
+    used = [*used, *values, variable, *_describing(table, columns)]
+    others = [name for name in table.columns if name not in used]
     codes, names = table.codes(variable) if variable else (axis.codes * 0, values[:1])
     arrays, ignored = {}, set(others)
     for code, name in enumerate(names):
@@ -240,13 +261,62 @@ def _long(
             along = _Axis({"quantile": axis.coords["quantile"][held]}, positions)
         cells = _cell_axes(part, others, along.codes)
         ignored -= {dim for cell in cells for dim in cell.coords}
-        arrays[str(name)] = _cube(str(name), part, values[0], [along, *cells], notes)
+        coords = {
+            column: _coordinate(part, column, entries, cells)
+            for column, entries in groups_and_weights(part, columns.by, columns.weights).items()
+        }
+        cube = _cube(str(name), part, values[0], [along, *cells], notes)
+        arrays[str(name)] = cube.assign_coords(coords)
     if ignored:
         unused = listing(repr(name) for name in others if name in ignored)
         notes.append(
             Note("columns_left_out", f"Left out {unused}: not needed to tell cells apart.")
         )
     return arrays
+
+
+def _describing(table: Table, columns: OutputColumns) -> list[str]:
+    return [table.column(name) for name in (columns.by, columns.weights) if name]
+
+
+def groups_and_weights(table: Table, by: str | None, weights: str | None) -> dict[str, np.ndarray]:
+    """Each row's group and weight, under the names that were asked for. A gap is '' or NaN."""
+    found = {}
+    if by:
+        refuse_misspelt(table, by)
+        codes, labels = ordered_codes(table, by)
+        found[by] = np.where(list(map(is_missing, labels)), "", labels)[codes]
+    if weights:
+        found[weights] = table.numbers(weights)
+    return found
+
+
+def _coordinate(
+    table: Table, column: str, entries: np.ndarray, cells: list[_Axis]
+) -> tuple[list[str], np.ndarray]:
+    """A column's entries, along the fewest dimensions that determine them."""
+    codes = pd.factorize(entries)[0]
+
+    def twins(axes: list[_Axis]) -> Ints:
+        key = joint_codes([axis.codes for axis in axes], len(table))
+        return first_rows(key)[key]
+
+    if (differs := codes != codes[first := twins(cells)]).any():
+        row = int(differs.argmax())
+        raise InputError(
+            f"{table.place(first[row])} and {table.place(row)} give one cell two values of "
+            f"{column!r}. Correct one. A column that tells cells apart is a dimension, which "
+            "stays without ",
+            Setting("by"),
+            ".",
+        )
+    for axis in list(cells):
+        if (codes == codes[twins(rest := [each for each in cells if each is not axis])]).all():
+            cells = rest
+    dims = {dim: len(labels) for axis in cells for dim, labels in axis.coords.items()}
+    cube = np.full([1, *dims.values()], np.nan, dtype=entries.dtype)
+    cube[(np.zeros_like(codes), *(axis.codes for axis in cells))] = entries
+    return list(dims), cube[0, ...]
 
 
 def _cell_axes(table: Table, candidates: list[str], within: Ints) -> list[_Axis]:

@@ -82,7 +82,9 @@ def describe(
 
 
 def _on_line(block: Floats, summaries: Sequence[Summary], skipna: bool) -> Floats:
-    """(cell, draw) to (stat, cell). Sorts the block in place."""
+    """(cell, draw) to (stat, cell). Sorts the block in place, unless counting is enough."""
+    if summaries and all(each.is_tail for each in summaries) and not np.isnan(block).any():
+        return np.array([_share_beyond(block, summary) for summary in summaries])
     block.sort()
     holed = np.isnan(block[:, -1])
     out = _of_sorted(block, summaries)
@@ -117,9 +119,16 @@ def _of_sorted(block: Floats, summaries: Sequence[Summary]) -> Floats:
             rows.append(np.sqrt(ratio(np.vecdot(centred, centred), block.shape[1] - 1)))
         elif summary.family == "hdi":
             rows.extend(_narrowest(block, summary.probability))
+        elif summary.is_tail:
+            rows.append(_share_beyond(block, summary))
         else:
             rows.extend(_quantile(block, level) for level in summary.levels)
     return np.array(rows).reshape(-1, len(block))
+
+
+def _share_beyond(block: Floats, summary: Summary) -> Floats:
+    beyond = np.greater if summary.family == "p_above" else np.less
+    return beyond(block, summary.threshold).mean(axis=1)
 
 
 def _quantile(block: Floats, level: float) -> Floats:

@@ -27,6 +27,7 @@ class Output:
     """`values` have ascending levels, bounds as (lower, upper, point) and moments as (mean, sd).
 
     `transform` is still to be inverted. `signed` angles are differences, which lie around zero.
+    Cells were aggregated `over` these dimensions, into groups along `by`.
     """
 
     name: str
@@ -38,6 +39,8 @@ class Output:
     signed: bool = False
     point_is: str | None = None
     over: tuple[str, ...] = ()
+    by: str | None = None
+    weighted_by: str | None = None
     notes: tuple[Note, ...] = ()
 
     @property

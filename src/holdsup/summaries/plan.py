@@ -10,6 +10,7 @@ from holdsup.summaries.names import Summary, parse_summary
 from holdsup.summaries.output import Output
 from holdsup.summaries.rules import (
     RULES,
+    UNSUPPORTED,
     CapabilityError,
     Representation,
     can_aggregate,
@@ -45,6 +46,7 @@ def _summaries(output: Output, names: list[str] | None) -> list[Summary]:
         levels = 1 - output.levels[::-1] if output.transform.decreasing else output.levels
     skewed = rep is Representation.MOMENTS and output.transform.scale is None
     default = ["mean", "eti_90"] if skewed else default_summary(rep, levels)
+    circular = output.period is not None or any(n.code == UNSUPPORTED for n in output.notes)
     summaries = [parse_summary(name) for name in names or default]
     for summary in summaries:
         refusal = f"cannot give {summary.name!r} of {rep.value!r} output {output.name}"
@@ -55,7 +57,12 @@ def _summaries(output: Output, names: list[str] | None) -> list[Summary]:
                 f"{refusal}: an sd does not carry through its transform. Ask for eti_<p>, or for "
                 "units='model'."
             )
-        if levels is not None:
+        if summary.is_tail and circular:
+            raise CapabilityError(
+                f"{refusal}: it is circular, and no angle is above or below another. Ask for an "
+                "interval."
+            )
+        if levels is not None and not summary.is_tail:
             check_levels(output.name, levels, summary)
     return summaries
 

@@ -72,6 +72,7 @@ class Rule:
 
     def spelled(self) -> str:
         patterns = {"hdi": "hdi_<p>", "eti": "eti_<p>", "q": "q<p>"}
+        patterns |= {"p_above": "p_above_<x>", "p_below": "p_below_<x>"}
         return ", ".join(patterns.get(family, family) for family in self.families)
 
 
@@ -79,14 +80,14 @@ RULES: Mapping[Representation, Rule] = MappingProxyType(
     {
         Representation.DRAWS: Rule(
             dim="draw",
-            families=("mean", "sd", "median", "hdi", "eti", "q", "point"),
+            families=("mean", "sd", "median", "hdi", "eti", "q", "point", "p_above", "p_below"),
             default=("mean", "hdi_90"),
             kinds=("expected",),
             aggregations=("sum", "mean", "min", "max"),
         ),
         Representation.QUANTILES: Rule(
             dim="quantile",
-            families=("median", "q", "eti", "point"),
+            families=("median", "q", "eti", "point", "p_above", "p_below"),
             default=("median", "q5", "q95"),
             kinds=("expected", "predictive"),
             reason="Quantiles are marginal per cell; summing quantiles is not a quantile of "
@@ -111,7 +112,7 @@ RULES: Mapping[Representation, Rule] = MappingProxyType(
         ),
         Representation.MOMENTS: Rule(
             dim="moment",
-            families=("mean", "sd", "eti", "point"),
+            families=("mean", "sd", "eti", "point", "p_above", "p_below"),
             default=("mean", "sd"),
             kinds=("expected",),
             reason="The sd of a total depends on covariances between cells, which moments lack.",
@@ -166,7 +167,7 @@ def summary_allowed(rep: Representation | str, name: str) -> bool:
 
     Args:
         rep: A `Representation`, or its value.
-        name: Such as 'mean', 'hdi_90' or 'q97_5'.
+        name: Such as 'mean', 'hdi_90', 'q97_5' or 'p_above_0'.
 
     Example:
         >>> from holdsup.summaries import summary_allowed

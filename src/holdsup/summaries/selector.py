@@ -3,7 +3,15 @@
 from collections.abc import Mapping
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationError, field_validator
+from pydantic import (
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    Field,
+    ValidationError,
+    field_validator,
+    model_validator,
+)
 
 from holdsup.errors import InputError
 from holdsup.files import parse_yaml
@@ -13,12 +21,26 @@ Names = Annotated[list[str], BeforeValidator(lambda v: [v] if isinstance(v, str)
 
 
 class Aggregate(BaseModel):
-    """Reduce these dimensions, draw by draw, before summarizing."""
+    """Reduce these dimensions, draw by draw, before summarizing.
+
+    `by` puts the cells into groups, and `weights` weighs them. Each names a coordinate, or is a
+    mapping or Series by label: along the dimension that its index names, else the first of `over`.
+    """
 
     model_config = ConfigDict(frozen=True, extra="forbid")
 
     over: Names
     how: Literal["sum", "mean", "min", "max"] = "sum"
+    by: Any = None
+    weights: Any = None
+
+    @model_validator(mode="after")
+    def _fit_together(self) -> Self:
+        if self.weights is not None and self.how in ("min", "max"):
+            raise ValueError(f"A {self.how} has no weights. Leave them out, or take a sum or mean.")
+        if not self.over and not (self.by is None and self.weights is None):
+            raise ValueError("Groups and weights need a dimension to aggregate over. Name one.")
+        return self
 
 
 class OutputSelector(BaseModel):
@@ -29,10 +51,13 @@ class OutputSelector(BaseModel):
         kind: 'expected' (the mean response) or 'predictive' (with noise). By default expected, if
             there is a choice.
         summary: One or more of 'mean', 'sd', 'median', 'point', 'interval', and names such as
-            'hdi_90', 'eti_80', 'q5' and 'q97_5'. The default depends on the representation.
+            'hdi_90', 'eti_80', 'q5', 'q97_5', 'p_above_100' and 'p_below_-2.5'. The default depends
+            on the representation.
         draws: How many joint draws to return as well.
         aggregate: `{"over": dimensions, "how": "sum"}` reduces cells within each draw, before
-            summarizing. `how` may also be 'mean', 'min' or 'max'.
+            summarizing. `how` may also be 'mean', 'min' or 'max'. With `by`, there is a result
+            for each group; `weights` weighs a sum or a mean. Each is the name of a coordinate, or
+            a mapping or Series from the cells' labels.
         units: 'model' skips the inverse of an output's transform.
         names: 'canonical' skips the renaming by an output's binding.
         outputs: The outputs of a bundle to summarize; by default all.

@@ -11,7 +11,7 @@ import numpy as np
 
 from holdsup.arrays import Floats
 from holdsup.errors import InputError, Note
-from holdsup.summaries import circular, draws, grid
+from holdsup.summaries import circular, draws, exceedance, grid
 from holdsup.summaries.names import Summary
 from holdsup.summaries.output import Output
 from holdsup.summaries.rules import UNSUPPORTED, CapabilityWarning, Representation, SummaryWarning
@@ -115,6 +115,9 @@ def _of_moments(values: Floats, output: Output, summaries: Sequence[Summary]) ->
         if summary.family == "sd":
             rows.append(sd * abs(transform.scale or np.nan))
             continue
+        if summary.is_tail:
+            rows.append(exceedance.of_moments(mean, sd, transform, summary))
+            continue
         z = ndtri(summary.levels) * (-1 if transform.decreasing else 1)
         rows.extend(transform.inverse(mean + each * sd if each else mean) for each in z)
     return np.array(rows)
@@ -136,7 +139,30 @@ def _of_ordered(
     for summary in summaries:
         if summary.family == "point" and point.shape[-1]:
             rows.append(point[..., 0])
+        elif summary.is_tail:
+            rows.append(exceedance.of_quantiles(ordered, levels, summary))
+            if (unplaced := np.isnan(rows[-1]) & ~np.isnan(ordered).any(axis=-1)).any():
+                report(_off_the_grid(output, summary, ordered[unplaced]))
         else:
             wanted = levels if summary.family == "interval" else summary.levels
             rows.extend(grid.interpolate(ordered, levels, level) for level in wanted)
     return np.array(rows)
+
+
+def _off_the_grid(output: Output, summary: Summary, quantiles: Floats) -> Note:
+    """What can still be said of the cells whose quantiles do not place the value."""
+    levels, gaps = output.levels, quantiles - summary.threshold
+    if summary.family == "p_above":
+        levels, gaps = 1 - levels[::-1], -gaps
+    rare, usual = (gaps >= 0).all(axis=-1), (gaps < 0).all(axis=-1)
+    cases = {
+        f"it is at most {levels[0]:g}": rare,
+        f"it is at least {levels[-1]:g}": usual,
+        "the quantiles cross at that value": ~(rare | usual),
+    }
+    found = [f"in {count(at.sum(), 'cell')} {what}" for what, at in cases.items() if at.any()]
+    return Note(
+        "outside_quantiles",
+        f"{output.name}: {summary.name} is undefined where the quantiles do not place "
+        f"{summary.threshold:.15g}, as they are never extrapolated: {'; '.join(found)}.",
+    )

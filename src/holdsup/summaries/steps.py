@@ -14,6 +14,7 @@ from holdsup.summaries.bundle import Selected
 from holdsup.summaries.output import Output, on_a_line
 from holdsup.summaries.rules import Representation, can_aggregate
 from holdsup.summaries.selector import Aggregate
+from holdsup.summaries.totals import reduced
 from holdsup.summaries.transforms import IDENTITY
 
 if TYPE_CHECKING:
@@ -91,18 +92,15 @@ def aggregate(output: Output, request: Aggregate | None) -> Output:
     over = reduced_dims(output, request)
     if request is None or not over:
         return output
-    reduce = getattr(output.values.astype(float, copy=False), request.how)
     notes = list(output.notes)
     if output.period is not None:
         notes.append(on_a_line(output.name, f"the {request.how} of angles is not an angle."))
     if (verdict := can_aggregate(output.representation, over, request.how)).flagged:
         notes.append(Note("aggregated_points", f"{output.name}: {verdict.reason}"))
     return replace(
-        output,
-        values=reduce(list(over), skipna=False, keep_attrs=True),
+        reduced(replace(output, over=over), request),
         period=None,
         point_is=output.point_is and f"{request.how} of medians",
-        over=over,
         notes=tuple(notes),
     )
 

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any, overload
 import numpy as np
 
 from holdsup.errors import InputError, Note
-from holdsup.summaries import chains, circular, steps
+from holdsup.summaries import chains, circular, groups, steps
 from holdsup.summaries.bundle import select
 from holdsup.summaries.diagnostics import Diagnostics, alarms, caveats
 from holdsup.summaries.fits import InferenceData
@@ -29,7 +29,7 @@ if TYPE_CHECKING:
 
 Planned = Sequence[tuple[Output, list[Summary]]]
 
-_WARNED_OF = (UNSUPPORTED, "crossing", "no_mean_direction")
+_WARNED_OF = (UNSUPPORTED, "crossing", "no_mean_direction", "outside_quantiles")
 
 
 @overload
@@ -112,17 +112,17 @@ def counterfactual(
         for output, summaries in after
         if RULES[output.representation].aggregations
     ]
-    groups = {
+    nodes = {
         path: _summarize_all(planned, request)
         for path, planned in {"/": after, "baseline": before, "delta": deltas}.items()
         if planned
     }
-    stats = _stats_of([result for results in groups.values() for result in results])
-    scenario_cells = _as_dataset(groups["/"], stats)
+    stats = _stats_of([result for results in nodes.values() for result in results])
+    scenario_cells = _as_dataset(nodes["/"], stats)
     return xr.DataTree.from_dict(
         {
             path: _as_dataset(results, stats).reindex_like(scenario_cells)
-            for path, results in groups.items()
+            for path, results in nodes.items()
         }
     )
 
@@ -131,7 +131,7 @@ def _prepare(source: Any, request: OutputSelector) -> Planned:
     selected = select(source, request)
     summaries = plan([each.output for each in selected], request)
     outputs = [steps.aggregate(steps.invert(each), request.aggregate) for each in selected]
-    return list(zip(outputs, summaries, strict=True))
+    return list(zip(groups.sharing_groups(outputs), summaries, strict=True))
 
 
 def _delta(scenario: Output, baseline: Output) -> Output:
@@ -216,6 +216,9 @@ def _attributes(
     if request.aggregate and output.over:
         how = request.aggregate.how
         attrs["aggregated"] = f"{how} over {', '.join(names.get(d, d) for d in output.over)}"
+        for words, name in (" by", output.by), (", weighted by", output.weighted_by):
+            if name:
+                attrs["aggregated"] += f"{words} {names.get(name, name)}"
         attrs["flagged"] = int(can_aggregate(output.representation, output.over, how).flagged)
     return {key: value for key, value in attrs.items() if value is not None}
 
