@@ -220,16 +220,6 @@ def regression(seed, rows):
     return evidence(truth, truth[:, None] + noise(rng, len(truth)), "mae", seed)
 
 
-def new_site_covered(seed):
-    rng = np.random.default_rng(seed)
-    accuracy = np.repeat(expit(rng.normal(1.4, 0.4, SITES + 1)), 200)
-    right = rng.random(len(accuracy)) < accuracy
-    truth = rng.integers(0, 2, SITES * 200)
-    labels = np.where(right[:-200], truth, 1 - truth)[:, None]
-    spread = evidence(truth, labels, "accuracy", seed).spreads[0]
-    return spread.new_site_low <= right[-200:].mean() <= spread.new_site_high
-
-
 def run():
     seeds = range(RUNS)
     truths = {"accuracy": ndtr(SHIFT / 2), "auc": AUC}
@@ -299,4 +289,3 @@ def run():
         results = (opposite_biases(s, sites, bias) for s in seeds)
         yield Row(f"Bias of 0 and of ±{bias}, {sites} sites of 40", in_the_headline(results))
     yield Row("Biases of 0.05 and -0.05, in shared noise", rates(map(shared_noise, seeds)))
-    yield Row("Range for a new site", f"coverage {np.mean([*map(new_site_covered, seeds)]):.1%}")

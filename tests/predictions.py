@@ -22,3 +22,8 @@ def study(frame, metrics=None, models=None, **options):
     return holdsup.compare_predictions(
         frame, predictions=models, metrics=metrics, **usual | options
     )
+
+
+def shares_of_runs(one, runs):
+    """How often each thing that a simulation tells of a run is so."""
+    return pd.DataFrame([one(np.random.default_rng(seed), seed) for seed in range(runs)]).mean()

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from holdsup.wording import number, printable
+from holdsup.wording import number, printable, with_ends
 
 DRAWN_METRICS = 6
 """A figure that shows one metric is drawn for at most so many."""
@@ -39,6 +39,15 @@ class ReportTable:
     folded: bool = True
     on_page: bool = True
 
+    def as_data(self) -> list[list[Any]]:
+        """The headings and the rows, with each end of an interval in a column of its own."""
+        columns: list[list[Any]] = []
+        for at, name in enumerate(self.columns):
+            columns.append([name, *(cells := [row[at] for row in self.rows])])
+            for end in ("low", "high") * any(isinstance(cell, WithInterval) for cell in cells):
+                columns.append([f"{name}: {end}", *(getattr(cell, end, None) for cell in cells)])
+        return [list(row) for row in zip(*columns, strict=True)]
+
     def is_numeric(self, column: int) -> bool:
         return not any(isinstance(row[column], str | bool) for row in self.rows)
 
@@ -68,12 +77,29 @@ class WithSpread(float):
         return cell
 
 
+class WithInterval(float):
+    """A value that is shown with its interval. As data it is three columns."""
+
+    low: float
+    high: float
+    decimals: int | None
+
+    def __new__(
+        cls, value: float, low: float, high: float, decimals: int | None = None
+    ) -> "WithInterval":
+        cell = super().__new__(cls, value)
+        cell.low, cell.high, cell.decimals = low, high, decimals
+        return cell
+
+
 def shown(cell: Any) -> str:
     """A cell as it is read."""
     if cell is None:
         return "–"
     if isinstance(cell, bool | np.bool_):
         return "yes" if cell else "no"
+    if isinstance(cell, WithInterval):
+        return with_ends(cell, cell.low, cell.high, cell.decimals)
     if isinstance(cell, WithSpread):
         decimals = len(number(cell).partition(".")[2])
         spread = number(cell.sd, 2) if "e" in number(cell) else f"{cell.sd:,.{decimals}f}"

@@ -1,6 +1,7 @@
 """Several methods' outputs for the same cases: predictions, or each case's scores."""
 
-from dataclasses import dataclass, replace
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
 from itertools import compress
 from typing import Any
 
@@ -18,19 +19,22 @@ class Truth:
     """`values` if it is numeric; `codes` into `classes` if it can be classes.
 
     Of two classes, the second is the positive one, and a matrix has it in `positive_column`.
+    With `times`, the classes are censored and event, and each row was followed for so long.
     """
 
     values: Floats | None = None
     codes: Codes | None = None
     classes: tuple[Any, ...] = ()
     positive_column: int = 1
+    times: Floats | None = None
 
     @property
     def binary(self) -> bool:
         return len(self.classes) == 2
 
     def take(self, rows: Any) -> "Truth":
-        return replace(self, values=_take(self.values, rows), codes=_take(self.codes, rows))
+        values, codes, times = (_take(a, rows) for a in (self.values, self.codes, self.times))
+        return replace(self, values=values, codes=codes, times=times)
 
 
 @dataclass(frozen=True)
@@ -67,12 +71,15 @@ def _take(array: Any, rows: Any) -> Any:
 
 @dataclass(frozen=True)
 class Items:
-    """A row for each case, and an output for each method. `noun` is what the rows are called.
+    """A row for each case, and an output for each method. `noun` is what the rows are called,
+    and `site_noun` a site.
 
     `site` indexes `sites`. `cluster` numbers, from 0, the groups of rows that are not independent.
     If they are `of_people`, each counts as one case where small cells are protected.
     `time` counts their dates in order, of which `block` in a row depend on each other. With an
     empty `truth`, the outputs are each row's score, or a column for each of several scores.
+    `widening` has factors on the noise, for dependence that reaches beyond the clusters: for the
+    "differences" between models, and for each family of metrics, under its `widened_as`.
     """
 
     methods: tuple[str, ...]
@@ -87,7 +94,9 @@ class Items:
     time: Ints | None = None
     block: int = 1
     noun: str = "rows"
+    site_noun: str = "site"
     notes: tuple[Note, ...] = ()
+    widening: Mapping[str, float] = field(default_factory=dict)
 
     def __len__(self) -> int:
         return len(self.site)

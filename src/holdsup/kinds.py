@@ -1,7 +1,9 @@
 """The kinds of comparison."""
 
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
 from math import inf
+from typing import Any
 
 from holdsup.options import (
     BattleOptions,
@@ -12,6 +14,7 @@ from holdsup.options import (
     QuantifierOptions,
     ScoreOptions,
 )
+from holdsup.wording import plural
 
 
 @dataclass(frozen=True)
@@ -36,6 +39,13 @@ class Kind:
     worst: str = "its worst"
     case: str = "case"
     mean_from: float = 2
+
+    def cut_along(self, settings: Mapping[str, Any]) -> "Kind":
+        """In the words for sites that are periods, ranges of a number, or crossed with those."""
+        unit, column = settings["unit"], settings["along"].replace("{", "{{").replace("}", "}}")
+        these = f"in these {{}} {plural(unit)}" + f" of {column}" * (unit == "range")
+        others = "in later periods" if unit == "period" else "beyond these"
+        return replace(self, unit=unit, here=these, beyond=others, others=others)
 
 
 KINDS = {

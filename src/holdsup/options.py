@@ -24,7 +24,7 @@ from holdsup.declaring import (
     share_lists,
     switch,
 )
-from holdsup.errors import Setting, check_choice
+from holdsup.errors import InputError, Setting, check_choice
 
 Columns = str | Sequence[str] | None
 Where = Mapping[str, Any]
@@ -272,6 +272,17 @@ class PredictionOptions(Combining, Options, OwnCards, Drawing, Parallelism):
         repeats=True,
         in_python="Names, functions of (truth, prediction), or {name: (function, direction)}.",
     )
+    event_col: str | None = option(
+        "COL", "Whether each row's time, the truth, ended in the event. A prediction is a risk."
+    )
+    along: str | None = option("COL", "Cut the rows into ordered sites by these dates or numbers.")
+    every: str | None = option(
+        "PERIOD", "For dates: hour, day, week, month, quarter or year. By default it is chosen."
+    )
+    bins: int | None = option(
+        "N", "For numbers: how many ranges, of equally many rows.", int, allowed=at_least(2)
+    )
+    test: str = option("bootstrap|delong", "The test of two models.", default="bootstrap")
     model_col: str | None = option("COL", "In a long table, the column of models.")
     method_from_filename: bool = switch(_FILES_ARE_METHODS)
     case_col: Columns = option("COL", _CASE, repeats=True)
@@ -293,6 +304,19 @@ class PredictionOptions(Combining, Options, OwnCards, Drawing, Parallelism):
         default=5,
         allowed=at_least(0),
     )
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        check_choice(Setting("test"), self.test.casefold(), ("bootstrap", "delong"))
+        cuts = [name for name in ("every", "bins") if getattr(self, name) is not None]
+        if len(cuts) > 1:
+            raise InputError("Give ", Setting("every"), " or ", Setting("bins"), ", not both.")
+        if cuts and self.along is None:
+            raise InputError(
+                Setting(cuts[0]), " cuts a column. Name it with ", Setting("along"), "."
+            )
+        if self.event_col is not None and self.truth is None:
+            raise InputError(Setting("event_col"), " needs the times. Add ", Setting("truth"), ".")
 
 
 @dataclass(frozen=True, kw_only=True)

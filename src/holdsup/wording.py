@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Iterable
+from math import floor, log10
 
 _CONTROL = re.compile("[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
 
@@ -75,7 +76,8 @@ def number(value: float, digits: int = 4) -> str:
 
 def preposition(unit: str) -> str:
     """On a dataset, in a band, at a site."""
-    return {"dataset": "on", "task": "on", "band": "in", "category": "in"}.get(unit, "at")
+    inside = unit in ("band", "category", "period", "range", "subgroup")
+    return "on" if unit in ("dataset", "task") else "in" if inside else "at"
 
 
 def was(number: int) -> str:
@@ -85,3 +87,16 @@ def was(number: int) -> str:
 def capital(text: str) -> str:
     """With its first letter in upper case, and the others as they are."""
     return text[:1].upper() + text[1:]
+
+
+def with_ends(value: float, low: float, high: float, decimals: int | None = None) -> str:
+    """'0.794 (0.764 to 0.821)': all three to the decimals that the interval's width calls for."""
+    if value != value:
+        return "–"
+    if not low < high:
+        return number(value) if decimals is None else f"{value:.{decimals}f}"
+    if decimals is None:
+        size = max(abs(value), high - low)
+        decimals = max(1 - floor(log10(high - low)), 2 - floor(log10(size)) if size < 1e3 else 0, 0)
+    spelt = "z.3g" if decimals > 7 or abs(value) >= 1e15 else f"z,.{decimals}f"
+    return re.sub("(?<!e)-", "−", f"{value:{spelt}} ({low:{spelt}} to {high:{spelt}})")

@@ -186,7 +186,7 @@ def test_knowing_each_sites_prevalence_does_not_win():
 def test_a_single_model(tmp_path):
     result = compared("sites", where={"method": "alpha"})
     assert (result.verdict.winner, result.pairs) == (None, ())
-    assert "at south, its worst" in result.verdict.text
+    assert "worse than its mean at south" in result.verdict.text
     result.report(tmp_path / "one.html")
 
 

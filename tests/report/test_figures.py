@@ -19,6 +19,7 @@ from tests.kinds import KINDS, compared
 def test_every_display_keeps_the_contract():
     results = [
         *map(compared, KINDS),
+        compared("sites", along="case", site=None),
         compare(example_path(), "accuracy", features=example_path("features.csv")),
     ]
     items = [item for result in results for part in sections(result) for item in part.items]
@@ -37,7 +38,7 @@ def test_every_display_keeps_the_contract():
             ax = matplotlib.figure.Figure().add_subplot()
             assert display.plot(ax=ax) is display
         assert (display.ax_, display.figure_) == (ax, ax.figure)
-        assert ax.has_data() or ax.texts
+        assert ax.has_data() or ax.texts or ax.child_axes
         seen.add(type(display).__name__)
     assert seen == set(plots.__all__)
 

@@ -214,6 +214,25 @@
   polarity: target_value
   range: [null, null]
   target: 1
+- id: calibration_intercept
+  description: Shift of the log odds that would make probabilities right on average
+  group: classification
+  polarity: target_value
+  range: [null, null]
+  aliases: [calibration_in_the_large, citl]
+  target: 0
+- id: oe_ratio
+  description: Events that were observed, over those that were expected
+  group: classification
+  polarity: target_value
+  range: [0, null]
+  aliases: [oe, observed_expected_ratio]
+  target: 1
+- id: net_benefit
+  description: True calls less weighted false calls, per case
+  group: classification
+  polarity: higher_is_better
+  range: [null, 1]
 - id: ari
   description: Rand index adjusted for chance
   group: clustering
@@ -547,7 +566,8 @@
   group: regression
   polarity: higher_is_better
   range: [0, 1]
-  aliases: [concordance_index, c_statistic]
+  aliases: [concordance_index, c_statistic, harrell_c]
+  baseline: 0.5
 - id: homogeneity
   description: How far each cluster holds one class
   group: clustering

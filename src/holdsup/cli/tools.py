@@ -145,5 +145,5 @@ def _formula(name: str) -> str | None:
     from holdsup.metrics.registry import FORMULAS, formula_of
 
     if name.partition("@")[0] in FORMULAS:
-        return formula_of(name).definition
+        return formula_of(f"{name}@0.5" if name == "net_benefit" else name).definition
     return FORECAST_SCORES[name].definition if name in FORECAST_SCORES else None

@@ -5,7 +5,6 @@ from math import isnan
 
 from holdsup.comparison import sentences
 from holdsup.comparison.result import Comparison
-from holdsup.comparison.sizes import amount, as_lead, in_points
 from holdsup.inference.claims import Pair
 from holdsup.inference.composite import directions
 from holdsup.inference.findings import Difference
@@ -13,7 +12,7 @@ from holdsup.inference.intervals import card_ends
 from holdsup.inference.over_repeats import OF_IQMS
 from holdsup.inference.pairs import TESTS
 from holdsup.inference.scopes import BEYOND, HERE, Lead, Scope
-from holdsup.kinds import KINDS
+from holdsup.inference.sizes import amount, as_lead, in_points
 from holdsup.wording import capital, count, listing, number, p_value, preposition
 
 _NAMED = 4
@@ -175,7 +174,7 @@ def other_scopes(result: Comparison) -> Iterator[str]:
         scope: Scope = getattr(result.claims, name)
         if name == result.verdict.scope and not scope.untested:
             continue
-        where = capital(KINDS[result.kind].others if name == BEYOND else result.where(HERE))
+        where = capital(result.terms.others if name == BEYOND else result.where(HERE))
         if scope.untested:
             yield f"{where}: {scope.untested}."
             continue

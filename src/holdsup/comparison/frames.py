@@ -1,6 +1,6 @@
 """The parts of a result as pandas frames."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import fields
 from math import nan
 from typing import Any
@@ -46,12 +46,14 @@ def frame_of(
     verdict: Verdict,
     local: Findings | ByDataset | None,
     notes: Sequence[Note],
+    further: Mapping[str, tuple[Any, Sequence[Any]]],
 ) -> pd.DataFrame:
     plain: dict[str, tuple[Any, Sequence[Any]]] = {
         "ranking": (Ranked, ranking),
         "exceptions": (Upset, verdict.exceptions),
         "estimates": (Estimate, local.estimates if local else ()),
         "reversals": (Reversal, local.reversals if local else ()),
+        **further,
     }
     check_choice("table", table, [*plain, "pairs", "differences", "notes"])
     if table == "pairs":

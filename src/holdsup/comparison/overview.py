@@ -3,7 +3,7 @@
 from math import isnan, nan
 
 from holdsup.comparison.result import Comparison
-from holdsup.comparison.sizes import amount, as_lead, in_points
+from holdsup.inference.sizes import amount, as_lead, in_points
 from holdsup.wording import capital, confidence, number
 
 
@@ -33,9 +33,8 @@ def sized_columns(result: Comparison) -> dict[str, list[float] | list[str]]:
     columns: dict[str, list[float] | list[str]] = {}
     if any(not isnan(r.value) and abs(r.value - r.score) > 1e-9 * abs(r.value) for r in lines):
         mean = "mean " * bool(result.table and len(result.table.datasets) > 1)
-        columns[capital(f"{'own ' * bool(result.evidence)}{mean}{card.id}")] = [
-            r.value for r in lines
-        ]
+        which = "random-effects " if result.over_sites else "own " * bool(result.evidence)
+        columns[capital(f"{which}{mean}{card.id}")] = [r.value for r in lines]
     level = f"{confidence(result.settings['alpha'])} interval"
     if result.evidence and result.evidence.basis and any(r.low < r.high for r in lines):
         columns[level] = [_ends(r.low, r.high) for r in lines]

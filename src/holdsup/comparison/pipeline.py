@@ -34,6 +34,10 @@ def run(evidence: Evidence, options: Options) -> Comparison:
     claims = claims_of(estimates, settings, KINDS[evidence.kind].unit)
     details = evidence.details(estimates, claims)
     of_details = (note for part in details.values() for note in getattr(part, "notes", ()))
+    findings = claims.findings
+    if findings and (validation := details.get("validation")):
+        further = (r for r in validation.random_effects if r.metric not in validation.ranked)
+        findings = replace(findings, random_effects=(*findings.random_effects, *further))
     files = [origin.archive or origin.name for origin in evidence.origins if origin.is_file]
     if isinstance(options, OwnCards) and isinstance(options.cards, str | os.PathLike):
         files.append(os.fspath(options.cards))
@@ -47,7 +51,7 @@ def run(evidence: Evidence, options: Options) -> Comparison:
         groups=claims.groups,
         critical_difference=claims.critical_difference,
         claims=claims.scopes,
-        evidence=claims.findings,
+        evidence=findings,
         by_dataset=claims.by_dataset,
         # Absolute, since the working folder may change.
         protected=tuple(map(os.path.abspath, files)),

@@ -17,6 +17,7 @@ _UNRANKED = {
 }
 _OF_CASES = {
     "truth": "truth",
+    "event": "event",
     "weight": "weights",
     "cluster": "in groups by",
     "time": "time",
@@ -61,14 +62,17 @@ def read_as(
     columns = defaultdict(list)
     for column, role in settings.get("roles", {}).items():
         if not column.startswith("Unnamed: "):
-            columns["dataset" if role == "site" else role].append(column)
+            columns["dataset" if role in ("site", "along") else role].append(column)
     counted = {"method": count(methods, "method"), "dataset": count(datasets, kind.unit)}
     if (repeats := settings.get("repeats") or 1) > 1:
         counted["repeat"] = f"{repeats:,} {settings.get('repeat_kind') or 'repeats'}"
     facts = [" × ".join(_counts(settings, columns, counted))]
     facts += _counts(settings, columns, {"case": count(cases, kind.case)} if cases else {})
     facts += (f"{words} {_quoted(columns[r])}" for r, words in _OF_CASES.items() if columns[r])
-    sentences = [f"Read as: {', '.join(facts)}", f"Ranked on {_metrics(settings['metrics'])}"]
+    sentences = [
+        f"Read as: {', '.join(facts)}",
+        f"{'Ranked on' if methods > 1 else 'Measured by'} {_metrics(settings['metrics'])}",
+    ]
     sentences += settings.get("reading", ())
     unranked, why = settings.get("unranked", {}), defaultdict(list)
     for name, reason in unranked.items():

@@ -14,21 +14,35 @@ from holdsup.comparison.gate import Gate
 from holdsup.comparison.read_as import read_as
 from holdsup.comparison.records import Profile, Ranked, ScoreTable, Verdict
 from holdsup.details import DETAILS
+from holdsup.details.along import Along
 from holdsup.details.costs import Costs
 from holdsup.details.coverage import Coverage
 from holdsup.details.curves import Curves
+from holdsup.details.decisions import DecisionCurves
 from holdsup.details.detail import Detail
+from holdsup.details.gaps import Gaps
 from holdsup.details.prevalence import PrevalenceSweep
 from holdsup.details.tasks import Tasks
+from holdsup.details.validation import Validation
 from holdsup.details.votes import VoteFacts
 from holdsup.errors import InputError, Note, validated
 from holdsup.files import PathLike, decode, parse_json, read_bytes
 from holdsup.inference import Omnibus
 from holdsup.inference.claims import Pair
-from holdsup.inference.findings import COMPOSITE, ByDataset, Estimate, Findings, Reversal
+from holdsup.inference.findings import (
+    COMPOSITE,
+    ByDataset,
+    Estimate,
+    Findings,
+    RandomEffect,
+    Reversal,
+)
+from holdsup.inference.gaps import Gap
+from holdsup.inference.over_sites import RANDOM_EFFECTS
 from holdsup.inference.pairs import TESTS, datasets_needed
 from holdsup.inference.scopes import BEYOND, HERE, Scope, Scopes
-from holdsup.kinds import KINDS
+from holdsup.inference.trends import Trend
+from holdsup.kinds import KINDS, Kind
 from holdsup.learn.explanation import Explanation
 from holdsup.mcda import DatasetConcordanceReport
 from holdsup.options import Options
@@ -40,7 +54,7 @@ if TYPE_CHECKING:
     import pandas as pd
 
 SCHEMA_VERSION = 1
-_AT_THE_TOP = ("estimates", "reversals")
+_AT_THE_TOP = ("estimates", "reversals", "random_effects")
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
@@ -73,6 +87,10 @@ class Comparison:
     robustness: Robustness | None = None
     evidence: Findings | None = None
     by_dataset: ByDataset | None = None
+    along: Along | None = None
+    validation: Validation | None = None
+    decisions: DecisionCurves | None = None
+    gaps: Gaps | None = None
     curves: Curves | None = None
     prevalence: PrevalenceSweep | None = None
     coverage: Coverage | None = None
@@ -98,6 +116,22 @@ class Comparison:
         return self.local.reversals if self.local else ()
 
     @property
+    def random_effects(self) -> tuple[RandomEffect, ...]:
+        """Each method's summary over the sites, in the metrics that rank and in calibration."""
+        return self.evidence.random_effects if self.evidence else ()
+
+    @property
+    def terms(self) -> Kind:
+        """Its kind, in the words that suit what its sites are."""
+        kind = KINDS[self.kind]
+        return kind.cut_along(self.settings) if self.settings.get("along") else kind
+
+    @property
+    def over_sites(self) -> bool:
+        """Whether the verdict rests on random effects."""
+        return self.deciding is not None and self.deciding.test == RANDOM_EFFECTS
+
+    @property
     def deciding(self) -> Scope | None:
         """The claims in the verdict's scope."""
         return getattr(self.claims, self.verdict.scope or "", None)
@@ -116,8 +150,10 @@ class Comparison:
 
     def where(self, scope: str | None = None) -> str:
         """A scope in words, as 'on these 3 datasets'; by default the verdict's."""
-        kind, scope = KINDS[self.kind], scope or self.verdict.scope
-        size = len(self.table.datasets) if self.table else 1
+        kind, scope = self.terms, scope or self.verdict.scope
+        size = len(
+            self.table.datasets if self.table else self.evidence.sites if self.evidence else ()
+        )
         if scope == BEYOND:
             return (
                 kind.beyond.format(f"{size:,}")
@@ -129,7 +165,7 @@ class Comparison:
     @property
     def unit(self) -> str:
         """What a dataset is called in this kind of comparison."""
-        return KINDS[self.kind].unit
+        return self.terms.unit
 
     @property
     def read_as(self) -> str:
@@ -137,7 +173,7 @@ class Comparison:
         found = self.evidence
         datasets = found.sites if found else self.table.datasets if self.table else ()
         cases = self.settings.get("cases") or (int(found.sizes.sum()) if found else 0)
-        return read_as(self.settings, KINDS[self.kind], len(self.ranking), len(datasets), cases)
+        return read_as(self.settings, self.terms, len(self.ranking), len(datasets), cases)
 
     @property
     def details(self) -> list[tuple[Detail, Any]]:
@@ -167,7 +203,7 @@ class Comparison:
         for name in "evidence", "by_dataset":
             if isinstance(local := document.get(name), dict):
                 document = document | {
-                    name: local | {key: document.get(key) for key in _AT_THE_TOP}
+                    name: local | {key: document[key] for key in _AT_THE_TOP if key in document}
                 }
         result = validated(cls, document, f"{source} is damaged")
         if problem := _inconsistency(result):
@@ -183,14 +219,22 @@ class Comparison:
         return "{\n" + ",\n".join(lines) + "\n}\n"
 
     def to_frame(self, table: str = "ranking") -> "pd.DataFrame":
-        """One of ranking, pairs, differences, exceptions, estimates, reversals and notes.
+        """One of ranking, pairs, differences, exceptions, estimates, reversals, random_effects,
+        gaps, trends and notes.
 
         `pairs` has the difference in the verdict's scope. `differences` has a row for each pair and
         scope, and then for each pair on each dataset.
         """
         from holdsup.comparison.frames import frame_of
 
-        return frame_of(table, self.ranking, self.pairs, self.verdict, self.local, self.notes)
+        further: dict[str, tuple[Any, tuple[Any, ...]]] = {
+            "random_effects": (RandomEffect, self.random_effects),
+            "gaps": (Gap, self.gaps.records if self.gaps else ()),
+            "trends": (Trend, self.along.trends if self.along else ()),
+        }
+        return frame_of(
+            table, self.ranking, self.pairs, self.verdict, self.local, self.notes, further
+        )
 
     def objections(self, method: str, margin: float | None = None) -> list[str]:
         """Why a method fails `--require`; nothing if it passes.

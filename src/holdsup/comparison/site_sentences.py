@@ -5,11 +5,15 @@ from collections.abc import Iterable, Sequence
 
 import numpy as np
 
+from holdsup.cards import Card
 from holdsup.comparison.sentences import by_place
 from holdsup.inference.claims import Pair
+from holdsup.inference.composite import directions
 from holdsup.inference.findings import ByDataset, Difference, Findings
+from holdsup.inference.gaps import Gap
+from holdsup.inference.sizes import amount
 from holdsup.kinds import Kind
-from holdsup.wording import confidence, count, listing, number, plural, preposition
+from holdsup.wording import count, listing, number, plural, preposition, with_ends
 
 _PLACES = 4
 
@@ -24,22 +28,6 @@ def over(evidence: Findings, unit: str) -> str:
     first, *others = dict.fromkeys(evidence.weighted_by)
     weights = f", weighted by {'what each metric rests on' if others else first}"
     return f" over {count(sites, unit)}{weights * (not evidence.relative)}"
-
-
-def only_method(evidence: Findings, unit: str) -> str:
-    own = evidence.headline_estimates
-    figures = listing(
-        f"{card.measure} {number(e.value)}"
-        + f" ({number(e.low, 3)} to {number(e.high, 3)})" * (e.low == e.low)
-        for card, e in zip(evidence.metrics, own, strict=True)
-    )
-    where, level = over(evidence, unit), f", with {confidence(evidence.alpha)} confidence"
-    if evidence.basis:
-        where, figures = f" {own[0].metric}{where}", figures.removeprefix(f"{own[0].metric} ")
-    return (
-        f"{evidence.methods[0]} is the only model. Its mean{where}{',' * (',' in where)} is "
-        f"{figures}{level * any(e.low == e.low for e in own)}."
-    )
 
 
 def relative(evidence: Findings, best_first: Sequence[str]) -> str:
@@ -126,21 +114,50 @@ def ceiling(evidence: Findings) -> str:
     return f"; if only noise set them apart, expect {' to '.join(ends)}"
 
 
-def spread(evidence: Findings, method: str, kind: Kind) -> list[str]:
-    """From the method's best site to its worst, and the range for a new one."""
+def spread(evidence: Findings, method: str, kind: Kind, gap: Gap | None) -> str:
+    """From the method's best site to its worst."""
     found = next((s for s in evidence.spreads if s.method == method and s.gap > 0), None)
     if found is None:
-        return []
-    unit, at = kind.unit, preposition(kind.unit)
+        return ""
+    at = preposition(kind.unit)
     best = listing([found.best_site, *found.also_best], 2)
     worst = listing([found.worst_site, *found.also_worst], 2)
-    sentences = [
+    card, sized = next(card for card in evidence.metrics if card.id == found.metric), ""
+    if gap and gap.metric == card.id and card.target is None:
+        noise = ", which may be noise" * (gap.low == 0)
+        sized = f": a gap of {amount(card, gap.difference, gap.low, gap.high)}{noise}"
+    return (
         f"The {found.metric} of {method} runs from {number(found.best)} {at} {best} to "
-        f"{number(found.worst)} {at} {worst}, {kind.worst}."
-    ]
-    if not np.isnan(found.new_site_low):
-        sentences.append(
-            f"At a new {unit} of like size, expect {number(found.new_site_low, 2)} to "
-            f"{number(found.new_site_high, 2)} ({confidence(evidence.alpha)} interval)."
-        )
-    return sentences
+        f"{number(found.worst)} {at} {worst}, {kind.worst}{sized}."
+    )
+
+
+def new_site(evidence: Findings, method: str, metric: str) -> str:
+    own = (r for r in evidence.random_effects if (r.method, r.metric) == (method, metric))
+    if (found := next(own, None)) is None:
+        return ""
+    whose = f"the {metric} of {method}" if len(evidence.methods) > 1 else f"its {metric}"
+    return (
+        f"By random effects, {whose} is {with_ends(found.value, found.low, found.high)} at a "
+        f"typical site, with I² {found.i2:.0%}; at a new one, expect {number(found.new_low, 3)} "
+        f"to {number(found.new_high, 3)}."
+    )
+
+
+def lead_at_a_new_site(evidence: Findings, leader: str, rival: str, card: Card) -> str:
+    """A method that is better on average may still lose at the next site."""
+    own = (r for r in evidence.random_differences if {r.a, r.b} == {leader, rival})
+    if (found := next((r for r in own if r.metric == evidence.headline_metric.id), None)) is None:
+        return ""
+    turn = directions([card])[0] * (1 if found.a == leader else -1)
+    size, (low, high), (least, most) = (
+        turn * found.value,
+        sorted([turn * found.low, turn * found.high]),
+        sorted([turn * found.new_low, turn * found.new_high]),
+    )
+    new = amount(card, size, least, most).partition("(")[2].rstrip(")")
+    return (
+        f"The lead of {leader} over {rival} is {amount(card, size, low, high)} at a typical site"
+        + f", and {new} at a new one" * bool(new)
+        + "."
+    )

@@ -1,10 +1,10 @@
 """The verdict's paragraphs, from nothing but what the result holds."""
 
 from collections.abc import Iterator, Sequence
+from itertools import chain
 
-from holdsup.comparison import answer, sentences, site_sentences
+from holdsup.comparison import answer, one_model, sentences, site_sentences
 from holdsup.comparison.result import Comparison
-from holdsup.kinds import KINDS
 from holdsup.wording import count, listing, was
 
 _OF_SMALL_SITES = ("lone_cases", "lone_predictions", "small_sites_pooled", "too_few_to_save")
@@ -55,11 +55,23 @@ _AT_THE_END = (
 
 def paragraphs(result: Comparison) -> tuple[str, ...]:
     """The answer, its exceptions and the other scope; then the rest, and what it rests on."""
-    several = len(result.ranking) > 1
+    several, found = len(result.ranking) > 1, result.evidence
+    if several:
+        first = [_answer(result), _exceptions(result), _other_scopes(result)]
+    else:
+        assert found is not None
+        first = [
+            chain(one_model.value(result, found), _told(result, _WITH_THE_ANSWER)),
+            one_model.everywhere(result, found),
+            one_model.elsewhere(result, found),
+        ]
     parts = (
-        _answer(result) if several else _only_method(result),
-        _exceptions(result) if several else (),
-        answer.other_scopes(result) if several else (),
+        *first,
+        *(
+            [d.sentence(part, _metrics(result))]
+            for d, part in result.details
+            if d.sentence and d.paragraph
+        ),
         _pairs(result) if several else (),
         _further_findings(result),
         sentences.fragility(result.robustness, result.ranking, result.unit),
@@ -94,10 +106,12 @@ def _pairs(result: Comparison) -> Iterator[str]:
     yield from answer.what_is_open(result)
 
 
-def _only_method(result: Comparison) -> Iterator[str]:
-    assert result.evidence is not None
-    yield site_sentences.only_method(result.evidence, result.unit)
-    yield from _told(result, _WITH_THE_ANSWER)
+def _other_scopes(result: Comparison) -> Iterator[str]:
+    yield from answer.other_scopes(result)
+    if found := result.evidence:
+        leader, second = (line.method for line in result.ranking[:2])
+        yield site_sentences.lead_at_a_new_site(found, leader, second, result.compared)
+        yield site_sentences.new_site(found, leader, found.metrics[0].id)
 
 
 def _exceptions(result: Comparison) -> Iterator[str]:
@@ -116,9 +130,15 @@ def _further_findings(result: Comparison) -> Iterator[str]:
     if found and result.table:
         yield site_sentences.relative(found, result.table.methods)
     for detail, part in result.details:
-        yield detail.sentence(part, _metrics(result)) if detail.sentence else ""
-    if result.evidence:
-        yield from site_sentences.spread(result.evidence, result.verdict.leader, KINDS[result.kind])
+        yield (
+            detail.sentence(part, _metrics(result))
+            if detail.sentence and not detail.paragraph
+            else ""
+        )
+    if found and (len(result.ranking) > 1 or not result.gaps):
+        leader = result.verdict.leader
+        gap = result.gaps.of(leader, found.metrics[0].id) if result.gaps else None
+        yield site_sentences.spread(found, leader, result.terms, gap)
 
 
 def _basis(result: Comparison) -> Iterator[str]:
@@ -133,6 +153,8 @@ def _basis(result: Comparison) -> Iterator[str]:
         yield found.basis
     elif found:
         yield site_sentences.adjusted(found) * (len(result.ranking) > 1)
-        weights = site_sentences.over(found, result.unit) * (len(result.ranking) > 1)
+        weights = site_sentences.over(found, result.unit)
         yield f"Figures are means{weights}." * bool(weights and not found.relative)
-        yield f"Intervals and tests come from resampling {found.resampled}."
+        tests = " and tests" * (result.settings.get("test", "").casefold() != "delong")
+        yield f"Intervals{tests} come from resampling {found.resampled}."
+        yield "Pairs are compared by DeLong's test." * (not tests and len(result.ranking) > 1)

@@ -1,8 +1,21 @@
 """The parts of a result that belong to one kind of comparison: one module for each."""
 
-from holdsup.details import costs, coverage, curves, explanation, prevalence, shift, tasks, votes
+from holdsup.details import (
+    along,
+    costs,
+    coverage,
+    curves,
+    decisions,
+    explanation,
+    gaps,
+    prevalence,
+    shift,
+    tasks,
+    validation,
+    votes,
+)
 
+_OF_SITES = along, validation, curves, decisions, gaps, prevalence
 DETAILS = tuple(
-    module.DETAIL
-    for module in (shift, curves, prevalence, coverage, tasks, votes, costs, explanation)
+    module.DETAIL for module in (shift, *_OF_SITES, coverage, tasks, votes, costs, explanation)
 )

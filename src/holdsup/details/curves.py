@@ -11,6 +11,7 @@ from holdsup.arrays import Floats, Ints, ratio
 from holdsup.content import Figure
 from holdsup.details.detail import Detail
 from holdsup.errors import check_choice
+from holdsup.items import Items
 from holdsup.metrics.encoding import unfit
 from holdsup.metrics.of_scores import calibration_bins
 from holdsup.metrics.sums import Rows
@@ -21,7 +22,7 @@ if TYPE_CHECKING:
 
 
 ROC_POINTS = 200
-CURVE_SITES = 12
+CURVE_SITES = 24
 """Curves are kept for all rows together and for this many of the largest sites."""
 
 
@@ -62,6 +63,13 @@ class Curves:
         check_choice("kind", kind, ("roc", "calibration"))
         frames = [pd.DataFrame(vars(curve)) for curve in getattr(self, kind)]
         return pd.concat(frames, ignore_index=True) if frames else pd.DataFrame()
+
+
+def gives_probabilities(data: Items, method: int) -> bool:
+    """Of one event, as calibration by site and decision curves need."""
+    output = data.outputs[method]
+    two = data.truth.binary and not output.is_labels
+    return two and unfit("probabilities", data.truth, output) is None
 
 
 def _roc(scores: Any, positive: Any, weight: Any) -> tuple[Floats, Floats, float]:
@@ -115,6 +123,7 @@ def curves_of(layout: Layout) -> Curves | None:
 
 
 def _items(curves: Curves, plots: Any) -> Iterator[Figure]:
+    by_site = any(curve.site is not None for curve in curves.calibration)
     if curves.roc:
         reading = "All rows together. Nearer the top left corner is better; the diagonal is chance."
         yield Figure("roc", "ROC curves", reading, partial(plots.RocDisplay.from_curves, curves))
@@ -126,8 +135,20 @@ def _items(curves: Curves, plots: Any) -> Iterator[Figure]:
             reading,
             partial(plots.CalibrationDisplay.from_curves, curves),
         )
+    if by_site:
+        reading = (
+            "Above the diagonal, more happened than was stated. Neighbouring bins are joined until "
+            "each has 20 rows."
+        )
+        draw = partial(plots.SiteCalibrationDisplay.from_curves, curves)
+        yield Figure("calibration-by-site", "Calibration curves, each on its own", reading, draw)
 
 
 DETAIL = Detail(
-    "curves", ("sites",), "Discrimination and calibration", _items, ("roc", "calibration")
+    "curves",
+    ("sites",),
+    "ROC and calibration curves",
+    _items,
+    ("roc", "calibration", "calibration-by-site"),
+    after="estimates",
 )

@@ -18,8 +18,10 @@ class Detail:
 
     Each function takes the stored part.
 
-    - `sentence`, given also the ranked metrics, is for the verdict.
+    - `sentence`, given also the ranked metrics, is for the verdict. It may be a `paragraph` of
+      its own, which follows the answer.
     - `methods` is for the methods paragraph, and `draws` there for draws that are no bootstrap's.
+      It comes before the tests, unless it is `methods_last`.
     - `objection`, given also a method, is why that may not pass a gate.
     - `items`, given also `holdsup.plots`, fill its section of the report. Their names are among
       `figures` and `tables`. The section follows the one named `after`.
@@ -36,3 +38,5 @@ class Detail:
     methods: Callable[[Any], str] = _nothing
     draws: Callable[[Any, Findings], str] | None = None
     objection: Callable[[Any, str], str] | None = None
+    paragraph: bool = False
+    methods_last: bool = False

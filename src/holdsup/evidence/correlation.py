@@ -14,7 +14,7 @@ _CLASSES = 50
 _TREND = 3
 _BLOCKS = 8
 _LEAST_EFFECT = 1.1
-_BLOCK_MISSES = 1 / 15
+BLOCK_MISSES = 1 / 15
 """The share of the variance that lies between blocks, and so is missed."""
 
 
@@ -47,8 +47,8 @@ def _merits(output: ModelOutput, truth: Truth) -> Iterator[Floats]:
         yield np.abs(output.values - truth.values)
 
 
-def _contrasts(items: Items) -> Floats:
-    """Each model's merits less the mean of all, by row; 0 where it has no prediction."""
+def merits_of(items: Items) -> Floats:
+    """Model × stand-in × row, about each one's mean; NaN where a model has no prediction."""
     outputs, truth = list(items.outputs), items.truth
     if len(outputs) > _MODELS:
         outputs.sort(key=lambda output: np.nanmean(next(_merits(output, truth))))
@@ -59,20 +59,30 @@ def _contrasts(items: Items) -> Floats:
             for o in outputs
         ]
     )
+    return merits - observed_mean(merits, -1)[..., None]
+
+
+def contrasts_of(merits: Floats) -> Floats:
+    """Each model's merits less the mean of all, by row; 0 where it has no prediction."""
     rounding = 1e-9 * np.nanmax(np.abs(merits), initial=0)
-    merits -= observed_mean(merits, -1)[..., None]
     if len(merits) > 1:
         merits = (merits - observed_mean(merits, 0))[: 1 if len(merits) == 2 else None]
-    return np.where(np.abs(merits) > rounding, merits, 0.0).reshape(-1, len(items))
+    return np.where(np.abs(merits) > rounding, merits, 0.0).reshape(-1, merits.shape[-1])
+
+
+def classes_to_centre(items: Items) -> list[Ints]:
+    """The rows' classes, if there are few enough for each to have its own mean."""
+    truth = items.truth
+    few = truth.codes is not None and len(truth.classes) <= min(_CLASSES, len(items) / 20 + 2)
+    return [np.asarray(truth.codes)] * few
 
 
 class Differences:
     """The contrasts of the models, centred within each site and class."""
 
     def __init__(self, items: Items) -> None:
-        truth, values = items.truth, _contrasts(items)
-        few = truth.codes is not None and len(truth.classes) <= min(_CLASSES, len(items) / 20 + 2)
-        self._cell = cell = joint_codes([items.site, *[np.asarray(truth.codes)] * few], len(items))
+        values = contrasts_of(merits_of(items))
+        self._cell = cell = joint_codes([items.site, *classes_to_centre(items)], len(items))
         self._cell_size, before = np.bincount(cell), np.linalg.norm(values, axis=1)
         values -= np.array([(np.bincount(cell, v) / self._cell_size)[cell] for v in values])
         size = np.linalg.norm(values, axis=1)
@@ -131,7 +141,7 @@ class Differences:
         reach = (lags @ covariance[lags]) / (covariance[0] + 2 * covariance[lags].sum())
         # A short series hides its long lags, which a first-order process then stands in for.
         rho = min(rho * (1 + 3 / steps), 0.99)
-        length = 2 * max(reach, rho / (1 - rho**2)) / _BLOCK_MISSES
+        length = 2 * max(reach, rho / (1 - rho**2)) / BLOCK_MISSES
         # Fewer blocks could show nothing, so a series that is long enough is cut shorter.
         return int(
             np.clip(np.ceil(length), 2, max(steps // (_BLOCKS if steps >= 2 * length else 2), 2))

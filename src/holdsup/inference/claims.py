@@ -38,7 +38,6 @@ from holdsup.inference.scopes import (
 from holdsup.inference.separation import rank_sets, unseparated_groups
 from holdsup.scores import merit
 
-_NOT_YET = "not tested"
 _NO_REPEATS = "not tested, for want of seeds, folds or standard errors"
 
 
@@ -100,12 +99,12 @@ def claims_of(estimates: Estimates, settings: Mapping[str, Any], unit: str = "da
         return _of_covariances(estimates, settings, unit)
     if estimates.draws is None:
         return _of_scores(estimates, settings)
-    findings, tests = over_draws(estimates)
-    if tests is None:
+    findings, tests, otherwise = over_draws(estimates)
+    if not tests:
         return Claims((), np.zeros((1, 1), dtype=bool), findings=findings)
-    scope = estimates.draws.scope
-    lead = np.abs(tests.sizes(np.arange(len(tests.a))).difference) * np.where(tests.side < 0, -1, 1)
-    claims = _assembled(estimates, settings, {scope: tests}, scope, lead, _NOT_YET)
+    own = tests[scope := estimates.draws.scope]
+    lead = np.abs(own.sizes(np.arange(len(own.a))).difference) * np.where(own.side < 0, -1, 1)
+    claims = _assembled(estimates, settings, tests, scope, lead, otherwise)
     # Each pair keeps the name of the test that it had.
     named = {frozenset((r.a, r.b)): r.test for r in findings.deciding if claims.scope == scope}
     pairs = (replace(p, test=named.get(frozenset((p.a, p.b)), p.test)) for p in claims.pairs)
@@ -123,7 +122,7 @@ def _of_covariances(estimates: Estimates, settings: Mapping[str, Any], unit: str
     usual = BEYOND if here.untested and not beyond.untested else HERE
     merits = merit(estimates.score, card)[estimates.order]
     lead, tests = merits[here.a] - merits[here.b], {HERE: here, BEYOND: beyond}
-    claims = _assembled(estimates, settings, tests, usual, lead, _NOT_YET)
+    claims = _assembled(estimates, settings, tests, usual, lead, "")
     return replace(claims, findings=findings, best_there=best_there)
 
 

@@ -129,6 +129,37 @@ def also_for(contrast: Contrast, others: Iterable[Resample]) -> Contrast:
     return replace(contrast, bias=contrast.bias + reach)
 
 
+def in_one_metric(contrast: Contrast, slopes: Floats) -> Contrast:
+    """Of a contrast by site × metric, the weighted sum of the metrics at each site."""
+    used = slopes != 0
+    weights, both = slopes[used], contrast.bias[:, used]
+    return Contrast(
+        contrast.difference[:, used] @ weights,
+        np.abs(weights) @ np.where(weights[:, None] > 0, both, both[..., ::-1]),
+        weights @ contrast.noise[:, used],
+        contrast.freedom[:, used].min(axis=1, initial=np.inf),
+        contrast.cases.max(axis=1),
+        np.asarray(contrast.permuted.all(axis=1)),
+        weights @ contrast.influence[:, used],
+    )
+
+
+def means_of(sites: Contrast, weights: Floats, independent: bool) -> Contrast:
+    """Of a contrast by site, a mean for each row of `weights` over the sites that have a value."""
+    weights = weights * ~np.isnan(sites.difference)
+    share, noise = ratio(weights, weights.sum(axis=1, keepdims=True), 0.0), sites.noise
+    variances = share**2 * (noise**2).mean(axis=-1)
+    return Contrast(
+        np.where(share.any(axis=1), share @ np.nan_to_num(sites.difference), np.nan),
+        share @ np.nan_to_num(sites.bias),
+        share @ noise,
+        joint_freedom(variances.T, np.where(share > 0, sites.freedom, 0.0).T, independent),
+        (share > 0) @ sites.cases,
+        (sites.permuted | (share == 0)).all(axis=1),
+        share @ sites.influence,
+    )
+
+
 def with_composite(contrast: Contrast, slopes: Floats, difference: float) -> Contrast:
     """The contrast, flattened, with that of the composite at its end.
 
@@ -136,12 +167,9 @@ def with_composite(contrast: Contrast, slopes: Floats, difference: float) -> Con
     proportion, and is not tested if it orders the pair the other way.
     """
     known = ~np.isnan(contrast.difference[-1]) & (slopes != 0)
-    linear = contrast.difference[-1, known] @ slopes[known]
-    noise = slopes[known] @ contrast.noise[-1, known]
-    influence = slopes[known] @ contrast.influence[-1, known]
-    both = contrast.bias[-1, known]
-    bias = np.abs(slopes[known]) @ np.where(slopes[known, None] > 0, both, both[:, ::-1])
-    freedom = contrast.freedom[-1, known].min(initial=np.inf)
+    headline = Contrast(*(rows[-1:] for rows in vars(contrast).values()))
+    summed = in_one_metric(headline, slopes * known)
+    linear, bias, noise, freedom, _, _, influence = (rows[0] for rows in vars(summed).values())
     if linear * difference > 0:
         noise, bias = noise * difference / linear, bias * difference / linear
     elif difference != 0:

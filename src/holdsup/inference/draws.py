@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from math import comb
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -87,20 +88,25 @@ class Resample:
         """What the spread of the draws is multiplied by, for each value."""
         return np.sqrt(1 + ratio(1.0, self.site_freedom, 0.0)) * np.asarray(self.widening)
 
-    def of_pair(self, a: int, b: int) -> "Resample":
-        """Two of the methods, with what a comparison needs."""
-        both = [a, b]
+    def part(self, methods: Any, sites: Any = slice(None)) -> "Resample":
+        """Of some methods or some sites, with what a comparison or a mean needs."""
+
+        def own(array: ArrayLike) -> Floats:
+            return np.broadcast_to(array, self.values.shape)[methods][:, sites]
+
         return Resample(
-            self.values[both],
-            self.draws[both],
-            self.cases[both],
-            mass=self.site_mass[both],
-            freedom=self.site_freedom[both],
-            widening=np.broadcast_to(self.widening, self.values.shape)[both],
-            bias=np.broadcast_to(self.bias, self.values.shape)[both],
-            pooled=self.pooled and self.pooled.of_pair(a, b),
+            own(self.values),
+            self.draws[methods][:, sites],
+            self.cases[methods][:, sites],
+            mass=own(self.site_mass),
+            freedom=own(self.site_freedom),
+            widening=own(self.widening),
+            bias=own(self.bias),
+            trials=own(self.trials),
+            pooled=self.pooled and self.pooled.part(methods),
             ratios=self.ratios,
-            influence=self.influences[both],
+            skewed=self.skewed,
+            influence=self.influences[methods][:, sites],
         )
 
     def or_pooled(self, means: Floats) -> Floats:
@@ -220,14 +226,15 @@ class JointDraws:
     weighted_by: Sequence[str]
     """What the mass of a site counts, for each metric."""
     test = "paired bootstrap"
+    uses_draws = True
     scope = "here"
     """Whether the draws stand for new cases like these, or also for others "beyond" them."""
     units: tuple[float, str] = (np.inf, "rows")
     """How many independent ones there are, and what they are called."""
     independent_sites = False
     """Each site was resampled apart, so degrees of freedom add up."""
-    sampled_sites = True
-    """The sites stand for others, so a new one can be predicted."""
+    no_sample: str | None = None
+    """Why the sites do not stand for others, if they do not. It completes "not tested, ..."."""
     complete = True
     """Every method has every case."""
 
@@ -261,11 +268,20 @@ class JointDraws:
 
     def pair(self, a: int, b: int) -> Resample:
         """Methods a < b on the cases that both have, from the same draws."""
-        return self.by_site.of_pair(a, b)
+        return self.by_site.part([a, b])
 
     def pair_values(self, a: int, b: int) -> Resample:
         """As `pair`, for a caller that reads no draws."""
         return self.pair(a, b)
+
+    def closed_forms(self) -> Floats | None:
+        """(standard error, trials) × method × site × metric, NaN where only the draws tell."""
+        return None
+
+    def known_errors(self, a: int, b: int) -> tuple[Floats, Floats]:
+        """For a test that `uses_draws` not: by site and then for the headline, the standard error
+        of a pair's difference and its degrees of freedom."""
+        raise NotImplementedError
 
     def redrawn(self) -> "JointDraws | None":
         """The same with more draws, if they are cheap and their number was not chosen."""

@@ -90,7 +90,7 @@ class NoiseCeiling:
 
 @dataclass(frozen=True)
 class Spread:
-    """A method's worst and best site, and the range that a new site like these would show.
+    """A method's worst and best site, and the range of its true value at a new one.
 
     `also_worst` and `also_best` are the sites that tie with those.
     """
@@ -108,12 +108,52 @@ class Spread:
     also_best: tuple[str, ...] = ()
 
 
+@dataclass(frozen=True)
+class RandomEffect:
+    """A method's value at the typical site, and the range of the true value at a new one.
+
+    `tau` is the sd between the `sites`, on the `scale` of the fit: logit, log or raw. `i2` is the
+    share of their scatter that is not sampling noise.
+    """
+
+    method: str
+    metric: str
+    value: Number
+    low: Number
+    high: Number
+    tau: Number
+    i2: Number
+    new_low: Number
+    new_high: Number
+    sites: int
+    scale: str
+
+
+@dataclass(frozen=True)
+class RandomDifference:
+    """The same for a less b, in the metric's units."""
+
+    a: str
+    b: str
+    metric: str
+    value: Number
+    low: Number
+    high: Number
+    tau: Number
+    i2: Number
+    new_low: Number
+    new_high: Number
+    sites: int
+
+
 _TABLES = {
     "estimates": Estimate,
     "headline_estimates": Estimate,
     "differences": Difference,
     "reversals": Reversal,
     "spreads": Spread,
+    "random_effects": RandomEffect,
+    "random_differences": RandomDifference,
 }
 
 
@@ -198,6 +238,8 @@ class Findings(_Tested):
     relative: bool = False
     basis: str = ""
     unseen: Floats | None = None
+    random_effects: tuple[RandomEffect, ...] = ()
+    random_differences: tuple[RandomDifference, ...] = ()
 
     @property
     def deciding(self) -> tuple[Difference, ...]:
@@ -209,7 +251,7 @@ class Findings(_Tested):
         return card.id if self.mass is None else card.measure
 
     def to_frame(self, table: str = "estimates") -> "pd.DataFrame":
-        """One of estimates, headline_estimates, differences, reversals and spreads."""
+        """One of its fields that hold records, from `estimates` to `random_differences`."""
         import pandas as pd
 
         check_choice("table", table, _TABLES)

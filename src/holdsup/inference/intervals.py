@@ -43,14 +43,22 @@ def central_range(draws: Floats, alpha: float) -> tuple[Floats, Floats]:
     return low, high
 
 
-def intervals(sample: Resample, cards: Sequence[Card], alpha: float) -> tuple[Floats, Floats]:
-    """Each value's own interval: Wilson's, or percentiles widened for few units."""
+def intervals(
+    sample: Resample, cards: Sequence[Card], alpha: float, level: float | None = None
+) -> tuple[Floats, Floats]:
+    """Each value's own interval: Wilson's, or percentiles widened for few units.
+
+    With a smaller `level`, it is stretched to that: the draws do not reach so far into the tails.
+    """
     from scipy.special import ndtri, stdtrit
 
     values, freedom = sample.values, sample.site_freedom
     least, most = card_ends(cards)
-    z = ndtri(1 - alpha / 2)
-    factor = sample.stretch * stdtrit(np.maximum(freedom, 1), 1 - alpha / 2) / z
+    z, t = ndtri(1 - alpha / 2), stdtrit(np.maximum(freedom, 1), 1 - (level or alpha) / 2)
+    factor = sample.stretch * t / z
+    if level:
+        # The trials allow for few units at alpha already.
+        z = z * t / stdtrit(np.maximum(freedom, 1), 1 - alpha / 2)
     low, high = (values + (end - values) * factor for end in central_range(sample.draws, alpha))
     if np.any(skewed := np.asarray(sample.skewed)):
         # The cube root of a skewed mean is near normal (Wilson and Hilferty).

@@ -22,7 +22,7 @@ class Band:
     """Arrays of pair × contrast, of which the last decides. `p` is NaN where there was no test.
 
     By pair, the deciding contrast has an interval of its own, `alone`, and a one-sided `p_out` that
-    allows for all rivals of the one that is behind.
+    allows for all rivals of the one that is behind, unless Bonferroni's must serve.
     """
 
     difference: Floats
@@ -35,7 +35,7 @@ class Band:
     error: Floats
     freedom: Floats
     alone: Floats
-    p_out: Floats
+    p_out: Floats | None
 
 
 class _Statistics(NamedTuple):

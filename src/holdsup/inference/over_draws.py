@@ -6,18 +6,36 @@ from dataclasses import replace
 
 import numpy as np
 
-from holdsup.arrays import TIE, Floats
+from holdsup.arrays import TIE, Floats, ratio
+from holdsup.inference.closed_band import holm_band
 from holdsup.inference.composite import deciding_direction, directions
-from holdsup.inference.contrasts import Contrast, also_for, contrast_of, with_composite
-from holdsup.inference.draws import JointDraws, distances
+from holdsup.inference.contrasts import (
+    Contrast,
+    also_for,
+    contrast_of,
+    in_one_metric,
+    with_composite,
+)
+from holdsup.inference.draws import JointDraws, Resample, distances
 from holdsup.inference.estimates import Estimates
 from holdsup.inference.findings import COMPOSITE, Difference, Findings, Reversal
 from holdsup.inference.intervals import estimates_of
 from holdsup.inference.max_t import Band, max_t_band
+from holdsup.inference.over_sites import (
+    RANDOM_EFFECTS,
+    OverSites,
+    SiteLeads,
+    over_sites,
+    site_leads,
+)
 from holdsup.inference.pairs import datasets_needed
 from holdsup.inference.placement import Placed
-from holdsup.inference.scopes import Sizes, Tests, hangs_on_draws
-from holdsup.inference.variation import noise_ceiling, spreads_of
+from holdsup.inference.random_effects import FEWEST_SITES
+from holdsup.inference.scopes import BEYOND, HERE, Sizes, Tests, hangs_on_draws
+from holdsup.inference.variation import noise_ceiling, random_effects_of, spreads_of
+
+_TOO_FEW = f"too few to tell. It takes {FEWEST_SITES} sites"
+_TOO_LITTLE = "not tested, for want of enough shared data"
 
 
 def _records(draws: JointDraws, band: Band) -> Iterator[Difference]:
@@ -35,6 +53,7 @@ def _records(draws: JointDraws, band: Band) -> Iterator[Difference]:
             at = row, column
             difference = float(band.difference[at])
             test = "paired permutation" if band.permuted[at] else draws.test
+            test += ", max-t" if draws.uses_draws else ", Holm"
             yield Difference(
                 *names,
                 metric,
@@ -45,7 +64,7 @@ def _records(draws: JointDraws, band: Band) -> Iterator[Difference]:
                 float(band.p[at]),
                 float(band.p_adjusted[at]),
                 bool(band.p_adjusted[at] <= draws.options.alpha),
-                "none" if np.isnan(band.p[at]) else f"{test}, max-t",
+                "none" if np.isnan(band.p[at]) else test,
                 int(band.cases[at]),
                 names[int(sign * difference < 0)] if abs(difference) > 0 else None,
                 column == len(labels) - 1,
@@ -64,74 +83,141 @@ def _reversals(differences: Sequence[Difference]) -> tuple[Reversal, ...]:
     )
 
 
-def _contrast(draws: JointDraws, placed: Placed, slopes: Floats, a: int, b: int) -> Contrast:
+def pair_contrast(draws: JointDraws, a: int, b: int) -> tuple[Contrast, Resample]:
+    """a less b, by (site, then the headline) × metric, and the sample that it comes from."""
     pair = distances(draws.pair(a, b), draws.cards)
     found = contrast_of(pair, draws.swapped(a, b), draws.independent_sites)
     found = also_for(found, (distances(each, draws.cards) for each in draws.charged(a, b)))
-    found = replace(found, freedom=np.where(draws.withheld(a, b), 0.0, found.freedom))
-    if len(draws.cards) == 1:
-        return found
-    gap = placed.score[a] - placed.score[b]
-    return with_composite(found, slopes, 0.0 if abs(gap) <= TIE else gap)
+    return replace(found, freedom=np.where(draws.withheld(a, b), 0.0, found.freedom)), pair
 
 
-def _band(draws: JointDraws, placed: Placed) -> Band:
+def _why_not_beyond(draws: JointDraws) -> str | None:
+    if draws.no_sample:
+        return f"not tested, {draws.no_sample}"
+    return _TOO_FEW if len(draws.sites) < FEWEST_SITES else None
+
+
+def _site_leads(
+    draws: JointDraws, found: Contrast, pair: Resample, slopes: Floats, whole: Contrast
+) -> Iterator[SiteLeads]:
+    """In each metric and, scaled as the `whole` contrast's last is, in their composite."""
+    units, apart = pair.site_freedom.min(axis=0) + 1, draws.independent_sites
+    for k in range(len(slopes)):
+        own = Contrast(*(rows[:, k] for rows in vars(found).values()))
+        yield site_leads(own, units[:, k], apart)
+    if len(slopes) > 1:
+        summed = in_one_metric(found, slopes := slopes * ~np.isnan(found.difference[-1]))
+        scale = ratio(np.linalg.norm(whole.noise[-1]), np.linalg.norm(summed.noise[-1]), 1.0)
+        summed = in_one_metric(found, slopes * scale)
+        summed.freedom[-1] = whole.freedom[-1]
+        yield site_leads(summed, units.min(axis=1), apart)
+
+
+def _band(draws: JointDraws, placed: Placed) -> tuple[Band, list[list[SiteLeads]]]:
+    """And, if the sites are a sample, what the claims beyond them need of each pair."""
     slopes, options = placed.composite.slopes(placed.headlines), draws.options
-    contrasts = (_contrast(draws, placed, slopes, a, b) for a, b in draws.pairs)
-    return max_t_band(contrasts, np.array(draws.pairs), options.n_draws, options.alpha)
+    wanted, leads = draws.scope == HERE and not _why_not_beyond(draws), []
+
+    def contrast(a: int, b: int) -> Contrast:
+        found, pair = pair_contrast(draws, a, b)
+        whole = found
+        if len(draws.cards) > 1:
+            gap = placed.score[a] - placed.score[b]
+            whole = with_composite(found, slopes, 0.0 if abs(gap) <= TIE else gap)
+        if wanted:
+            leads.append(list(_site_leads(draws, found, pair, slopes, whole)))
+        return whole
+
+    if not draws.uses_draws:
+        known = ((contrast(a, b), *draws.known_errors(a, b)) for a, b in draws.pairs)
+        return holm_band(known, options.alpha), leads
+    contrasts = (contrast(a, b) for a, b in draws.pairs)
+    return max_t_band(contrasts, np.array(draws.pairs), options.n_draws, options.alpha), leads
+
+
+def _as_ranked(
+    estimates: Estimates,
+    names: tuple[str, str, str],
+    sizes: Sizes,
+    ahead: Floats,
+    p: Floats,
+    p_adjusted: Floats,
+    p_out: Floats | None = None,
+) -> Tests:
+    """From arrays by pair of the draws, turned and sorted as the ranking has them."""
+    assert estimates.draws is not None
+    first, second = np.argsort(estimates.order)[np.array(estimates.draws.pairs)].T
+    a, b, turn = np.minimum(first, second), np.maximum(first, second), np.sign(second - first)
+    order, ends = np.lexsort((b, a)), np.array(sizes[1:3])
+    turned = np.array([turn * sizes[0], *np.where(turn > 0, ends, -ends[::-1]), *sizes[3:]])
+    return Tests(
+        *names,
+        a[order],
+        b[order],
+        (ahead * turn).astype(int)[order],
+        p[order],
+        p_adjusted[order],
+        lambda pairs: Sizes(*turned[:, order[pairs]]),
+        None if p_out is None else np.where(ahead > 0, p_out[:, 1], p_out[:, 0])[order],
+    )
 
 
 def _tests(estimates: Estimates, draws: JointDraws, band: Band) -> Tests:
-    """With the pairs turned and sorted as the ranking has them."""
-    first, second = np.argsort(estimates.order)[np.array(draws.pairs)].T
-    order = np.lexsort((np.maximum(first, second), np.minimum(first, second)))
-    turn, difference = np.sign(second - first), band.difference[:, -1]
+    difference, p, (size, unit) = band.difference[:, -1], band.p[:, -1], draws.units
     ahead = np.nan_to_num(np.sign(difference)) * deciding_direction(draws.cards)
-    ends = np.where(turn > 0, band.alone, -band.alone[::-1])
-    size, unit = draws.units
-    sizes = np.array([turn * difference, *ends, band.error, band.freedom, np.full(len(turn), size)])
-    fewest = datasets_needed(1, draws.options.alpha)
-    untested = np.isnan(band.p[:, -1]).all() or (size < fewest and band.permuted[:, -1].all())
-    return Tests(
-        "paired permutation" if band.permuted[:, -1].all() else draws.test,
-        "sampling noise",
-        unit,
-        np.minimum(first, second)[order],
-        np.maximum(first, second)[order],
-        (ahead * turn).astype(int)[order],
-        band.p[order, -1],
-        band.p_adjusted[order, -1],
-        lambda pairs: Sizes(*sizes[:, order[pairs]]),
-        np.where(ahead > 0, band.p_out[:, 1], band.p_out[:, 0])[order],
-        untested="not tested, for want of enough shared data" if untested else None,
-    )
+    low, high = band.alone
+    sizes = Sizes(difference, low, high, band.error, band.freedom, np.full(len(p), size))
+    permuted = band.permuted[:, -1].all()
+    names = "paired permutation" if permuted else draws.test, "sampling noise", unit
+    tests = _as_ranked(estimates, names, sizes, ahead, p, band.p_adjusted[:, -1], band.p_out)
+    if np.isnan(p).all() or (size < datasets_needed(1, draws.options.alpha) and permuted):
+        return replace(tests, untested=_TOO_LITTLE)
+    return tests
+
+
+def _beyond(estimates: Estimates, found: OverSites, findings: Findings) -> Tests:
+    names = RANDOM_EFFECTS, "chance", "sites"
+    tests = _as_ranked(estimates, names, found.sizes, found.ahead, found.p, found.p_adjusted)
+    if np.isnan(found.p).all():
+        return replace(tests, untested=_TOO_LITTLE)
+    own = {r.method: (r.value, r.low, r.high) for r in findings.random_effects}
+    if len(findings.metrics) > 1 or findings.metrics[0].target is not None:
+        own = {e.method: (e.value, np.nan, np.nan) for e in findings.headline_estimates}
+    values = np.array([own.get(method, [np.nan] * 3) for method in estimates.best_first]).T
+    return replace(tests, values=values if len(findings.metrics) == 1 else None)
 
 
 def _hangs(estimates: Estimates, draws: JointDraws, band: Band) -> bool:
     own, options = (np.array(draws.pairs) == estimates.order[0]).any(axis=1), draws.options
     tests, p = _tests(estimates, draws, band), band.p_adjusted[own].ravel()
-    return hangs_on_draws(tests, len(draws.methods), p, options.alpha, options.n_draws)
+    return draws.uses_draws and hangs_on_draws(
+        tests, len(draws.methods), p, options.alpha, options.n_draws
+    )
 
 
-def over_draws(estimates: Estimates) -> tuple[Findings, Tests | None]:
+def over_draws(estimates: Estimates) -> tuple[Findings, dict[str, Tests], str]:
+    """The findings, the tests by scope, and what to say of a scope that has none."""
     draws, placed = estimates.draws, estimates.placed
     assert draws is not None and placed is not None
+    otherwise = (draws.scope == HERE and _why_not_beyond(draws)) or "not tested"
     if not draws.pairs:
-        return _findings(estimates, draws, placed, ()), None
-    band = _band(draws, placed)
+        return _findings(estimates, draws, placed, ()), {}, otherwise
+    band, leads = _band(draws, placed)
     while _hangs(estimates, draws, band) and (more := draws.redrawn()):
-        draws, band = more, _band(more, placed)
-    tests, findings = (
-        _tests(estimates, draws, band),
-        _findings(estimates, draws, placed, tuple(_records(draws, band))),
-    )
+        draws, (band, leads) = more, _band(more, placed)
+    tests = _tests(estimates, draws, band)
+    findings = _findings(estimates, draws, placed, tuple(_records(draws, band)))
     if len(draws.cards) == 1:
         own = [(e.value, e.low, e.high) for e in findings.headline_estimates]
         sample = draws.by_site
         mean = sample.pooled if sample.pooled and np.all(sample.ratios) else placed.mean
         noise = None if placed.relative else mean.noise()[estimates.order, 0, 0]
         tests = replace(tests, values=np.array(own)[estimates.order].T, draws=noise)
-    return findings, tests
+    if not leads:
+        return findings, {draws.scope: tests}, otherwise
+    found = over_sites(draws, leads)
+    both = {HERE: tests, BEYOND: _beyond(estimates, found, findings)}
+    return replace(findings, random_differences=found.records), both, otherwise
 
 
 def _findings(
@@ -146,6 +232,7 @@ def _findings(
     means = estimates_of(placed.mean, methods, [None], [card.as_compared for card in cards], alpha)
     of_ratios = np.resize(alone.ratios, len(means))
     widths = np.reshape([record.high - record.low for record in at_sites], alone.values.shape)
+    random_effects = random_effects_of(draws, widths)
     return Findings(
         methods=methods,
         sites=sites,
@@ -162,7 +249,8 @@ def _findings(
         differences=differences,
         reversals=_reversals(differences),
         noise_ceiling=noise_ceiling(draws, placed.by_site, composite),
-        spreads=spreads_of(draws, widths),
+        spreads=spreads_of(draws, random_effects),
+        random_effects=random_effects,
         resampled=draws.resampled,
         alpha=alpha,
         n_draws=n_draws,

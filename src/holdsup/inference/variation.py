@@ -1,13 +1,16 @@
 """How results vary from site to site, and how much of that sampling alone would cause."""
 
+from collections.abc import Sequence
+
 import numpy as np
 
 from holdsup.arrays import Floats, observed_mean
 from holdsup.cards import Card
 from holdsup.inference.composite import Composite
 from holdsup.inference.draws import JointDraws, distances, shares
-from holdsup.inference.findings import NoiseCeiling, Spread
-from holdsup.inference.intervals import card_ends, central_range
+from holdsup.inference.findings import NoiseCeiling, RandomEffect, Spread
+from holdsup.inference.intervals import central_range
+from holdsup.inference.random_effects import FEWEST_SITES, AtSites, shared_variance, summaries
 from holdsup.rankings import dense_ranks, tau_matrix
 from holdsup.scores import as_compared, merit
 
@@ -71,43 +74,32 @@ def noise_ceiling(joint: JointDraws, values: Floats, composite: Composite) -> No
     return NoiseCeiling(float(observed_mean(taus)), float(low), float(high))
 
 
-def new_site_range(values: Floats, errors: Floats, card: Card, alpha: float) -> tuple[float, float]:
-    """mean ± t · sd · sqrt(1 + 1/sites), with sd no less than the sites' own sampling error.
-
-    A bounded metric is taken in logits, and a loss in logarithms.
-    """
-    from scipy.special import expit, logit, stdtrit
-
-    n_sites = len(values)
-    if n_sites < 3:
-        return np.nan, np.nan
-    logged = _grows_with_scale(card) and (values > 0).all()
-    (least,), (most,) = card_ends([card])
-    if card.bounded:
-        # A value at an end of the range stands for one that is half an error inside it.
-        errors = errors / (most - least)
-        inside = np.clip(np.nan_to_num(errors / 2), 1e-4, 0.25)
-        share = np.clip((values - least) / (most - least), inside, 1 - inside)
-        values, errors = (
-            logit(share),
-            errors / np.maximum(share * (1 - share), np.nan_to_num(errors)),
-        )
-    elif logged:
-        values, errors = np.log(values), errors / values
-    variance = np.fmax(values.var(ddof=1), observed_mean(errors**2))
-    half = stdtrit(n_sites - 1, 1 - alpha / 2) * np.sqrt(variance * (1 + 1 / n_sites))
-    ends = values.mean() + np.array([-half, half])
-    ends = least + (most - least) * expit(ends) if card.bounded else ends
-    low, high = np.clip(np.exp(ends) if logged else ends, least, most)
-    return float(low), float(high)
-
-
-def spreads_of(draws: JointDraws, widths: Floats) -> tuple[Spread, ...]:
+def random_effects_of(draws: JointDraws, widths: Floats) -> tuple[RandomEffect, ...]:
     """A record for each method and metric. `widths` are those of the values' own intervals."""
     from scipy.special import ndtri
 
-    methods, sites, cards, alpha = draws.methods, draws.sites, draws.cards, draws.options.alpha
-    values, errors = draws.by_site.values, widths / (2 * ndtri(1 - alpha / 2))
+    if draws.no_sample or len(draws.sites) < FEWEST_SITES:
+        return ()
+    sample, alpha = draws.by_site, draws.options.alpha
+    errors = widths / (2 * ndtri(1 - alpha / 2))
+    trials = np.broadcast_to(sample.trials, errors.shape)
+    if (closed := draws.closed_forms()) is not None:
+        errors, trials = np.where(np.isnan(closed), [errors, trials], closed)
+    common = np.zeros((len(draws.methods), len(draws.cards)))
+    if not draws.independent_sites:
+        noise = sample.noise()
+        common = shared_variance(noise.sum(axis=1).var(axis=-1), noise.var(axis=-1).swapaxes(1, 2))
+    records: list[RandomEffect] = []
+    for k, card in enumerate(draws.cards):
+        found = AtSites(*(x[..., k] for x in (sample.values, errors, trials, common)))
+        records += summaries(found, draws.methods, card, alpha)
+    return tuple(records)
+
+
+def spreads_of(draws: JointDraws, random_effects: Sequence[RandomEffect]) -> tuple[Spread, ...]:
+    """A record for each method and metric."""
+    methods, sites, cards, values = draws.methods, draws.sites, draws.cards, draws.by_site.values
+    new_sites = {(r.method, r.metric): (r.new_low, r.new_high) for r in random_effects}
     spreads = []
     for m, k in np.ndindex(len(methods), len(cards)):
         seen = np.flatnonzero(~np.isnan(values[m, :, k]))
@@ -119,11 +111,6 @@ def spreads_of(draws: JointDraws, widths: Floats) -> tuple[Spread, ...]:
         (worst, *also_worst), (best, *also_best) = (
             np.flatnonzero(ranks == end) for end in (ranks.max(), 1)
         )
-        new_site = (
-            new_site_range(own, errors[m, seen, k], cards[k], alpha)
-            if draws.sampled_sites
-            else (np.nan, np.nan)
-        )
         spreads.append(
             Spread(
                 methods[m],
@@ -133,7 +120,7 @@ def spreads_of(draws: JointDraws, widths: Floats) -> tuple[Spread, ...]:
                 sites[seen[best]],
                 float(own[best]),
                 float(turned[best] - turned[worst]),
-                *new_site,
+                *new_sites.get((methods[m], cards[k].id), (np.nan, np.nan)),
                 tuple(sites[s] for s in seen[also_worst]),
                 tuple(sites[s] for s in seen[also_best]),
             )

@@ -241,12 +241,10 @@ def report_metrics_by_site(
 
     report = {}
     for name, item, keywords in _named(metrics, metric_kwargs):
-        meaning = meaning_of(item) if isinstance(item, str) else Function.of(item)
-        if isinstance(meaning, str):
-            found = cases.by_name(name, meaning, keywords)
+        if isinstance(item, str):
+            found = cases.by_name(name, meaning_of(item), keywords)
         else:
-            function = Function.of(meaning.call, {**meaning.keywords, **keywords})
-            found = cases.by_function(name, function)
+            found = cases.by_function(name, Function.of(item, keywords))
         values = {}
         for key, (value, reason) in zip(keys, found, strict=True):
             values[key] = value

@@ -24,7 +24,7 @@ _TAKES = {
     "scores": "roc_auc_score average_precision_score top_k_accuracy_score",
     "probabilities": "brier_score_loss log_loss d2_log_loss_score d2_brier_score",
 }
-_RELATIVES = {"fbeta_score": "f1", "cohen_kappa_score": "mcc"}
+_RELATIVES = {"fbeta_score": "f1"}
 
 
 @dataclass(frozen=True)

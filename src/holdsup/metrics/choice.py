@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
-from functools import partial
 from typing import Any
 
 import numpy as np
@@ -17,41 +16,29 @@ from holdsup.metrics.callables import Function
 from holdsup.metrics.encoding import unfit
 from holdsup.metrics.formula import Metric, mean_score
 from holdsup.metrics.of_labels import AVERAGED
-from holdsup.metrics.registry import FORMULAS, formula_for
+from holdsup.metrics.registry import FORMULAS, check_truth, formula_for
 from holdsup.wording import fold, listing
 
 MetricRequests = str | Callable[..., Any] | Sequence[Any] | Mapping[str, Any] | None
 _FEW_CLASSES = 20
-_FROM_SKLEARN = {
-    "kappa": "cohen_kappa_score",
-    "hamming_loss": "hamming_loss",
-    "medae": "median_absolute_error",
-    "max_error": "max_error",
-    "explained_variance": "explained_variance_score",
-}
-_COMPUTED = {*FORMULAS, *_FROM_SKLEARN}
 
 
-def meaning_of(name: str) -> str | Function:
-    """The registry's name for a metric or an alias of one, or else scikit-learn's function."""
+def meaning_of(name: str) -> str:
+    """The registry's name for a metric or an alias of one."""
     stem, at, parameters = name.partition("@")
     card = find_card(stem)
     key = card.id if card else next((key for key in FORMULAS if fold(key) == fold(stem)), "")
-    if key in AVERAGED:
-        averages = [word for word in ("macro", "micro", "weighted") if word in fold(stem)]
+    if key in (*AVERAGED, "auc"):
+        ways = ("ovo", "weighted") if key == "auc" else ("macro", "micro", "weighted")
+        averages = [word for word in ways if word in fold(stem)]
         key = "_".join([key, *(["macro"] if fold(stem) == "miou" else averages)])
-    if key in FORMULAS and "ovo" not in fold(stem):
+    if key in FORMULAS:
         return f"{key}{at}{parameters}"
-    from sklearn import metrics
-
-    if key == "auc" and not at:
-        return Function.of(partial(metrics.roc_auc_score, multi_class="ovo"))
-    if key in _FROM_SKLEARN and not at:
-        return Function.of(getattr(metrics, _FROM_SKLEARN[key]))
-    computed = [name for name in (*FORMULAS, *_FROM_SKLEARN) if name.split("_")[0] not in AVERAGED]
+    families = (*AVERAGED, "auc")
+    computed = [key for key in FORMULAS if key.split("_")[0] not in families and "@" not in key]
     raise InputError(
         f"{name!r} cannot be computed from predictions. Choose from "
-        f"{listing(sorted([*computed, *AVERAGED]), 40)}, or in Python give a function."
+        f"{listing(sorted([*computed, *families]), 50)}, or in Python give a function."
     )
 
 
@@ -65,6 +52,8 @@ def _default(data: Items) -> str:
             Setting("truth"),
             ".",
         )
+    if truth.times is not None:
+        return "c_index"
     if truth.binary:
         labelled = [m for m, out in zip(data.methods, outputs, strict=True) if out.is_labels]
         if 0 < len(labelled) < len(outputs):
@@ -125,7 +114,7 @@ def _requests(metrics: MetricRequests) -> list[tuple[Request, Function | None]]:
 
 def _row_score(request: Request, data: Items, cards: Sequence[Card]) -> Metric:
     card = directed_card(request, cards)
-    if request.direction is None and (known := find_card(card.id)) and known.id in _COMPUTED:
+    if request.direction is None and (known := find_card(card.id)) and known.id in FORMULAS:
         # A forgotten truth must not pass the mean prediction off as an accuracy.
         side = "lower" if card.polarity == LOWER else "higher"
         raise InputError(
@@ -162,6 +151,7 @@ def _computed(
         own = find_card(meaning.name) if meaning.known else None
     else:
         own = find_card(request.name.partition("@")[0], cards)
+        own = own or find_card("auc" if meaning.startswith("auc_") else "", cards)
     if own:
         cards = [replace(own, id=request.name), *cards]
     if function and request.direction is None and find_card(request.name, cards) is None:
@@ -177,6 +167,8 @@ def _computed(
         formula = formula_for(key, truth)
         return Metric(replace(card, range=(0.0, 1.0)) if formula.proportion else card, formula)
     assert isinstance(meaning, Function)
+    formula = meaning.formula(truth)
+    check_truth(request.name, formula, truth)
     if meaning.own_keywords and meaning.relative in (
         None,
         "accuracy",
@@ -185,7 +177,7 @@ def _computed(
     ):
         # Keywords such as adjusted=True or normalize=False leave the card's range.
         card = replace(card, range=(None, None)) if meaning.known else card
-    return Metric(card, meaning.formula(truth), compiled=False)
+    return Metric(card, formula, compiled=False)
 
 
 def choose_metrics(

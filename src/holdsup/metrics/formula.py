@@ -19,6 +19,16 @@ class Denominator(NamedTuple):
     compute: Callable[..., Floats]
 
 
+class Influence(NamedTuple):
+    """A metric's `values` at the sites, and what each row adds to its site's error.
+
+    The squares of the `terms` sum to the usual variance for independent rows.
+    """
+
+    values: Floats
+    terms: Floats
+
+
 @dataclass(frozen=True)
 class Formula:
     """`compute` turns the sums in `needs` into the metric, which `definition` states for readers.
@@ -32,6 +42,8 @@ class Formula:
     - A `denominator` weights the sites in place of their rows, so that the headline is the pooled
       ratio.
     - `undefined` is why it may have no value, if not for want of what it rests on.
+    - `influence` gives its standard error without resampling, for two classes.
+    - One for `survival` needs a time and an event as the truth, and no other takes those.
     """
 
     definition: str
@@ -45,6 +57,8 @@ class Formula:
     bias: Callable[[Rows], Floats] | None = None
     denominator: Denominator | None = None
     undefined: str | None = None
+    influence: Callable[[Rows], Influence] | None = None
+    survival: bool = False
 
 
 @dataclass(frozen=True)
@@ -54,6 +68,15 @@ class Metric:
     card: Card
     formula: Formula
     compiled: bool = True
+
+    @property
+    def widened_as(self) -> str:
+        """The family of metrics whose noise moves alike in time."""
+        if self.formula.influence:
+            return self.formula.definition
+        if self.card.target is not None or self.formula.rests_on.startswith("predicted"):
+            return "signed"
+        return "levels" if self.formula.rests_on == "rows" else "within_classes"
 
 
 def mass(rows: Rows) -> Sum:

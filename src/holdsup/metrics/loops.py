@@ -12,6 +12,8 @@ from holdsup.compiling import compiled
 
 _BATCH = 128
 _UNROLL = 8
+_NARROW = 16
+"""Lanes at a time, where all at once would not fit in the cache."""
 
 
 @compiled
@@ -102,3 +104,127 @@ def precision_area(
                         sums[2, lane] = true
         for lane in range(LANES):
             out[group, lane] = sums[3, lane] / sums[1, lane] if sums[0, lane] > 0 else np.nan
+
+
+@compiled
+def reach(
+    counts: Counts, unit: Indices, bounds: Ints, terms: Floats, limits: Floats, out: Floats
+) -> None:
+    """Go through each group's rows while the sum of terms[:, 0] stays within its limit.
+
+    out[0] is the number of rows passed, and out[1] their sum of terms[:, 1].
+    """
+    near = np.zeros((_BATCH, LANES), np.uint8)
+    for group in range(len(bounds) - 1):
+        left, passed, gained = limits[group].copy(), np.zeros(LANES), np.zeros(LANES)
+        for start in range(bounds[group], bounds[group + 1], _BATCH):
+            size = min(_BATCH, bounds[group + 1] - start)
+            _gather(counts, unit[start : start + size], near)
+            for row in range(size):
+                cost, gain = terms[start + row, 0], terms[start + row, 1]
+                for lane in range(LANES):
+                    left[lane] -= cost * near[row, lane]
+                    inside = np.float64(left[lane] >= 0)
+                    passed[lane] += inside
+                    gained[lane] += inside * gain * near[row, lane]
+            if left.max() < 0:
+                break
+        for lane in range(LANES):
+            out[0, group, lane], out[1, group, lane] = passed[lane], gained[lane]
+
+
+@compiled
+def concordance(
+    counts: Counts, unit: Indices, bounds: Ints, rank: Indices, signed: Floats, out: Floats
+) -> None:
+    """Each group's share of comparable pairs in which the earlier event has the higher risk.
+
+    The entries run back in time. One whose `signed` weight is above 0 joins a Fenwick tree over
+    the ranks of risk, from 1; one below 0 is an event that meets all who have joined.
+    """
+    for group in range(len(bounds) - 1):
+        top = 0
+        for entry in range(bounds[group], bounds[group + 1]):
+            top = max(top, rank[entry])
+        tree, tied = np.empty((top + 1, _NARROW)), np.empty((top + 1, _NARROW))
+        own, below = np.empty(_NARROW), np.empty(_NARROW)
+        for first in range(0, LANES, _NARROW):
+            tree[:], tied[:] = 0, 0
+            joined, right, pairs = np.zeros(_NARROW), np.zeros(_NARROW), np.zeros(_NARROW)
+            for entry in range(bounds[group], bounds[group + 1]):
+                times, node = counts[min(unit[entry], len(counts) - 1)], rank[entry]
+                for lane in range(_NARROW):
+                    own[lane] = abs(signed[entry]) * times[first + lane]
+                if signed[entry] > 0:
+                    for lane in range(_NARROW):
+                        joined[lane] += own[lane]
+                        tied[node, lane] += own[lane]
+                    while node <= top:
+                        for lane in range(_NARROW):
+                            tree[node, lane] += own[lane]
+                        node += node & -node
+                    continue
+                for lane in range(_NARROW):
+                    below[lane] = -tied[node, lane] / 2
+                while node > 0:
+                    for lane in range(_NARROW):
+                        below[lane] += tree[node, lane]
+                    node -= node & -node
+                for lane in range(_NARROW):
+                    right[lane] += own[lane] * below[lane]
+                    pairs[lane] += own[lane] * joined[lane]
+            for lane in range(_NARROW):
+                out[group, first + lane] = right[lane] / pairs[lane]
+
+
+@compiled
+def logistic_sums(
+    counts: Counts, unit: Indices, x: Floats, signed: Floats, line: Floats, out: Floats
+) -> None:
+    """The score and the information of a logistic regression on x, at `line`: 2 × lanes.
+
+    `signed` is a row's weight, below 0 for a negative. `out` (5 × lanes) gets the residuals' sums
+    with 1 and x, and then the variances' with 1, x and x².
+    """
+    lanes = line.shape[1]
+    a, b, sums = line[0].copy(), line[1].copy(), np.zeros(5 * LANES)
+    for row in range(len(unit)):
+        times, at = counts[min(unit[row], len(counts) - 1)], x[row]
+        side, weight = np.sign(signed[row]), abs(signed[row])
+        for lane in range(lanes):
+            # exp by a series and squarings, since the library's takes one lane at a time.
+            z = min(max(side * (a[lane] + b[lane] * at), -64.0), 64.0) / 256
+            odds = 1.0
+            for power in range(10, 0, -1):
+                odds = 1 + odds * (z * (1 / power))
+            for _ in range(8):
+                odds *= odds
+            miss = 1 / (1 + odds)
+            residual = weight * times[lane] * miss
+            variance = residual * odds * miss
+            sums[lane] += side * residual
+            sums[LANES + lane] += side * residual * at
+            sums[2 * LANES + lane] += variance
+            sums[3 * LANES + lane] += variance * at
+            sums[4 * LANES + lane] += variance * at * at
+    for which in range(5):
+        for lane in range(lanes):
+            out[which, lane] = sums[which * LANES + lane]
+
+
+@compiled
+def logistic_by_group(
+    counts: Counts,
+    unit: Indices,
+    ranges: Ints,
+    x: Floats,
+    signed: Floats,
+    lines: Floats,
+    out: Floats,
+) -> None:
+    """`logistic_sums` for each of some `ranges` of rows."""
+    for group in range(len(ranges)):
+        start, stop = ranges[group, 0], ranges[group, 1]
+        logistic_sums(
+            counts, unit[start:stop], x[start:stop], signed[start:stop], lines[group], out[group]
+        )

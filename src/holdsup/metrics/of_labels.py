@@ -7,11 +7,13 @@ from typing import Any
 import numpy as np
 
 from holdsup.arrays import Floats, observed_mean, ratio
-from holdsup.metrics.formula import Denominator, Formula
+from holdsup.metrics.formula import Denominator, Formula, Influence
 from holdsup.metrics.sums import Rows, Sum, Tally
 
+_CALLED_POSITIVE = ("recall", 1), ("miss", 0)
 
-def _actual(rows: Rows) -> Sum:
+
+def class_sizes(rows: Rows) -> Sum:
     return Tally(rows, bins=rows.truth.codes, n_bins=len(rows.truth.classes))
 
 
@@ -93,6 +95,21 @@ def _mcc(actual: Floats, called: Floats) -> Floats:
     return np.where(_several_classes(actual), mcc, np.nan)
 
 
+def _kappa(actual: Floats, called: Floats) -> Floats:
+    hits, calls = _confusion(actual, called)
+    total, by_chance = actual.sum(axis=0), (actual * calls).sum(axis=0)
+    kappa = ratio(hits.sum(axis=0) * total - by_chance, total**2 - by_chance)
+    return np.where(_several_classes(actual), np.clip(kappa, -1, 1), np.nan)
+
+
+def _share_called(code: int | None, rows: Any) -> Influence:
+    """Of the rows of a class, or of all, the share that is called positive."""
+    weight = rows.weights * (True if code is None else rows.truth.codes == code)
+    called, size = rows.output.labels == 1, rows.total(weight)
+    share = np.minimum(ratio(rows.total(weight * called), size), 1)
+    return Influence(share, ratio(weight * (called - share[rows.site]), size[rows.site]))
+
+
 def _for_class(
     definition: str, measure: str, code: int, rests_on: str, below: str | None = None
 ) -> Formula:
@@ -100,28 +117,30 @@ def _for_class(
     return Formula(
         definition,
         "labels",
-        (_actual, _called),
+        (class_sizes, _called),
         partial(_of_class, measure, code),
         rests_on,
         proportion=below is None,
         two_classes_only=True,
         denominator=Denominator(below or rests_on, partial(_denominator, measure, code)),
+        influence=partial(_share_called, code) if (measure, code) in _CALLED_POSITIVE else None,
     )
 
 
 def _over_classes(definition: str, compute: Callable[..., Floats]) -> Formula:
-    return Formula(definition, "labels", (_actual, _called), compute, "classes")
+    return Formula(definition, "labels", (class_sizes, _called), compute, "classes")
 
 
 _ACCURACY = Formula("right labels / rows", "labels", (_called,), _accuracy, proportion=True)
+_ERROR_RATE = Formula("wrong labels / rows", "labels", (_called,), _error_rate, proportion=True)
 AVERAGED = ("precision", "recall", "f1", "jaccard")
 """With more than two classes, these are their means over the classes."""
 
 OF_LABELS = {
     "accuracy": _ACCURACY,
-    "error_rate": Formula(
-        "wrong labels / rows", "labels", (_called,), _error_rate, proportion=True
-    ),
+    "error_rate": _ERROR_RATE,
+    "hamming_loss": _ERROR_RATE,
+    "kappa": _over_classes("(accuracy − c) / (1 − c), where c is the accuracy of chance", _kappa),
     "balanced_accuracy": _over_classes("the mean of the classes' recalls", _balanced_accuracy),
     "mcc": _over_classes("the correlation of true and predicted class indicators", _mcc),
     "selection_rate": Formula(
@@ -131,6 +150,7 @@ OF_LABELS = {
         _selection_rate,
         proportion=True,
         two_classes_only=True,
+        influence=partial(_share_called, None),
     ),
     "precision": _for_class("TP / (TP + FP)", "precision", 1, "predicted positives"),
     "npv": _for_class("TN / (TN + FN)", "precision", 0, "predicted negatives"),

@@ -7,6 +7,7 @@ import numpy as np
 
 from holdsup.arrays import TIE, Floats, observed_mean, ratio
 from holdsup.metrics.formula import Denominator, Formula, mass, mean
+from holdsup.metrics.sorted_sums import Quantile
 from holdsup.metrics.sums import Sum, Tally
 
 
@@ -31,6 +32,15 @@ def _relative_error(rows: Any) -> Sum:
     return Tally(rows, np.abs(ratio(rows.output.values - truth, truth)))
 
 
+def _symmetric_error(rows: Any) -> Sum:
+    truth, values = rows.truth.values, rows.output.values
+    return Tally(rows, ratio(2 * np.abs(values - truth), np.abs(values) + np.abs(truth), 0.0))
+
+
+def _error_at(level: float, rows: Any) -> Sum:
+    return Quantile(rows, np.abs(rows.output.values - rows.truth.values), level)
+
+
 def _absolute_truth(rows: Any) -> Sum:
     return Tally(rows, np.abs(rows.truth.values))
 
@@ -40,15 +50,22 @@ def _total(_: Floats, total: Floats) -> Floats:
 
 
 def _spread(rows: Any) -> Sum:
+    return _spread_of(rows.truth.values, rows)
+
+
+def _spread_of_errors(rows: Any) -> Sum:
+    return _spread_of(rows.output.values - rows.truth.values, rows)
+
+
+def _spread_of(values: Floats, rows: Any) -> Sum:
     """About each site's own centre: about that of all rows, a small scale would round away."""
-    truth, site, n_sites = rows.truth.values, rows.site, len(rows.bounds) - 1
-    centres = ratio(np.bincount(site, truth, n_sites), np.bincount(site, None, n_sites), 0.0)
-    moments = [Tally(rows, (truth - centres[site]) ** power) for power in range(3)]
+    centres = ratio(rows.total(values), rows.total(None), 0.0)
+    moments = [Tally(rows, (values - centres[rows.site]) ** power) for power in range(3)]
     return partial(_sums_of_squares, centres[:, None], moments)
 
 
 def _sums_of_squares(centres: Floats, moments: list[Tally], counts: Any) -> Floats:
-    """The truth's, about its mean: within each site, then with what lies between them."""
+    """About the mean: within each site, then with what lies between them."""
     weight, first, second = (moment(counts)[0, :-1] for moment in moments)
     within = second - ratio(first**2, weight, 0.0)
     within[within <= TIE * second] = 0
@@ -60,6 +77,10 @@ def _sums_of_squares(centres: Floats, moments: list[Tally], counts: Any) -> Floa
 
 def _r2(squared: Floats, spread: Floats) -> Floats:
     return 1 - ratio(squared[0], spread)
+
+
+def _explained(of_errors: Floats, spread: Floats) -> Floats:
+    return 1 - ratio(of_errors, spread)
 
 
 def _root_mean(total: Floats, weight: Floats) -> Floats:
@@ -82,6 +103,17 @@ OF_VALUES = {
         (_relative_error, mass),
         mean,
         undefined="a truth is 0, which wape allows",
+    ),
+    "smape": Formula(
+        "mean 2 |p − y| / (|p| + |y|), with 0 where both are 0",
+        "values",
+        (_symmetric_error, mass),
+        mean,
+    ),
+    "medae": Formula("median |p − y|", "values", (partial(_error_at, 0.5),), np.asarray),
+    "max_error": Formula("max |p − y|", "values", (partial(_error_at, 1.0),), np.asarray),
+    "explained_variance": Formula(
+        "1 − var (p − y) / var y", "values", (_spread_of_errors, _spread), _explained
     ),
     "wape": Formula(
         "Σ |p − y| / Σ |y|",

@@ -75,15 +75,15 @@ def why_undefined(formula: Formula, rows: Rows, site: int) -> str:
     part = slice(*rows.bounds[site : site + 2]) if site < len(rows.bounds) - 1 else slice(None)
     if not len(rows.unit[part]):
         return "no cases"
-    if formula.undefined:
-        return formula.undefined
-    if formula.rests_on not in ("rows", "classes"):
-        return f"no {formula.rests_on}"
     truth = rows.truth.take(part)
     if formula.rests_on == "classes" and truth.codes is not None and np.ptp(truth.codes) == 0:
         if truth.binary:
             return "no negatives" if truth.codes[0] else "no positives"
         return "only one class"
+    if formula.undefined:
+        return formula.undefined
+    if formula.rests_on not in ("rows", "classes"):
+        return f"no {formula.rests_on}"
     if truth.values is not None and np.ptp(truth.values) == 0:
         return "the truth is constant"
     return "the function gives no value"

@@ -1,3 +1,4 @@
+from .along import AlongDisplay as AlongDisplay
 from .by_class import BiasDisplay as BiasDisplay, DiagonalDisplay as DiagonalDisplay
 from .coverage import CoverageDisplay as CoverageDisplay
 from .critical_difference import CriticalDifferenceDisplay as CriticalDifferenceDisplay
@@ -37,3 +38,7 @@ from .sites import (
     SiteForestDisplay as SiteForestDisplay,
 )
 from .tree import BradleyTerryTreeDisplay as BradleyTerryTreeDisplay
+from .validation import (
+    DecisionCurveDisplay as DecisionCurveDisplay,
+    SiteCalibrationDisplay as SiteCalibrationDisplay,
+)

@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike
 
 from holdsup.comparison.overview import behind_leader
 from holdsup.comparison.result import Comparison
-from holdsup.comparison.sizes import in_points
+from holdsup.inference.sizes import in_points
 from holdsup.plots.base import BLUE, GREY, INK, as_typed
 from holdsup.plots.result import ResultDisplay
 from holdsup.wording import confidence, number

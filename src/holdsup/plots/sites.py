@@ -1,12 +1,15 @@
 """Estimates site by site, and paired differences."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any, Self
 
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.lines import Line2D
+from matplotlib.ticker import LogLocator
 
+from holdsup.cards import Card, get_card
+from holdsup.details.validation import TITLES, Validation
 from holdsup.errors import InputError, check_choice
 from holdsup.inference.findings import Difference, Estimate, Findings
 from holdsup.plots.base import BLUE, GREY, INK, RED, Display, as_typed, label_inches, series_style
@@ -15,6 +18,7 @@ from holdsup.wording import confidence
 
 MOST_METHODS, MOST_SITES, MOST_ROWS = 8, 24, 45
 HEADLINE, POOLED = "Weighted mean", "All rows pooled"
+RANDOM, NEW_SITE = "Random-effects mean", "A new site (prediction)"
 
 
 def _headline(evidence: Findings) -> str:
@@ -48,11 +52,23 @@ def _label_rows(ax: Axes, labels: Sequence[str], title: str) -> None:
     ax.set_title(as_typed(title), fontsize=9, loc="left")
 
 
+def _as_ratios(ax: Axes, ends: np.ndarray) -> None:
+    """Half is as far from 1 as double. Close to 1 that makes no difference."""
+    least, most = np.fmin.reduce(ends, axis=None), np.fmax.reduce(ends, axis=None)
+    if least > 0 and most > 2 * least:
+        ax.set_xscale("log")
+        fine = (1, 1.5, 2, 3, 5, 7) if most < 12 * least else (1, 3) if most < 1e3 * least else (1,)
+        ax.xaxis.set_major_locator(LogLocator(subs=fine, numticks=99))
+        ax.xaxis.set_major_formatter("{x:g}")
+        ax.minorticks_off()
+
+
 class SiteForestDisplay(Display):
     """Each method's estimate and interval, in a row for each site.
 
     `values`, `low` and `high` are method × row. The last `n_summaries` rows are set apart.
-    `styles` numbers the methods' colours.
+    `styles` numbers the methods' colours. A line marks any `target`. The axis of a ratio is
+    `log`, unless that would lose a value of 0.
 
     Example:
         >>> import holdsup, pandas as pd
@@ -75,7 +91,10 @@ class SiteForestDisplay(Display):
         title: str = "",
         n_summaries: int = 0,
         styles: Sequence[int] | None = None,
+        target: float | None = None,
+        log: bool = False,
     ) -> None:
+        self.target, self.log = target, log
         self.methods, self.rows, self.label, self.title = methods, rows, label, title
         self.values, self.low, self.high = (np.asarray(x, float) for x in (values, low, high))
         self.n_summaries, self.styles = n_summaries, styles or range(len(methods))
@@ -110,39 +129,79 @@ class SiteForestDisplay(Display):
         for site in sites:
             check_choice("sites", site, evidence.sites)
 
-        def row(records: Sequence[Estimate]) -> dict[str | None, list[Estimate]]:
-            found = {(e.site, e.method): e for e in records if e.metric == metric}
-            places = [place for place in (*sites, None) if (place, methods[0]) in found]
-            return {place: [found[place, method] for method in methods] for place in places}
+        card, means = evidence.metrics[ids.index(metric)], evidence.headline_estimates
+        # A mean of distances from a target has no place on the axis of the values.
+        mean = {_headline(evidence): means} if card.target is None else {}
+        return cls._of_records(evidence, evidence.methods, card, methods, sites, mean).plot(ax)
 
-        by_site, mean = row(evidence.estimates), row(evidence.headline_estimates)[None]
-        rows = [by_site[site] for site in sites]
-        sizes = {site: max(e.n for e in by_site[site]) for site in sites}
-        names = [site + f" (n = {size:,})" * (size > 0) for site, size in sizes.items()]
-        if len(evidence.sites) > 1:
-            # A mean of distances from a target has no place on the axis of the values.
-            signed, pooled = evidence.metrics[ids.index(metric)].target is not None, by_site[None]
-            if not signed:
-                rows, names = [*rows, mean], [*names, _headline(evidence)]
-            if signed or not np.allclose(
-                [e.value for e in mean], [e.value for e in pooled], equal_nan=True
-            ):
-                rows, names = [*rows, pooled], [*names, POOLED]
-        numbers = np.transpose([[(e.value, e.low, e.high) for e in records] for records in rows])
+    @classmethod
+    def from_validation(
+        cls, validation: Validation, *, metric: str = "oe_ratio", ax: Axes | None = None
+    ) -> Self:
+        """Draw discrimination or calibration, for the 8 best models at the 24 largest sites.
+
+        Args:
+            validation: The `validation` of a comparison of probabilities.
+            metric: auc, oe_ratio, calibration_slope or calibration_intercept.
+            ax: The axes to draw on; by default those of a new figure.
+        """
+        check_choice("metric", metric, TITLES)
+        sizes = {e.site: e.n for e in reversed(validation.estimates)}
+        flagged = {record.site for record in validation.miscalibrated}
+        first = sorted(validation.sites, key=lambda site: (site not in flagged, -sizes[site]))
+        sites = [site for site in validation.sites if site in set(first[:MOST_SITES])]
+        methods, card = validation.methods[:MOST_METHODS], get_card(metric)
+        display = cls._of_records(validation, validation.styles, card, methods, sites, {})
+        display.label = display.label.replace(metric, TITLES[metric])
+        return display.plot(ax)
+
+    @classmethod
+    def _of_records(
+        cls,
+        found: Findings | Validation,
+        styles: Sequence[str],
+        card: Card,
+        methods: Sequence[str],
+        sites: Sequence[str],
+        means: Mapping[str, Sequence[Estimate]],
+    ) -> Self:
+        """`styles` are all methods, in the order of their colours."""
+        records = {(e.site, e.method): e for e in found.estimates if e.metric == card.id}
+        rows = []
+        for site in sites:
+            own = [records[site, method] for method in methods]
+            size = max(e.n for e in own)
+            rows.append(
+                (site + f" (n = {size:,})" * (size > 0), [(e.value, e.low, e.high) for e in own])
+            )
+        pooled = [e for (site, _), e in records.items() if site is None]
+        for name, each in {**means, POOLED: pooled}.items() if len(found.sites) > 1 else ():
+            by_method = {e.method: (e.value, e.low, e.high) for e in each if e.metric == card.id}
+            ends = [by_method[method] for method in methods]
+            repeated = len(rows) > len(sites) and np.allclose(
+                np.array(ends)[:, 0], np.array(rows[-1][1])[:, 0], equal_nan=True
+            )
+            rows += [(name, ends)] * (not repeated)
+        if effects := {r.method: r for r in found.random_effects if r.metric == card.id}:
+            own_effects, none = [effects.get(method) for method in methods], (np.nan,) * 3
+            rows.append((RANDOM, [(r.value, r.low, r.high) if r else none for r in own_effects]))
+            rows.append(
+                (NEW_SITE, [(r.value, r.new_low, r.new_high) if r else none for r in own_effects])
+            )
         return cls(
             methods,
-            names,
-            *numbers,
-            label=f"{metric}, with {confidence(evidence.alpha)} intervals",
+            [name for name, _ in rows],
+            *np.transpose([ends for _, ends in rows]),
+            label=f"{card.id}, with {confidence(found.alpha)} intervals",
             title=_cut(
-                (len(methods), len(evidence.methods), "methods"),
-                (len(sites), len(evidence.sites), "sites"),
+                (len(methods), len(found.methods), "methods"),
+                (len(sites), len(found.sites), "sites"),
             ),
             n_summaries=len(rows) - len(sites),
-            styles=[evidence.methods.index(m) for m in methods]
-            if len(evidence.methods) <= MOST_METHODS
-            else None,
-        ).plot(ax)
+            styles=[styles.index(m) for m in methods] if len(styles) <= MOST_METHODS else None,
+            target=card.target,
+            log=bool(card.target) and card.range == (0, None),
+        )
 
     def plot(self, ax: Axes | None = None) -> Self:
         n_methods, n_rows = self.values.shape
@@ -160,9 +219,13 @@ class SiteForestDisplay(Display):
         for row in np.flatnonzero(np.isnan(self.values).all(axis=0)).tolist():
             place = ax.get_yaxis_transform()
             ax.text(0.5, row, "undefined", transform=place, ha="center", va="center", color=GREY)
+        if self.target is not None:
+            ax.axvline(self.target, color=INK, linewidth=0.8, linestyle="--", zorder=1)
         if self.n_summaries:
             ax.axhline(n_rows - self.n_summaries - 0.5, color=INK, linewidth=0.8)
         _label_rows(ax, self.rows, self.title)
+        if self.log:
+            _as_ratios(ax, np.array([self.values, self.low, self.high]))
         ax.set_xlabel(as_typed(self.label))
         names = [as_typed(method) for method in self.methods]
         ax.legend(

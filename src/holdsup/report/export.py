@@ -32,6 +32,7 @@ _LATEX = str.maketrans(
         "≥": r"$\ge$",
         "−": "$-$",
         "±": r"$\pm$",
+        "²": "$^2$",
     }
     | {
         letter: f"$\\{name}$"
@@ -99,7 +100,7 @@ def to_csv(table: ReportTable) -> str:
     """Numbers keep every digit. The byte-order mark tells spreadsheets that it is UTF-8."""
     buffer = io.StringIO()
     csv.writer(buffer, lineterminator="\n").writerows(
-        map(spreadsheet_cell, row) for row in (table.columns, *table.rows)
+        map(spreadsheet_cell, row) for row in table.as_data()
     )
     text = buffer.getvalue()
     return text if text.isascii() else f"\ufeff{text}"
@@ -143,7 +144,7 @@ def possible_files(kind: str) -> list[str]:
     figures, tables = usual_figures.split(), [*usual_tables.split(), *numbered("scores", 100)]
     if KINDS[kind].resampled:
         figures += ["differences", *numbered("differences", 3), *numbered("forest", DRAWN_METRICS)]
-        tables += ["spread"]
+        tables += ["spread", "random-effects", "random-differences"]
     else:
         figures += ["critical-difference", "bayesian"]
     for detail in (detail for detail in DETAILS if kind in detail.kinds):

@@ -5,9 +5,15 @@ from functools import partial
 
 from holdsup import plots
 from holdsup.comparison.result import Comparison
-from holdsup.content import DRAWN_METRICS, Figure, ReportTable, Section, section
-from holdsup.inference.findings import ByDataset, Findings
+from holdsup.content import DRAWN_METRICS, Figure, ReportTable, Section, WithInterval, section
+from holdsup.inference.findings import ByDataset, Findings, RandomDifference, RandomEffect
 from holdsup.wording import confidence, listing, plural, preposition
+
+_SUMMARY = "At a typical site", "New site: low", "New site: high", "I² (%)", "Tau"
+_ON_RANDOM_EFFECTS = (
+    "Tau is the standard deviation between sites, and I² the share of their scatter that is not "
+    "sampling noise."
+)
 
 
 def findings_sections(result: Comparison) -> list[Section]:
@@ -30,9 +36,9 @@ def _estimates(evidence: Findings, unit: str) -> Iterator[Figure | ReportTable]:
     level = confidence(evidence.alpha)
     for index, card in enumerate(evidence.metrics[:DRAWN_METRICS], start=1):
         draw = partial(plots.SiteForestDisplay.from_evidence, evidence, metric=card.id)
+        overlap = " Overlap says little about a difference: see the paired ones."
         reading = (
-            f"Each estimate with its own {level} interval. Overlap says little about a "
-            "difference: see the paired ones."
+            f"Each estimate with its own {level} interval.{overlap * bool(evidence.differences)}"
         )
         yield Figure(f"forest-{index}", f"{card.id} by {unit}", reading, draw)
     measures = {card.id: evidence.headline_measure(card) for card in evidence.metrics}
@@ -88,7 +94,7 @@ def _estimates(evidence: Findings, unit: str) -> Iterator[Figure | ReportTable]:
         "New: low",
         "New: high",
     ]
-    reading = f"New is the {level} prediction interval for another {unit} like these."
+    reading = f"New is the {level} prediction interval for the true value at another {unit}."
     if not any(s.new_site_low == s.new_site_low for s in evidence.spreads):
         columns, rows, reading = columns[:-2], [row[:-2] for row in rows], ""
     yield ReportTable(
@@ -99,6 +105,19 @@ def _estimates(evidence: Findings, unit: str) -> Iterator[Figure | ReportTable]:
         reading=reading,
         folded=len(rows) > 10,
     )
+    rows = [[r.method, r.metric, *_summary(r), r.scale, r.sites] for r in evidence.random_effects]
+    yield ReportTable(
+        "random-effects",
+        "Random effects over the sites",
+        ["Method", "Metric", *_SUMMARY, "Scale of tau", "Sites"],
+        rows,
+        reading=f"{_ON_RANDOM_EFFECTS} The intervals are at {level}.",
+        folded=len(rows) > 12,
+    )
+
+
+def _summary(r: RandomEffect | RandomDifference) -> list:
+    return [WithInterval(r.value, r.low, r.high), r.new_low, r.new_high, 100 * r.i2, r.tau]
 
 
 def _differences(result: Comparison, evidence: Findings) -> Iterator[Figure | ReportTable]:
@@ -123,6 +142,18 @@ def _differences(result: Comparison, evidence: Findings) -> Iterator[Figure | Re
             partial(draw, pair=(a, b), metric=metric),
         )
     yield from _tables_of_differences(evidence, unit)
+    measures = {card.id: card.measure for card in evidence.metrics}
+    rows = [
+        [r.a, r.b, measures.get(r.metric, r.metric), *_summary(r), r.sites]
+        for r in evidence.random_differences
+    ]
+    yield ReportTable(
+        "random-differences",
+        "Random effects of A less B",
+        ["A", "B", "Metric", *_SUMMARY, "Sites"],
+        rows,
+        reading=f"{_ON_RANDOM_EFFECTS} Each interval is for its own pair.",
+    )
 
 
 def _tables_of_differences(evidence: Findings | ByDataset, unit: str) -> Iterator[ReportTable]:

@@ -8,12 +8,14 @@ from holdsup.comparison.read_as import direction
 from holdsup.comparison.result import Comparison
 from holdsup.declaring import as_list, column_of
 from holdsup.files import read_yaml
+from holdsup.inference.closed_band import DELONG
 from holdsup.inference.over_covariance import STEADY_FREEDOM
 from holdsup.inference.over_repeats import OF_IQMS
+from holdsup.inference.over_sites import RANDOM_EFFECTS
 from holdsup.inference.pairs import TESTS
 from holdsup.inference.scopes import HERE
 from holdsup.mcda.pooling import RAW_MEAN
-from holdsup.report.resampling_methods import on_draws
+from holdsup.report.resampling_methods import on_draws, on_random_effects
 from holdsup.wording import capital, count, listing, plural
 
 _AGGREGATIONS = {
@@ -72,10 +74,14 @@ _OF_CASES = (
 def methods_paragraph(result: Comparison) -> tuple[str, list[str]]:
     """The paragraph, and the references that it cites."""
     analysis = _on_scores(result) if result.evidence is None else on_draws(result, _family(result))
-    own = [detail.methods(part) for detail, part in result.details]
+    described = [(detail.methods(part), detail.methods_last) for detail, part in result.details]
+    own = [text for text, afterwards in described if not afterwards]
+    later = [*on_random_effects(result), *(text for text, afterwards in described if afterwards)]
     own += [note.brief or note.message for note in result.notes if note.code in _OF_CASES]
     text = " ".join(
-        filter(None, [*_opening(result), *own, *analysis, *_beyond(result), *_further(result)])
+        filter(
+            None, [*_opening(result), *own, *analysis, *_beyond(result), *later, *_further(result)]
+        )
     )
     references = read_yaml(Path(__file__).with_name("references.yaml"))
     return text, sorted(full for short, full in references.items() if short in text)
@@ -212,7 +218,8 @@ def _best_set(result: Comparison) -> Iterator[str]:
     if not result.deciding or result.deciding.untested:
         return
     rule = "one-sided tests with Bonferroni's correction"
-    if result.evidence and not result.over_datasets:
+    by_holm = result.over_datasets or result.deciding.test in (RANDOM_EFFECTS, DELONG)
+    if result.evidence and not by_holm:
         few = f" or, with under {STEADY_FREEDOM} degrees of freedom, by {rule}"
         rule = "its own one-sided max-t test" + few * bool(result.evidence.basis)
     yield (

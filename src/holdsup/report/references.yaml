@@ -44,3 +44,28 @@ Westfall and Young, 1993: >-
 Bradley and Terry, 1952: >-
   Bradley, R. A. and Terry, M. E. (1952). Rank analysis of incomplete block designs: I. The method
   of paired comparisons. Biometrika 39, 324-345.
+DeLong et al., 1988: >-
+  DeLong, E. R., DeLong, D. M. and Clarke-Pearson, D. L. (1988). Comparing the areas under two or
+  more correlated receiver operating characteristic curves: a nonparametric approach. Biometrics
+  44, 837-845.
+Donner and Zou, 2012: >-
+  Donner, A. and Zou, G. Y. (2012). Closed-form confidence intervals for functions of the normal
+  mean and standard deviation. Statistical Methods in Medical Research 21, 347-359.
+Harrell et al., 1982: >-
+  Harrell, F. E., Califf, R. M., Pryor, D. B., Lee, K. L. and Rosati, R. A. (1982). Evaluating the
+  yield of medical tests. JAMA 247, 2543-2546.
+Hartung and Knapp, 2001: >-
+  Hartung, J. and Knapp, G. (2001). On tests of the overall treatment effect in meta-analysis with
+  normally distributed responses. Statistics in Medicine 20, 1771-1782.
+Higgins et al., 2009: >-
+  Higgins, J. P. T., Thompson, S. G. and Spiegelhalter, D. J. (2009). A re-evaluation of
+  random-effects meta-analysis. Journal of the Royal Statistical Society A 172, 137-159.
+Kramer, 1956: >-
+  Kramer, C. Y. (1956). Extension of multiple range tests to group means with unequal numbers of
+  replications. Biometrics 12, 307-310.
+Vickers and Elkin, 2006: >-
+  Vickers, A. J. and Elkin, E. B. (2006). Decision curve analysis: a novel method for evaluating
+  prediction models. Medical Decision Making 26, 565-574.
+Viechtbauer, 2007: >-
+  Viechtbauer, W. (2007). Confidence intervals for the amount of heterogeneity in meta-analysis.
+  Statistics in Medicine 26, 37-52.

@@ -3,10 +3,13 @@
 from collections.abc import Iterator
 
 from holdsup.comparison.result import Comparison
+from holdsup.inference.closed_band import DELONG
 from holdsup.inference.findings import Findings
 from holdsup.inference.over_covariance import STEADY_FREEDOM
+from holdsup.inference.over_sites import RANDOM_EFFECTS
 from holdsup.wording import count, listing, plural
 
+_HOLM = "Holm's correction (Holm, 1979)"
 _SMALL_CELLS = {
     "lone_cases": "Sites with fewer than {} cases, in all as well as each, were left out.",
     "small_sites_pooled": "Sites below the minimum cell size of {} were pooled into one.",
@@ -24,18 +27,22 @@ def on_draws(result: Comparison, family: str) -> Iterator[str]:
     yield from _inputs(result)
     yield from _headline(result, evidence)
     yield _draws(result, evidence)
+    yield from (note.message for note in result.notes if note.code == "rows_in_time")
     tested = [record for record in evidence.differences if record.tested]
     if not tested:
         yield "No difference could be tested." * bool(evidence.differences)
         return
     by_site = evidence.reversals_tested
-    tests = listing(sorted({record.test.removesuffix(", max-t") for record in tested}))
+    tests = listing(sorted({record.test.rpartition(", ")[0] for record in tested}))
     families = (
         f"under step-down max-t (Westfall and Young, 1993) at the level {evidence.alpha:g}"
         + f", with the {plural(result.unit)} as a family of their own" * by_site
         if result.claims
         else f"as one family under a max-t band at the level {evidence.alpha:g}"
     )
+    if tests == DELONG:
+        tests += " (DeLong et al., 1988)"
+        families = families.replace("step-down max-t (Westfall and Young, 1993)", _HOLM)
     places = f"overall and for each {result.unit} " * by_site
     yield f"{family} compared {places}by {tests}, {families}."
     if untested := len(evidence.differences) - len(tested):
@@ -47,25 +54,54 @@ def on_draws(result: Comparison, family: str) -> Iterator[str]:
         )
 
 
+def on_random_effects(result: Comparison) -> Iterator[str]:
+    if not result.random_effects:
+        return
+    scales = {record.metric: record.scale for record in result.random_effects}
+    on = [
+        f"{listing(names)} on the {scale} scale"
+        for scale in ("logit", "log")
+        if (names := [metric for metric, own in scales.items() if own == scale])
+    ]
+    yield (
+        "The sites were summarized by random effects, fitted by restricted maximum likelihood"
+        + f" ({'; '.join(on)})" * bool(on)
+        + ", with Hartung-Knapp intervals (Hartung and Knapp, 2001), I² and prediction intervals "
+        "for the true value at a new site (Higgins et al., 2009). No interval was narrower than "
+        "the normal one, and for prediction the variance between sites was at least its standard "
+        "error at 0."
+    )
+    if result.claims and result.claims.beyond.test == RANDOM_EFFECTS:
+        yield (
+            "Claims about other sites came from the same model for each pair's differences, with "
+            f"{_HOLM}. They had to hold also at the upper 95% limit of the variance between sites "
+            "(Viechtbauer, 2007)."
+        )
+
+
 def _on_covariance(result: Comparison, evidence: Findings, family: str) -> Iterator[str]:
     yield evidence.basis
     if not result.claims or not (test := result.claims.here.test):
         return
-    holm = "Holm's correction (Holm, 1979)"
     yield (
         f"{family} compared by a {test} at a family-wise level of {evidence.alpha:g}: by step-down "
         f"max-t (Westfall and Young, 1993) on {evidence.n_draws:,} normal draws from the "
-        f"covariance, or with {holm} where that had under {STEADY_FREEDOM} degrees of freedom."
+        f"covariance, or with {_HOLM} where that had under {STEADY_FREEDOM} degrees of freedom."
     )
     if evidence.reversals_tested:
-        yield f"The pairs for each {result.unit} were a family of their own, with {holm}."
+        yield f"The pairs for each {result.unit} were a family of their own, with {_HOLM}."
 
 
 def _inputs(result: Comparison) -> Iterator[str]:
     settings = result.settings
     if levels := settings.get("levels"):
         yield f"All forecasts were scored on the same {count(len(levels), 'quantile level')}."
-    if (positive := settings.get("positive_class")) is not None:
+    if event := settings.get("event_col"):
+        yield (
+            f"A time ended in the event where {event} was {settings['positive_class']}, and was "
+            "otherwise censored. The concordance is Harrell's (Harrell et al., 1982)."
+        )
+    elif (positive := settings.get("positive_class")) is not None:
         yield f"The positive class was {positive}."
     if (cut := settings.get("cut_at", settings.get("threshold"))) is not None:
         yield f"Scores of {cut:g} or more counted as positive."

@@ -42,7 +42,7 @@ def sections(result: Comparison) -> list[Section]:
             "The dot is the rank and the bar the ranks that the evidence allows; blue bars could "
             "be best.",
         ),
-        tables.ranking(result),
+        len(result.ranking) > 1 and tables.ranking(result),
         tables.leaderboard(result),
         tables.exceptions(result),
     ]

@@ -23,7 +23,7 @@ class HalfSamples(JointDraws):
 
     test = "paired half-samples"
     weighted_by = ("samples",)
-    sampled_sites = False
+    no_sample = "since the bands are of one dataset"
 
     def __init__(
         self,

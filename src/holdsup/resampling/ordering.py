@@ -57,8 +57,9 @@ def _row_hashes(data: Items) -> Hashes:
     truth, classes = data.truth, _column_keys(len(data.truth.classes) + 1)
     known = truth.values if truth.codes is None else truth.codes
     base = _mix(_bits(np.zeros(len(data)) if known is None else known))
-    if data.weight is not None:
-        base = _mix(base ^ _bits(data.weight))
+    for further in data.weight, truth.times:
+        if further is not None:
+            base = _mix(base ^ _bits(further))
     # A sum over the models ignores their order, but also which of them said what. So each
     # model gets a key from its own content, and the rows are hashed again with those keys.
     rough = base.copy()

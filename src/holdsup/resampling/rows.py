@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
-from itertools import combinations, compress
+from itertools import combinations, compress, product
 from typing import Any, Self
 
 import numpy as np
@@ -14,6 +14,7 @@ from holdsup.errors import Note
 from holdsup.inference.draws import FEW, Resample
 from holdsup.inference.intervals import trials_like
 from holdsup.items import Items
+from holdsup.metrics.closed_form import Measured, measured
 from holdsup.metrics.formula import Formula, Metric, Scorer, mean_score
 from holdsup.metrics.sums import ONCE, Rows
 from holdsup.metrics.support import FEWEST_EVENTS, short_of_events, support, why_undefined
@@ -25,7 +26,7 @@ from holdsup.resampling.permutation import Swaps
 from holdsup.resampling.shared_cases import GROUPS, ItemDraws
 from holdsup.resampling.skips import charged
 from holdsup.resampling.workers import run_draws
-from holdsup.wording import count, listing
+from holdsup.wording import capital, count, listing, plural, preposition
 
 SCORED_ROWS = 500_000_000
 _FEW_FOR_LOSSES = 6
@@ -37,7 +38,7 @@ _DRAWN_AT_ONCE = 2**25
 
 
 @dataclass(frozen=True, eq=False)
-class _Measured:
+class _Scored:
     """One model on one set of cases. Arrays run over the layout's sites, then all rows."""
 
     scorer: Scorer
@@ -53,7 +54,7 @@ class _Measured:
     reasons: dict[tuple[int, int], str]
 
 
-def _measure(rows: Rows, formulas: Sequence[Formula], clustered: bool) -> _Measured:
+def _measure(rows: Rows, formulas: Sequence[Formula], clustered: bool) -> _Scored:
     scorer = Scorer(rows, formulas)
     values, site = scorer(ONCE)[..., 0], rows.site
 
@@ -62,7 +63,7 @@ def _measure(rows: Rows, formulas: Sequence[Formula], clustered: bool) -> _Measu
         return np.append(by_site, by_site.sum())
 
     row_units = support(rows, formulas, clustered=False)
-    return _Measured(
+    return _Scored(
         scorer,
         values,
         total(None),
@@ -80,8 +81,8 @@ def _measure(rows: Rows, formulas: Sequence[Formula], clustered: bool) -> _Measu
     )
 
 
-def _stack(name: str, measured: Sequence[_Measured], sites: Ints) -> Any:
-    return np.stack([getattr(item, name)[sites] for item in measured])
+def _stack(name: str, scored: Sequence[_Scored], sites: Ints) -> Any:
+    return np.stack([getattr(item, name)[sites] for item in scored])
 
 
 class RowBootstrap(ItemDraws):
@@ -103,9 +104,11 @@ class RowBootstrap(ItemDraws):
         self._and_overall = np.r_[layout.place, len(layout.place)]
         self._threadsafe = all(metric.compiled for metric in metrics)
         self._ratios = np.array([formula.denominator is not None for formula in self.formulas])
+        self._widening = np.array([items.widening.get(m.widened_as, 1.0) for m in metrics])
+        self._closed: dict[tuple[int, Formula, bool], Measured] = {}
         self._measure_all()
-        self._draws: dict[_Measured, Floats] = {}
-        self._influence: dict[_Measured, Floats] = {}
+        self._draws: dict[_Scored, Floats] = {}
+        self._influence: dict[_Scored, Floats] = {}
         self.units = float(layout.strata[-1]), items.noun if items.cluster is None else "groups"
         self._draw(self._own)
         own = self._sample(self._own, drawn=True)
@@ -124,7 +127,7 @@ class RowBootstrap(ItemDraws):
             short = _stack("short_of_events", self._all, self._and_overall)
             short &= _stack("sizes", self._all, self._and_overall)[..., None] > 0
             permuted = (few & ~short)[:, :-1].any(axis=(0, 2))
-            self.notes += _small_site_notes(items.sites, metrics, permuted, short.any(axis=0))
+            self.notes += _small_site_notes(items, metrics, permuted, short.any(axis=0))
 
     def _like(self, options: Drawing) -> Self:
         return type(self)(self.items, self._metrics, options, charge=self._charge)
@@ -133,6 +136,27 @@ class RowBootstrap(ItemDraws):
     def alone(self) -> Resample:
         # A skewed mean's interval needs the shape of the pooled draws, not only their spread.
         return replace(self.by_site, ratios=self._ratios | np.asarray(self.by_site.skewed))
+
+    def closed_form(self, method: int, metric: Metric, pooled: bool = False) -> Measured:
+        """At the sites, in the data's order, or for all rows together."""
+        key, items = (method, metric.formula, pooled), self.items
+        if key not in self._closed:
+            rows = self.layout.rows(method, items.cases_of(method))
+            clustered, widening = (
+                items.cluster is not None,
+                items.widening.get(metric.widened_as, 1.0),
+            )
+            found = measured(rows, metric, clustered, self.options.alpha, widening, pooled)
+            self._closed[key] = found if pooled else found.at(self.layout.place)
+        return self._closed[key]
+
+    def closed_forms(self) -> Floats:
+        found = np.full((2, *self.by_site.values.shape), np.nan)
+        for (k, metric), m in product(enumerate(self._metrics), range(len(self.methods))):
+            if metric.formula.influence and self.items.truth.binary:
+                own = self.closed_form(m, metric)
+                found[:, m, :, k] = own.errors, own.trials
+        return found
 
     def _measure_all(self) -> None:
         """Each model once for each set of cases that it is compared on."""
@@ -146,19 +170,19 @@ class RowBootstrap(ItemDraws):
             SCORED_ROWS,
             "Compare fewer models, or keep only the cases that all of them predict.",
         )
-        measured = {
+        scored = {
             (m, key): _measure(
                 self.layout.rows(m, items.cases_of(*pair)), self.formulas, items.cluster is not None
             )
             for (m, key), pair in tasks.items()
         }
-        self._all, self._own = list(measured.values()), [measured[m, keys[m, m]] for m in methods]
-        self._shared = {pair: [measured[m, keys[pair]] for m in pair] for pair in differing}
+        self._all, self._own = list(scored.values()), [scored[m, keys[m, m]] for m in methods]
+        self._shared = {pair: [scored[m, keys[pair]] for m in pair] for pair in differing}
 
-    def _of_pair(self, a: int, b: int) -> list[_Measured]:
+    def _of_pair(self, a: int, b: int) -> list[_Scored]:
         return self._shared.get((a, b), [self._own[a], self._own[b]])
 
-    def _draw(self, wanted: Sequence[_Measured], first_pair: int = 0) -> None:
+    def _draw(self, wanted: Sequence[_Scored], first_pair: int = 0) -> None:
         """Draw these and, as far as there is room, what the pairs from this one on will need."""
         options = self.options
         kept = {item: self._draws[item].copy() for item in self._own if item in self._draws}
@@ -172,7 +196,7 @@ class RowBootstrap(ItemDraws):
         self._draws |= zip(batch, draws, strict=True)
         self._influence |= zip(batch, self._left_out(batch), strict=True)
 
-    def _left_out(self, batch: Sequence[_Measured]) -> list[Floats]:
+    def _left_out(self, batch: Sequence[_Scored]) -> list[Floats]:
         """By how much each value falls without each group of units. No pair, no need."""
         units, parts = int(self.layout.strata[-1]), []
         for start in range(0, min(GROUPS, units) if self.pairs else 1, LANES):
@@ -182,11 +206,21 @@ class RowBootstrap(ItemDraws):
             parts.append([item.values[..., None] - item.scorer(counts) for item in batch])
         return [np.nan_to_num(np.concatenate(own, axis=-1)) for own in zip(*parts, strict=True)]
 
+    def pair(self, a: int, b: int) -> Resample:
+        pair, widening = super().pair(a, b), self.items.widening
+        if not widening:
+            return pair
+        factor = widening["differences"] / self._widening
+        pooled = pair.pooled and replace(
+            pair.pooled, widening=factor * np.asarray(pair.pooled.widening)
+        )
+        return replace(pair, widening=factor * np.asarray(pair.widening), pooled=pooled)
+
     def on_shared_cases(self, a: int, b: int, drawn: bool) -> Resample:
-        measured = self._shared[a, b]
-        if drawn and not all(item in self._draws for item in measured):
-            self._draw(measured, self.pairs.index((a, b)))
-        return self._sample(measured, drawn)
+        scored = self._shared[a, b]
+        if drawn and not all(item in self._draws for item in scored):
+            self._draw(scored, self.pairs.index((a, b)))
+        return self._sample(scored, drawn)
 
     def charged(self, a: int, b: int) -> Iterator[Resample]:
         items, clustered = self.items, self.items.cluster is not None
@@ -197,47 +231,46 @@ class RowBootstrap(ItemDraws):
                 own = _measure(layout.rows(0, items.cases_of(rival)), self.formulas, clustered)
                 yield self._sample([own, self._own[rival]][:: 1 if model == a else -1], drawn=False)
 
-    def _at(self, measured: Sequence[_Measured], sites: Ints, drawn: bool) -> Resample:
+    def _at(self, scored: Sequence[_Scored], sites: Ints, drawn: bool) -> Resample:
         position = {site: index for index, site in enumerate(sites.tolist())}
-        values = _stack("values", measured, sites)
+        values = _stack("values", scored, sites)
         return Resample(
             values,
-            np.stack([self._draws[item][sites] for item in measured])
-            if drawn
-            else values[..., None],
-            _stack("sizes", measured, sites),
-            _stack("events", measured, sites) if self.items.truth.binary else None,
-            _stack("mass", measured, sites),
-            _stack("units", measured, sites) - 1,
-            bias=_stack("bias", measured, sites),
-            influence=np.stack([self._influence[item][sites] for item in measured])
+            np.stack([self._draws[item][sites] for item in scored]) if drawn else values[..., None],
+            _stack("sizes", scored, sites),
+            _stack("events", scored, sites) if self.items.truth.binary else None,
+            _stack("mass", scored, sites),
+            _stack("units", scored, sites) - 1,
+            widening=self._widening,
+            bias=_stack("bias", scored, sites),
+            influence=np.stack([self._influence[item][sites] for item in scored])
             if drawn
             else None,
             skewed=[formula.skewed for formula in self.formulas],
             reasons={
                 (m, position[s], k): reason
-                for m, item in enumerate(measured)
+                for m, item in enumerate(scored)
                 for (s, k), reason in item.reasons.items()
                 if s in position
             },
         )
 
-    def _sample(self, measured: Sequence[_Measured], drawn: bool) -> Resample:
+    def _sample(self, scored: Sequence[_Scored], drawn: bool) -> Resample:
         """By site, with all rows together."""
-        by_site = self._at(measured, self.layout.place, drawn)
-        pooled = self._at(measured, self._and_overall[-1:], drawn)
+        by_site = self._at(scored, self.layout.place, drawn)
+        pooled = self._at(scored, self._and_overall[-1:], drawn)
         if self.independent_sites:
             # Resampling within sites costs a degree of freedom for each of them.
-            units = _stack("all_units", measured, self.layout.place)[..., None]
+            units = _stack("all_units", scored, self.layout.place)[..., None]
             kept = ratio(np.maximum(units - 1, 0).sum(axis=1), units.sum(axis=1) - 1, 1.0)[:, None]
             on_rows = np.array([formula.rests_on == "rows" for formula in self.formulas])
             within = np.minimum(
                 by_site.site_freedom.sum(axis=1, keepdims=True), pooled.site_freedom
             )
             freedom = np.where(on_rows, within, pooled.site_freedom * np.minimum(kept, 1))
-            thin = replace(pooled, freedom=freedom)
+            thin = replace(pooled, freedom=freedom, widening=1.0)
             wanted = np.sqrt(ratio(pooled.site_freedom + 1, freedom, 1.0))
-            pooled = replace(thin, widening=wanted / thin.stretch)
+            pooled = replace(thin, widening=wanted / thin.stretch * self._widening)
         return replace(by_site, pooled=pooled, ratios=self._ratios)
 
     def _trials(self, sample: Resample, sites: Ints) -> Floats:
@@ -252,11 +285,11 @@ class RowBootstrap(ItemDraws):
         trials = np.where(_stack("short_of_events", self._own, sites), 0, trials)
         bounded = ~np.isnan(sample.values) & [card.bounded for card in self.cards]
         # No quantity between 0 and 1 varies more than a coin does.
-        return np.where(bounded, np.maximum(trials, units), np.nan)
+        return np.where(bounded, np.maximum(trials, units / self._widening**2), np.nan)
 
-    def _few(self, measured: Sequence[_Measured]) -> Any:
+    def _few(self, scored: Sequence[_Scored]) -> Any:
         """Model × (site, then all rows) × metric. All rows count only if they are the headline."""
-        defined = ~np.isnan(_stack("values", measured, self._and_overall))
+        defined = ~np.isnan(_stack("values", scored, self._and_overall))
         defined[:, -1] &= self._ratios
         # Swaps take a rare large loss for either model's, so Student's t errs less, once there are
         # enough units for the draws to have tails.
@@ -266,7 +299,7 @@ class RowBootstrap(ItemDraws):
             for card in self.cards
         ]
         most = np.where(losses, _FEW_FOR_LOSSES, FEW)
-        small = defined & (_stack("units", measured, self._and_overall) <= most)
+        small = defined & (_stack("units", scored, self._and_overall) <= most)
         if not self.independent_sites:
             # Swaps and resamples are drawn apart, and cannot be mixed among sites that share units.
             small[:, :-1] = defined[:, :-1] & small[:, :-1].any(axis=(0, 1))
@@ -297,30 +330,33 @@ def _resampled(layout: Layout) -> str:
     what = data.noun if data.cluster is None else f"whole groups of rows by {data.cluster_name}"
     if len(data.sites) == 1:
         return what
-    return f"{what} within each site" if layout.sites_apart else f"{what}, jointly across sites"
+    if layout.sites_apart:
+        return f"{what} within each {data.site_noun}"
+    return f"{what}, jointly across {plural(data.site_noun)}"
 
 
 def _undefined_notes(data: Items, by_site: Resample, metrics: Sequence[Metric]) -> list[Note]:
-    notes = []
+    notes, at, others = [], preposition(data.site_noun), plural(data.site_noun)
     places: dict[tuple[int, str], dict[str, None]] = {}
     for (m, s, k), reason in sorted(by_site.reasons.items()):
         if by_site.cases[m, s]:
             own = f" for {data.methods[m]}" if reason.startswith("no predicted") else ""
             places.setdefault((k, reason + own), {})[data.sites[s]] = None
     for (k, reason), sites in places.items():
-        message = f"{metrics[k].card.id} is undefined at {listing(sites)}: {reason}."
-        uses = "pools all rows" if metrics[k].formula.denominator else "uses the other sites"
+        message = f"{metrics[k].card.id} is undefined {at} {listing(sites)}: {reason}."
+        uses = "pools all rows" if metrics[k].formula.denominator else f"uses the other {others}"
         notes.append(Note("undefined_metric", f"{message} The headline {uses}."))
     return notes
 
 
 def _small_site_notes(
-    sites: Sequence[str], metrics: Sequence[Metric], permuted: Any, untested: Any
+    data: Items, metrics: Sequence[Metric], permuted: Any, untested: Any
 ) -> Iterator[Note]:
     """`permuted` marks sites, and `untested` is (sites + 1) × metrics."""
 
     def at(marked: Bools) -> str:
-        return f"At {count(int(marked.sum()), 'site')} ({listing(compress(sites, marked))})"
+        sites, names = count(int(marked.sum()), data.site_noun), compress(data.sites, marked)
+        return f"{capital(preposition(data.site_noun))} {sites} ({listing(names)})"
 
     if permuted.any():
         yield Note(

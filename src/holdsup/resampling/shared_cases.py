@@ -46,7 +46,7 @@ class ItemDraws(JointDraws, ABC):
         if not (more and compiled) or (scored + _HELD_COST * held) * more > _CHEAP:
             return None
         other = self._like(replace(self.options, n_draws=more))
-        other.resampled, other.sampled_sites = self.resampled, self.sampled_sites
+        other.resampled, other.no_sample = self.resampled, self.no_sample
         return other
 
     def _like(self, options: Drawing) -> Self:

@@ -188,7 +188,7 @@ def _value_column(table: Table, columns: OutputColumns, used: Sequence[str | Non
     if value := table.column(columns.value) if columns.value else first_of(table, _VALUE):
         return value
     used = [*used, *_describing(table, columns)]
-    numeric = [name for name in _named(table) if name not in used and _is_numeric(table, name)]
+    numeric = [name for name in _named(table) if name not in used and table.is_numeric(name)]
     if len(numeric) != 1:
         raise InputError(
             f"{table.name}: cannot tell which column holds the values. Name one of "
@@ -197,12 +197,6 @@ def _value_column(table: Table, columns: OutputColumns, used: Sequence[str | Non
             ".",
         )
     return numeric[0]
-
-
-def _is_numeric(table: Table, name: str) -> bool:
-    """As `Table.is_numeric`, without spelling out millions of floats."""
-    column = table.frame[name]
-    return bool(column.notna().any()) if column.dtype.kind == "f" else table.is_numeric(name)
 
 
 def _side_by_side(

@@ -36,6 +36,7 @@ _GROUPED = {
     ",": re.compile(r"[1-9]\d{0,2}(\.\d{3})+(,\d*)?"),
 }
 _DAY_AND_MONTH = re.compile(r"(\d{1,2})([./-])(\d{1,2})\2(\d{4}|\d{2})\b")
+_ISO_DAY = r"[12]\d{3}-\d\d-\d\d"
 _WEEK = re.compile(r"(\d{4})-?W(\d\d?)", re.IGNORECASE)
 
 
@@ -214,9 +215,12 @@ def to_dates(labels: np.ndarray) -> np.ndarray:
     """A column of text as datetime64. Whether the day comes first is decided for the column."""
     codes, distinct = pd.factorize(labels)
     day_first = _day_comes_first(list(distinct))
-    dates = np.full(len(distinct), np.datetime64("NaT", "s"))
-    for index, text in enumerate(distinct):
-        if is_missing(text):
+    # All at once where that is sure, since a million distinct times take minutes one by one.
+    iso = pd.Series(distinct, dtype="string").where(lambda text: text.str.match(_ISO_DAY))
+    dates = pd.to_datetime(iso, format="ISO8601", utc=True, errors="coerce").dt.tz_localize(None)
+    dates = dates.to_numpy().astype("datetime64[s]")
+    for index in np.flatnonzero(np.isnat(dates)):
+        if is_missing(text := distinct[index]):
             continue
         if week := _WEEK.fullmatch(text):
             dates[index] = _monday(text, int(week[1]), int(week[2]))

@@ -150,6 +150,8 @@ class Table:
 
     def is_numeric(self, name: str, looks: Callable[[str], bool] = cells.is_number) -> bool:
         """Whether most of a column's first filled cells look like numbers."""
+        if looks is cells.is_number and (column := self.frame[self.column(name)]).dtype.kind == "f":
+            return bool(column.notna().any())
         filled = [text for text in self.codes(name)[1][:2000] if not cells.is_missing(text)]
         return 2 * sum(map(looks, filled)) > len(filled)
 

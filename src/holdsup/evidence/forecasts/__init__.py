@@ -63,7 +63,7 @@ class ForecastEvidence:
         if self._options.independent:
             draws.resampled += ", which were declared independent"
         # A score has the scale of its location's series, so a range for a new one says nothing.
-        draws.sampled_sites = False
+        draws.no_sample = "since the locations differ in scale"
         return Estimates.of_draws(draws, self._composite, by_skill=True)
 
     def details(self, estimates: Estimates, claims: Claims) -> dict[str, Any]:

@@ -9,24 +9,31 @@ import numpy as np
 
 from holdsup import limits
 from holdsup.details.curves import curves_of
+from holdsup.details.decisions import decision_curves_of
 from holdsup.details.prevalence import sweep_prevalence
 from holdsup.errors import InputError
 from holdsup.evidence.advice import with_whole_advice
 from holdsup.evidence.choices import composite_of, user_cards
+from holdsup.evidence.predictions.calibration import MEASURES, validation_of
+from holdsup.evidence.predictions.course import along_of
+from holdsup.evidence.predictions.groups import RATES, gaps_of
 from holdsup.evidence.predictions.reading import Predictions, read_predictions
 from holdsup.evidence.predictions.small_sites import check_pooling, with_least_cases
+from holdsup.evidence.predictions.survival import refuse_times_as_risks
+from holdsup.evidence.predictions.timeline import with_blocks
 from holdsup.inference.claims import Claims
 from holdsup.inference.estimates import Estimates
 from holdsup.metrics.choice import choose_metrics
 from holdsup.metrics.encoding import cut_at
 from holdsup.metrics.formula import Metric
 from holdsup.options import PredictionOptions
+from holdsup.resampling.delong import DeLong
 from holdsup.resampling.rows import RowBootstrap
 from holdsup.resampling.skips import all_charged
 from holdsup.tables.cells import as_text
 from holdsup.tables.reading import read_each
 from holdsup.tables.table import Table
-from holdsup.wording import listing
+from holdsup.wording import listing, plural
 
 SITES_BY_CLASSES = 200_000
 
@@ -45,7 +52,11 @@ class PredictionEvidence:
         read, self._metrics = with_whole_advice(partial(_read, tables), options)
         self._options, self.origins, self._given = options, read.origins, read.items
         self._composite = composite_of(options, [metric.card for metric in self._metrics])
-        self._items = items = with_least_cases(read.items, options.min_cell)
+        self._axis, items = read.axis, read.items
+        if read.axis and read.axis.moments is not None and read.clusters_named is not None:
+            described = [*MEASURES.values(), *RATES.values()] * items.truth.binary
+            items = with_blocks(items, read.axis, self._metrics, described, read.clusters_named)
+        self._items = items = with_least_cases(items, options.min_cell)
         takes = {metric.formula.takes for metric in self._metrics}
         if takes & {"labels", "scores", "probabilities"}:
             size = len(items.sites) * len(items.truth.classes)
@@ -62,8 +73,10 @@ class PredictionEvidence:
         }
 
     def estimate(self) -> Estimates:
-        draws = RowBootstrap(self._items, self._metrics, self._options, charge=True)
-        self._layout = draws.layout
+        resampler = DeLong if self._options.test.casefold() == "delong" else RowBootstrap
+        self._draws = draws = resampler(self._items, self._metrics, self._options, charge=True)
+        if self._axis:
+            draws.no_sample = f"since the {plural(self._axis.unit)} are ordered, and no sample"
         if np.isnan(draws.by_site.values).all():
             several = len(draws.sites) > 1
             raise InputError(
@@ -84,9 +97,20 @@ class PredictionEvidence:
         return estimates.held_to(Estimates.of_draws(charged, self._composite))
 
     def details(self, estimates: Estimates, claims: Claims) -> dict[str, Any]:
-        assert claims.findings is not None
-        check_pooling(self._given, self._metrics, claims.findings)
-        return {
-            "curves": curves_of(self._layout),
-            "prevalence": sweep_prevalence(self._layout, self._metrics, self._options.min_cell),
+        findings, draws = claims.findings, self._draws
+        assert findings is not None
+        check_pooling(self._given, self._metrics, findings)
+        found: dict[str, Any] = {
+            "gaps": gaps_of(draws, findings, estimates.order, self._options.threshold)
+        }
+        if self._axis:
+            found["along"] = along_of(estimates, findings, self._axis)
+        if self._items.truth.times is not None:
+            refuse_times_as_risks(findings, ":" in str(self._options.metrics))
+            return found
+        return found | {
+            "validation": validation_of(draws, findings, estimates.order),
+            "decisions": decision_curves_of(draws.layout, estimates.order),
+            "curves": curves_of(draws.layout),
+            "prevalence": sweep_prevalence(draws.layout, self._metrics, self._options.min_cell),
         }

@@ -14,12 +14,14 @@ from holdsup.evidence.case_files import FILE, Wanted, table_of_cases
 from holdsup.evidence.classes import cells_of
 from holdsup.evidence.dependence import named_clusters, with_dependence
 from holdsup.evidence.predictions import layouts
+from holdsup.evidence.predictions.axis import Axis, cut_along, values_along
 from holdsup.evidence.predictions.models import (
     NamedValues,
     kept_models,
     long_outputs,
     wide_outputs,
 )
+from holdsup.evidence.predictions.survival import survival_truth
 from holdsup.evidence.roles import recorded, roles_of
 from holdsup.evidence.splits import held_out
 from holdsup.items import Items, ModelOutput, Truth
@@ -60,6 +62,9 @@ class Predictions:
     items: Items
     origins: tuple[Origin, ...]
     settings: dict[str, Any]
+    axis: Axis | None
+    clusters_named: bool | None
+    """None if the rows were declared independent."""
 
 
 def _columns(table: Table, names: Columns) -> list[str]:
@@ -118,9 +123,9 @@ def _refuse_copies(table: Table) -> None:
 
 
 def _usable(
-    table: Table, truth: str | None, weight: str | None, keep: Sequence[str], notes: list[Note]
+    table: Table, truths: Sequence[str], weight: str | None, keep: Sequence[str], notes: list[Note]
 ) -> Table:
-    if truth is not None:
+    for truth in truths:
         if (values := cells_of(table, truth)).dtype != object:
             refuse_coded_gaps(table, truth, values, keep)
         table = without(table, pd.isna(values), f"no {truth!r}", notes)
@@ -183,8 +188,9 @@ def _stray_labels(outputs: Mapping[str, ModelOutput], truth: Truth) -> Iterator[
 
 
 def _wanted(options: PredictionOptions) -> Wanted:
-    values = as_list([options.truth, options.sample_weight])
-    labels = as_list([*as_list(options.site), *as_list(options.cluster), options.model_col])
+    values = as_list([options.truth, options.event_col, options.sample_weight])
+    named = *as_list(options.site), *as_list(options.cluster), options.model_col, options.along
+    labels = as_list(list(named))
     keys = as_list(options.case_col)
     return Wanted(options.predictions, values, labels, keys, options.method_from_filename)
 
@@ -241,9 +247,9 @@ def read_predictions(tables: Sequence[Table], options: PredictionOptions) -> Pre
     """
     wanted, keep = _wanted(options), as_list(options.keep)
     table, options = tidied("sites", table_of_cases(tables, wanted), options)
-    truth, weight = (
+    truth, event, weight, along = (
         None if name is None else table.column(name)
-        for name in (options.truth, options.sample_weight)
+        for name in (options.truth, options.event_col, options.sample_weight, options.along)
     )
     independent = named_clusters(table, options.cluster) == []
     sites, clusters, case_columns, models = (
@@ -261,7 +267,7 @@ def read_predictions(tables: Sequence[Table], options: PredictionOptions) -> Pre
         models = [FILE]
     else:
         _refuse_copies(table)
-    fixed = [name for name in (truth, weight, *clusters) if name is not None]
+    fixed = [name for name in (truth, event, weight, along, *clusters) if name is not None]
     used, predicted = [*fixed, *sites, *models, *case_columns], wanted.predicted(table)
     if models and used.count(models[0]) > 1:
         raise InputError(f"{models[0]!r} names the models and has a second job. Check the options.")
@@ -278,7 +284,9 @@ def read_predictions(tables: Sequence[Table], options: PredictionOptions) -> Pre
             raise layouts.unpaired(table, models[0], sites, taken)
         table, case_columns = paired
         used += case_columns
-    table = with_unknown(_usable(table, truth, weight, keep, notes), sites, notes)
+    table = with_unknown(_usable(table, as_list([truth, event]), weight, keep, notes), sites, notes)
+    if along:
+        table = without(table, pd.isna(values_along(table, along, options)), f"no {along!r}", notes)
 
     cases, model = table, np.zeros(len(table), dtype=np.int64)
     if models:
@@ -288,7 +296,15 @@ def read_predictions(tables: Sequence[Table], options: PredictionOptions) -> Pre
         case = _cases(table, model, [*sites, *case_columns], fixed)
         cases = table.take(first_rows(case)) if models else table
     site_codes, site_names = _sites(cases, sites)
-    known, asked = _truth(cases, truth, options.pos_label), options.predictions
+    axis, asked, further = None, options.predictions, {}
+    if along:
+        values, crossed = values_along(cases, along, options), site_names if sites else None
+        axis, site_codes, site_names = cut_along(along, values, site_codes, crossed, options)
+        further = {"along": along, "every": axis.every, "unit": axis.unit}
+    if truth and event:
+        known, further["positive_class"] = survival_truth(cases, truth, event, options.pos_label)
+    else:
+        known = _truth(cases, truth, options.pos_label)
     given = (
         long_outputs(table, asked, known, used, model, names, case, notes)
         if models
@@ -306,14 +322,19 @@ def read_predictions(tables: Sequence[Table], options: PredictionOptions) -> Pre
         None if weight is None else finite_numbers(cases, weight),
         filled_keys(cases, clusters) if clusters else None,
         listing(clusters),
+        site_noun=axis.unit if axis else "site",
         notes=(*table.notes, *notes),
     )
     found: dict[str, str] = {}
     if not (clusters or independent):
         free = [c for c in table.columns if c not in (*fixed, *sites, *models, *predicted)]
+        free = _of_the_case(table, free, case) if models else free
+        # Along time, the blocks are the axis's to make. Rows of one moment may still be a group.
+        in_time = axis is not None and axis.moments is not None
         items, found = with_dependence(
-            items, cases, _of_the_case(table, free, case) if models else free
+            items, cases, [*free, *as_list(along) * in_time], timed=not in_time
         )
+        found.pop(along or "", None)
     heads = [c for c in predicted if c in outputs]
     left_out = [c for p in as_list(options.exclude) for c in matches(p, predicted)]
     roles = roles_of(
@@ -321,6 +342,8 @@ def read_predictions(tables: Sequence[Table], options: PredictionOptions) -> Pre
         method=models,
         site=sites,
         truth=[truth],
+        event=[event],
+        along=[along],
         weight=[weight],
         cluster=clusters,
         case=case_columns,
@@ -331,4 +354,6 @@ def read_predictions(tables: Sequence[Table], options: PredictionOptions) -> Pre
     settings["roles"] |= {
         column: role for column, role in found.items() if column in settings["roles"]
     }
-    return Predictions(items, table.origins, settings)
+    return Predictions(
+        items, table.origins, settings | further, axis, None if independent else bool(clusters)
+    )

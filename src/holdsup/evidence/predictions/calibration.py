@@ -1,0 +1,107 @@
+"""Discrimination and calibration at each site, from standard errors that need no resampling."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from itertools import product
+from typing import Any
+
+import numpy as np
+
+from holdsup.arrays import Ints
+from holdsup.cards import get_card
+from holdsup.details.curves import gives_probabilities
+from holdsup.details.validation import TESTED, TITLES, Miscalibration, Validation
+from holdsup.inference.findings import Estimate, Findings, RandomEffect
+from holdsup.inference.multiple import holm
+from holdsup.inference.random_effects import AtSites, summaries
+from holdsup.metrics.closed_form import Measured
+from holdsup.metrics.formula import Metric
+from holdsup.metrics.registry import formula_of
+from holdsup.metrics.support import FEWEST_EVENTS, why_undefined
+from holdsup.resampling.rows import RowBootstrap
+
+MEASURES = {name: Metric(get_card(name), formula_of(name)) for name in TITLES}
+
+
+def _miscalibrated(
+    method: str, sites: Sequence[str | None], oe: Measured, slope: Measured, few: Any, alpha: float
+) -> list[Miscalibration]:
+    p = np.array([oe.p_against(1), np.where(few, np.nan, slope.p_against(1))])
+    adjusted = holm(p.ravel()).reshape(p.shape)
+    found = (
+        Miscalibration(
+            method, sites[s], TESTED[k], float((oe, slope)[k].values[s]), float(adjusted[k, s])
+        )
+        for k, s in np.argwhere(adjusted <= alpha)
+    )
+    return sorted(found, key=lambda record: record.p_adjusted)
+
+
+def _records(
+    draws: RowBootstrap, m: int, metric: Metric, own: Measured, like: Sequence[Estimate]
+) -> Iterator[Estimate]:
+    """By site, then for all rows. They have the cases and events of the records that are `like`."""
+    whole = draws.closed_form(m, metric, pooled=True) if len(own.values) > 1 else own
+    columns = np.hstack([[each.values, *each.ends(draws.options.alpha)] for each in (own, whole)])
+    gaps = np.isnan(columns[0]).any()
+    rows: Any = draws.layout.rows(m, draws.items.cases_of(m)) if gaps else None
+    places = [*draws.layout.place, len(own.values)]
+    for record, place, (value, low, high) in zip(like, places, columns.T.tolist(), strict=True):
+        reason = why_undefined(metric.formula, rows, place) if value != value else None
+        reason = reason or ("too few cases for an interval" if low != low else None)
+        counts = record.n, record.events
+        yield Estimate(
+            record.method, record.site, metric.card.id, value, low, high, *counts, np.nan, reason
+        )
+
+
+def validation_of(draws: RowBootstrap, findings: Findings, order: Ints) -> Validation | None:
+    methods = [m for m in order.tolist() if gives_probabilities(draws.items, m)]
+    if not methods:
+        return None
+    names, alpha, places = [draws.methods[m] for m in methods], findings.alpha, [*draws.sites, None]
+    known = {(e.method, e.site, e.metric): e for e in findings.estimates}
+    estimates: list[Estimate] = []
+    effects: list[RandomEffect] = []
+    ranked = []
+    for name, metric in MEASURES.items():
+        each = [draws.closed_form(m, metric) for m in methods]
+        ids = (
+            c.id for c, f in zip(draws.cards, draws.formulas, strict=True) if f == metric.formula
+        )
+        if asked := next(ids, None):
+            ranked.append(name)
+            own = (known[method, site, asked] for method in names for site in places)
+            estimates += (replace(record, metric=name) for record in own)
+            effects += (
+                replace(r, metric=name)
+                for r in findings.random_effects
+                if r.metric == asked and r.method in names
+            )
+            continue
+        for m, method, measured in zip(methods, names, each, strict=True):
+            like = [known[method, site, draws.cards[0].id] for site in places]
+            estimates += _records(draws, m, metric, measured, like)
+        if not draws.no_sample:
+            columns = (np.array([getattr(x, field) for x in each]) for field in AtSites._fields)
+            effects += summaries(AtSites(*columns), names, metric.card, alpha)
+    miscalibrated = []
+    for (m, method), pooled in product(
+        zip(methods, names, strict=True), (False, True)[: len(draws.sites)]
+    ):
+        sites = places[-1:] if pooled else places[:-1]
+        like = [known[method, site, draws.cards[0].id] for site in sites]
+        few = np.array([min(e.events or 0, e.n - (e.events or 0)) for e in like]) < FEWEST_EVENTS
+        oe, slope = (draws.closed_form(m, MEASURES[name], pooled) for name in TESTED)
+        miscalibrated += _miscalibrated(method, sites, oe, slope, few, alpha)
+    return Validation(
+        tuple(names),
+        draws.methods,
+        draws.sites,
+        draws.items.site_noun,
+        alpha,
+        tuple(ranked),
+        tuple(estimates),
+        tuple(effects),
+        tuple(miscalibrated),
+    )
