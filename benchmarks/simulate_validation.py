@@ -50,6 +50,13 @@ def beyond(rng, seed, sizes, tau, lead=0.0, metric="auc"):
     return {name: getattr(result.claims, name).winner is not None for name in ("beyond", "here")}
 
 
+def by_size(rng, seed, sizes):
+    """Fixed gaps that sum to 0, and favour one model at the large sites."""
+    gap = np.linspace(-0.06, 0.06, len(sizes))
+    result = compared(at_sites(rng, sizes, 0.75 + np.outer([0.5, -0.5], gap)), seed, site="site")
+    return {"beyond": bool(result.claims.beyond.winner)}
+
+
 def skewed_beyond(rng, seed, sizes):
     """Equal mean squared errors, of which one has heavy tails."""
     site = np.repeat(np.arange(len(sizes)), sizes)
@@ -88,7 +95,7 @@ def calibration(rng, seed, **design):
     table = pd.DataFrame(map(vars, found.estimates)).dropna(subset=["site", "low"])
     covered = ((table.low <= 1) & (table.high >= 1)).groupby(table.metric).mean()
     return {
-        "named": bool(found.miscalibrated),
+        "named": any(record.site for record in found.miscalibrated),
         "O:E": covered.oe_ratio,
         "slope": covered.calibration_slope,
     }
@@ -100,6 +107,22 @@ def gaps(rng, seed, sizes, centre=-1.0):
         calibrated(rng, sizes, centre), seed, site="site", metrics=metrics, threshold=0.3
     )
     return {gap.metric: gap.low == 0 and not gap.ratio_high < 1 for gap in result.gaps.records}
+
+
+def skewed_gaps(rng, seed):
+    site = np.repeat(range(6), [1500, 300, 60, 25, 12, 6])
+    y = rng.normal(size=len(site))
+    frame = pd.DataFrame({"site": site, "y": y, "a": y + rng.lognormal(size=len(y))})
+    result = compared(frame, seed, site="site", metrics=["mae", "mse"])
+    return {gap.metric: gap.low == 0 for gap in result.gaps.records}
+
+
+def weighted(rng, seed):
+    """Calibrated and alike everywhere, with 5% events."""
+    frame = calibrated(rng, [300] * 8, -3.5).assign(w=rng.lognormal(size=2400))
+    result = compared(frame, seed, site="site", sample_weight="w", threshold=0.05)
+    shown = {f"gap in {gap.metric}": gap.low > 0 for gap in result.gaps.records}
+    return {"named": any(r.site for r in result.validation.miscalibrated)} | shown
 
 
 def unequal_groups(rng, seed, sizes, gap):
@@ -128,6 +151,23 @@ def in_time(rng, seed, steps, step="D", rows=1, metric="mae", decay=0.0, every="
         a, b = y + errors
     frame = pd.DataFrame({"when": when, "y": y, "a": a, "b": b})
     return claims_along(compared(frame, seed, along="when", every=every, metrics=metric))
+
+
+def faint(rng, seed, steps, rows, fall=0.0):
+    """One model whose risks are right on average. A tenth of its noise is shared over time, or
+    else its discrimination falls on one day."""
+    size, when = steps * rows, pd.date_range("2024-01-01", periods=steps).repeat(rows)
+    risk = rng.normal(-1, 1.2, size)
+    true = risk * np.where(np.arange(size) > 0.6 * size, 1 - fall, 1)
+    drift = (not fall) * 0.3 * drifting(rng, steps)[0].repeat(rows)
+    y = (rng.random(size) < expit(true * 1.02 + drift)) * 1
+    frame = pd.DataFrame({"when": when, "y": y, "a": expit(risk)})
+    result = compared(frame, seed, along="when", metrics="brier")
+    return {
+        "trend": any(trend.significant for trend in result.along.trends),
+        "gap": result.gaps.records[0].low > 0,
+        "named": any(record.site for record in result.validation.miscalibrated),
+    }
 
 
 def claims_along(result):
@@ -168,6 +208,7 @@ def cases():
         "Beyond, 20 unequal sites, skewed MSE",
         partial(skewed_beyond, sizes=sizes_of("unequal", 20)),
     )
+    yield "Beyond, 20 unequal sites, gaps by size", partial(by_size, sizes=sizes_of("unequal", 20))
     for sites, shape in (4, "unequal"), (15, "unequal"), (20, "small"):
         for metric in "auc", "accuracy":
             one = partial(summary, sizes=sizes_of(shape, sites), tau=0.3, metric=metric)
@@ -181,6 +222,8 @@ def cases():
         "Gaps, 8 unequal groups, 4% events",
         partial(gaps, sizes=sizes_of("unequal", 8), centre=-3.8),
     )
+    yield "Gaps, 6 groups of 6 to 1,500, lognormal errors", skewed_gaps
+    yield "Calibration and gaps, lognormal weights, 5% events", weighted
     for sites in 2, 8:
         yield (
             f"Gaps, {sites} groups of 500, 0.12 apart",
@@ -209,6 +252,12 @@ def cases():
         "365 independent days, one decays": {"steps": 365, "decay": 0.4, "persistence": 0},
     }.items():
         yield f"Time, {name}", partial(in_time, **design)
+    for steps, rows in (365, 10), (60, 50):
+        yield (
+            f"Time, {steps} days × {rows} rows, faint drift",
+            partial(faint, steps=steps, rows=rows),
+        )
+    yield "Time, 365 days × 50 rows, one step", partial(faint, steps=365, rows=50, fall=0.6)
     yield "Age, 2,000 rows", partial(by_age, rows=2000)
     yield "Age, 2,000 rows, one decays", partial(by_age, rows=2000, decay=0.2)
     for name, sizes in ("100 rows", [100]), ("8 unequal sites", sizes_of("unequal", 8)):

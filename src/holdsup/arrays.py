@@ -44,6 +44,8 @@ TIE = 1e-12
 
 LANES = 64
 """Draws in a block of resamples: a unit's counts fill one cache line."""
+NODES = 6
+"""Points that stand for a cell of rows where a smooth function is summed over them."""
 Counts = NDArray[np.uint8]
 """Unit × LANES: how often each draw of a block takes each unit."""
 Indices = NDArray[np.int32]

@@ -46,3 +46,7 @@ def test_equal_groups_show_no_gap_and_unequal_ones_do():
     assert shares_of_runs(partial(simulated.gaps, sizes=[60, 100, 200, 500, 900]), 60).min() >= 0.9
     found = shares_of_runs(partial(simulated.unequal_groups, sizes=[500] * 4, gap=0.15), 30)
     assert found.min() >= 0.9
+
+
+def test_a_small_group_that_missed_the_large_errors_is_no_gap():
+    assert shares_of_runs(simulated.skewed_gaps, 40).min() >= 0.9

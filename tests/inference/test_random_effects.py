@@ -55,6 +55,11 @@ def test_a_lead_at_one_large_site_is_no_claim_about_other_sites():
     assert found.beyond <= 0.1 < 0.4 < found.here
 
 
+def test_gaps_that_go_with_the_sites_size_are_none_either():
+    one = partial(simulated.by_size, sizes=simulated.sizes_of("unequal", 12))
+    assert shares_of_runs(one, 50).beyond <= 0.1
+
+
 def test_a_steady_lead_is_one():
     one = partial(simulated.beyond, sizes=np.full(8, 400), tau=0.02, lead=0.07)
     assert shares_of_runs(one, 20).beyond >= 0.85

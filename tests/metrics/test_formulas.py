@@ -196,7 +196,8 @@ def check(oracles, truth, y, given_output, layout, counts, lane):
             with warnings.catch_warnings():
                 warnings.simplefilter("ignore")
                 expected = oracle(y[rows], p[rows], sample_weight=weights)
-            assert value == pytest.approx(expected, rel=1e-8, abs=1e-10, nan_ok=True), name
+            rel, near = (1e-6, 1e-6) if name.startswith("calibration") else (1e-8, 1e-10)
+            assert value == pytest.approx(expected, rel=rel, abs=near, nan_ok=True), name
 
 
 @given(designs(), st.sampled_from([0.1, 0.5]))
@@ -238,6 +239,18 @@ def test_calibration_of_a_model_that_is_far_too_sure():
     truth, counts = encode_truth(y), block_counts(layout[2], 0, 0)
     for lane in range(0, 64, 4):
         check(CALIBRATION, truth, y, p, layout, counts, lane)
+
+
+@pytest.mark.parametrize("rows_in_a_unit", [1, 900])
+def test_large_sites_are_condensed_without_loss(rows_in_a_unit):
+    rng = np.random.default_rng(0)
+    x, unit = rng.normal(size=5400), (np.arange(5400) // rows_in_a_unit).astype(np.int32)
+    slope = np.where(np.arange(5400) < 900, 5, 0.5)
+    y, bounds = (rng.random(5400) < expit(slope * x - 1)) * 1, np.array([0, 4500, 5400])
+    counts = block_counts(bounds // rows_in_a_unit, 0, 0)
+    layout = rng.uniform(0.5, 2, 5400), unit, bounds
+    for lane in range(0, 64, 8):
+        check(CALIBRATION, encode_truth(y), y, expit(x), layout, counts, lane)
 
 
 def test_a_probability_of_0_or_1_is_taken_as_rounded():

@@ -75,6 +75,9 @@ def _noise(result: Comparison, scope: Scope, pair: Pair, lead: Lead) -> str:
     aside = ""
     if pair.p > result.settings["alpha"]:
         weight = f"within {scope.noise}"
+        weight += " once missing predictions count as errors" * bool(
+            result.settings.get("skips_charged")
+        )
     elif as_lead(lead, result.compared)[0] < 0:
         weight, aside = f"beyond {scope.noise}", f". It is first only by {result.headline}"
     elif pair.b in scope.could_be_best:

@@ -31,6 +31,10 @@ class Gate:
         if method not in names:
             choices = listing(map(repr, names), 12)
             raise InputError(f"There is no method {method!r} to require. Choose from {choices}.")
+        if len(names) == 1:
+            raise InputError(
+                f"{method} has no rival, so it could never fail. Add one to require it."
+            )
         low, high = self.card.range
         if margin is not None and low is not None and high is not None and margin >= high - low:
             raise InputError(

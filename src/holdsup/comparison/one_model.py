@@ -1,5 +1,6 @@
 """The verdict on a model that has no rival: how good it is, and whether that holds everywhere."""
 
+from collections import defaultdict
 from collections.abc import Iterator
 
 from holdsup.cards import HIGHER, Card
@@ -37,24 +38,34 @@ def value(result: Comparison, found: Findings) -> Iterator[str]:
     level = f", with {confidence(found.alpha)} confidence" * bounded
     yield f"{method} is the only model."
     yield f"{capital(where)}, its {'mean ' * several}{listing(figures)}{level}."
+    if several and not found.basis:
+        yield from _lacking(found, result.unit)
     for card in (card for card in found.metrics if card.baseline is not None and not found.basis):
         yield _against_chance(found, card, result.unit)
 
 
+def _lacking(found: Findings, unit: str) -> Iterator[str]:
+    sites = defaultdict(list)
+    for e in found.estimates:
+        if e.site is not None and e.value != e.value and e.metric == found.metrics[0].id:
+            sites[e.reason if e.n else "no predictions"].append(e.site)
+    for reason, own in sites.items():
+        yield f"That leaves out {listing(own, _NAMED)}: {reason}."
+
+
 def _against_chance(found: Findings, card: Card, unit: str) -> str:
     """That it beats chance at every site is one claim, which each site's own interval settles."""
-    own = [e for e in found.estimates if e.metric == card.id and e.site is not None and e.n]
-    assert card.baseline is not None
-    chance, at = card.baseline, preposition(unit)
-    open_at = [
-        e.site for e in own if not (e.low > chance if card.polarity == HIGHER else e.high < chance)
-    ]
-    beats = f"better than chance ({card.id} {chance:g})"
+    own = [e for e in found.estimates if e.metric == card.id and e.site is not None]
+    seen, at = [e for e in own if e.value == e.value], preposition(unit)
+    if site_sentences.below_chance(found, card):
+        return ""
+    open_at = [e.site for e in seen if not site_sentences.side_of_chance(e, card) > 0]
+    beats = f"better than chance ({card.id} {card.baseline:g})"
     if len(own) == 1:
         return f"That is {'not shown to be ' * bool(open_at)}{beats}."
     if not open_at:
-        return f"It is {beats} {at} every {unit}."
-    where = f"any one {unit}" if len(open_at) == len(own) else listing(open_at, _NAMED, "or")
+        return f"It is {beats} {at} every {'other ' * (len(seen) < len(own))}{unit}."
+    where = f"any one {unit}" if len(open_at) == len(seen) else listing(open_at, _NAMED, "or")
     return f"It is not shown to be {beats} {at} {where}."
 
 

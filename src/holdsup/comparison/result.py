@@ -220,7 +220,7 @@ class Comparison:
 
     def to_frame(self, table: str = "ranking") -> "pd.DataFrame":
         """One of ranking, pairs, differences, exceptions, estimates, reversals, random_effects,
-        gaps, trends and notes.
+        validation, gaps, trends and notes.
 
         `pairs` has the difference in the verdict's scope. `differences` has a row for each pair and
         scope, and then for each pair on each dataset.
@@ -229,6 +229,7 @@ class Comparison:
 
         further: dict[str, tuple[Any, tuple[Any, ...]]] = {
             "random_effects": (RandomEffect, self.random_effects),
+            "validation": (Estimate, self.validation.estimates if self.validation else ()),
             "gaps": (Gap, self.gaps.records if self.gaps else ()),
             "trends": (Trend, self.along.trends if self.along else ()),
         }

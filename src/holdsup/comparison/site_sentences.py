@@ -2,14 +2,15 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
+from math import isnan
 
 import numpy as np
 
-from holdsup.cards import Card
+from holdsup.cards import HIGHER, Card
 from holdsup.comparison.sentences import by_place
 from holdsup.inference.claims import Pair
 from holdsup.inference.composite import directions
-from holdsup.inference.findings import ByDataset, Difference, Findings
+from holdsup.inference.findings import ByDataset, Difference, Estimate, Findings
 from holdsup.inference.gaps import Gap
 from holdsup.inference.sizes import amount
 from holdsup.kinds import Kind
@@ -28,6 +29,35 @@ def over(evidence: Findings, unit: str) -> str:
     first, *others = dict.fromkeys(evidence.weighted_by)
     weights = f", weighted by {'what each metric rests on' if others else first}"
     return f" over {count(sites, unit)}{weights * (not evidence.relative)}"
+
+
+def side_of_chance(estimate: Estimate, card: Card) -> int:
+    """1 if its interval is wholly on the good side of the card's baseline, -1 if on the other."""
+    assert card.baseline is not None
+    side = int(estimate.low > card.baseline) - int(estimate.high < card.baseline)
+    return side if card.polarity == HIGHER else -side
+
+
+def below_chance(evidence: Findings, card: Card) -> str:
+    if card.baseline is None or card.target is not None or evidence.basis:
+        return ""
+    own = (e for e in evidence.headline_estimates if e.metric == card.id)
+    worse = [e.method for e in own if side_of_chance(e, card) < 0]
+    return (
+        f"The {card.id} of {listing(worse, 3)} is worse than chance ({card.baseline:g}): the "
+        "predictions may be turned the wrong way."
+    ) * bool(worse)
+
+
+def metric_wins(evidence: Findings, leader: str) -> str:
+    """A composite can hide a plain lead in one of its metrics."""
+    metrics = defaultdict(list)
+    for r in evidence.differences:
+        if r.significant and r.site is None and not r.deciding and leader in (r.a, r.b):
+            metrics[r.better, r.rival_of(str(r.better))].append(r.metric)
+    told = [f"{a} beats {b} in {listing(names, 3)}" for (a, b), names in metrics.items()]
+    more = "; and more" * (len(told) > _PLACES)
+    return f"Metric by metric, {'; '.join(told[:_PLACES])}{more}." * bool(told)
 
 
 def relative(evidence: Findings, best_first: Sequence[str]) -> str:
@@ -134,7 +164,7 @@ def spread(evidence: Findings, method: str, kind: Kind, gap: Gap | None) -> str:
 
 def new_site(evidence: Findings, method: str, metric: str) -> str:
     own = (r for r in evidence.random_effects if (r.method, r.metric) == (method, metric))
-    if (found := next(own, None)) is None:
+    if (found := next(own, None)) is None or isnan(found.new_high):
         return ""
     whose = f"the {metric} of {method}" if len(evidence.methods) > 1 else f"its {metric}"
     return (

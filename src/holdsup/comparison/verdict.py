@@ -1,6 +1,6 @@
 """The verdict's paragraphs, from nothing but what the result holds."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain
 
 from holdsup.comparison import answer, one_model, sentences, site_sentences
@@ -23,6 +23,7 @@ _WITH_THE_ANSWER = (
     *_OF_SMALL_SITES,
     "no_shared_cases",
     "too_few_dates",
+    "few_times",
     "few_events",
     "pooled_leader_differs",
     "skips_decide",
@@ -37,6 +38,7 @@ _WITH_THE_ANSWER = (
 )
 _AT_THE_END = (
     "held_out_rows",
+    "certain_and_wrong",
     "imputed_rows",
     *_OF_QUESTIONS,
     "seeds_in_common",
@@ -61,17 +63,19 @@ def paragraphs(result: Comparison) -> tuple[str, ...]:
     else:
         assert found is not None
         first = [
-            chain(one_model.value(result, found), _told(result, _WITH_THE_ANSWER)),
+            chain(one_model.value(result, found), _warnings(result)),
             one_model.everywhere(result, found),
             one_model.elsewhere(result, found),
         ]
+    apart: list[list[Iterable[str]]] = [[], []]
+    for detail, part in result.details:
+        if detail.sentence and detail.paragraph is not None:
+            apart[detail.paragraph].append([detail.sentence(part, _metrics(result))])
     parts = (
-        *first,
-        *(
-            [d.sentence(part, _metrics(result))]
-            for d, part in result.details
-            if d.sentence and d.paragraph
-        ),
+        first[0],
+        *apart[0],
+        *first[1:],
+        *apart[1],
         _pairs(result) if several else (),
         _further_findings(result),
         sentences.fragility(result.robustness, result.ranking, result.unit),
@@ -91,6 +95,12 @@ def _metrics(result: Comparison) -> list[str]:
 def _answer(result: Comparison) -> Iterator[str]:
     yield answer.who(result)
     yield answer.by_how_much(result)
+    yield from _warnings(result)
+
+
+def _warnings(result: Comparison) -> Iterator[str]:
+    if found := result.evidence:
+        yield from (site_sentences.below_chance(found, card) for card in found.metrics)
     yield from _told(result, _WITH_THE_ANSWER)
 
 
@@ -101,6 +111,8 @@ def _pairs(result: Comparison) -> Iterator[str]:
     yield from sentences.whom_it_beats(lines, pairs, scope.winner is not None, result.where())
     yield answer.too_few_for_pairs(result)
     yield sentences.among_the_rest(lines, pairs, result.settings["baseline"])
+    if found:
+        yield site_sentences.metric_wins(found, lines[0].method)
     if found and len(found.sites) > 1 and not scope.winner:
         yield site_sentences.local_wins(found, pairs, lines[0].method, result.unit)
     yield from answer.what_is_open(result)
@@ -132,7 +144,7 @@ def _further_findings(result: Comparison) -> Iterator[str]:
     for detail, part in result.details:
         yield (
             detail.sentence(part, _metrics(result))
-            if detail.sentence and not detail.paragraph
+            if detail.sentence and detail.paragraph is None
             else ""
         )
     if found and (len(result.ranking) > 1 or not result.gaps):

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from holdsup.arrays import Floats
-from holdsup.cards import Card
+from holdsup.cards import Card, get_card
 from holdsup.content import DRAWN_METRICS, Figure, ReportTable, WithInterval, numbered
 from holdsup.details.detail import Detail
 from holdsup.inference.sizes import amount
@@ -49,34 +49,36 @@ class Along:
     beaten: tuple[str, ...] = ()
 
 
-def _card(along: Along, trend: Trend) -> Card:
-    return next(card for card in along.metrics if card.id == trend.metric)
+def _size(along: Along, trend: Trend, side: float = 1) -> str:
+    card = next((c for c in along.metrics if c.id == trend.metric), None) or get_card(trend.metric)
+    return amount(card, side * trend.change, *sorted([side * trend.low, side * trend.high]))
 
 
 def _shown(along: Along, trend: Trend) -> str:
-    card, side = _card(along, trend), np.sign(trend.change)
-    size = amount(
-        card.as_compared, abs(trend.change), *sorted([side * trend.low, side * trend.high])
-    )
-    way, state = "rises" if side > 0 else "falls", "worse" if trend.worse else "better"
-    return f"{trend.method} gets {state}: by its trend, its {card.measure} {way} by {size}"
+    side = np.sign(trend.change)
+    state = {True: "gets worse", False: "gets better", None: "drifts"}[trend.worse]
+    state += f" at {trend.site}" * (trend.site is not None)
+    span = f" between {along.labels[trend.first]} and {along.labels[trend.last]}"
+    span *= trend.last - trend.first < len(along.labels) - 1
+    way = "rises" if side > 0 else "falls"
+    return f"{trend.method} {state}: its {trend.metric} {way} by {_size(along, trend, side)}{span}"
 
 
 def _on_trends(along: Along) -> Iterator[str]:
     shown = [trend for trend in along.trends if trend.significant]
     span = f"Along {along.column}, from {along.labels[0]} to {along.labels[-1]}"
-    tested = [trend for trend in along.trends if trend.p_adjusted == trend.p_adjusted]
+    tested = [trend for trend in along.trends if trend.p == trend.p]
     if not tested:
         yield f"{span}, no trend could be tested: each {along.unit} has too few independent rows."
     elif not shown:
-        first, card = tested[0], _card(along, tested[0])
-        who = f"{first.method} is not" if len(along.methods) == 1 else "no model is"
-        change = amount(card.as_compared, first.change, first.low, first.high)
-        yield f"{span}, {who} shown to get worse or better."
-        yield f"By its trend, the {card.measure} of {first.method} changes by {change}."
+        first = tested[0]
+        yield f"{span}, no trend is shown."
+        whose = f"the {first.metric} of {first.method}"
+        yield f"On a straight line, {whose} changes by {_size(along, first)}."
     else:
         more = f"; and {count(len(shown) - _NAMED, 'more trend')}" * (len(shown) > _NAMED)
         yield f"{span}, {'; '.join(_shown(along, t) for t in shown[:_NAMED])}{more}."
+        yield "Sizes are on the straight line that fits best."
         steady = {trend.method for trend in tested} - {trend.method for trend in shown}
         if names := [method for method in along.methods if method in steady]:
             yield f"No trend is shown for {listing(names, _NAMED, 'or')}."
@@ -115,23 +117,26 @@ def _items(along: Along, plots: Any) -> Iterator[Figure | ReportTable]:
         )
         title = f"The lead of {along.methods[0]} along {along.column}"
         yield Figure("along-leads", title, reading, partial(draw, along, leads=True))
-    measures = {card.id: card.measure for card in along.metrics}
+    crossed = any(trend.site is not None for trend in along.trends)
     rows = [
         [
             t.method,
-            measures[t.metric],
+            t.metric,
+            *["(all)" if t.site is None else t.site] * crossed,
+            along.labels[t.first],
+            along.labels[t.last],
             WithInterval(t.change, t.low, t.high),
             t.p_adjusted,
-            ("worse" if t.worse else "better") * t.significant,
+            {True: "worse", False: "better", None: "a drift"}[t.worse] * t.significant,
         ]
         for t in along.trends
     ]
     yield ReportTable(
         "trends",
         f"Trends along {along.column}",
-        ["Method", "Metric", "Change", "Adjusted p", "Shown to get"],
+        ["Method", "Metric", *["Site"] * crossed, "From", "To", "Change", "Adjusted p", "Shown"],
         rows,
-        reading=f"From the first {along.unit} to the last, on the straight line that fits best.",
+        reading="Each change is on the straight line that fits best, with its own interval.",
         folded=len(rows) > 12,
     )
 
@@ -140,7 +145,7 @@ def _methods(along: Along) -> str:
     return (
         f"The rows were cut along {along.column} into {count(len(along.labels), along.unit)}. A "
         "trend is the weighted least-squares slope of a method's values over them, tested against "
-        "the same draws with Holm's correction (Holm, 1979)."
+        "the same noise with Holm's correction (Holm, 1979)."
     ) + (
         " A change of lead needed one method to be ahead on average up to some point, and the "
         "other from a later point on, under max-t over all points."
@@ -158,5 +163,5 @@ DETAIL = Detail(
     sentence=_sentence,
     methods=_methods,
     methods_last=True,
-    paragraph=True,
+    paragraph=0,
 )

@@ -1,6 +1,6 @@
 """Decision curves: what acting on each model gains, against treating everyone and no one."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
 from typing import TYPE_CHECKING, Any
@@ -91,6 +91,23 @@ def _items(curves: DecisionCurves, plots: Any) -> Iterator[Figure | ReportTable]
     )
 
 
+def _sentence(curves: DecisionCurves, metrics: Sequence[str]) -> str:
+    """For a model on its own, or one that is ranked by its net benefit."""
+    if len(curves.styles) > 1 and not any("benefit" in name.casefold() for name in metrics):
+        return ""
+    gain = curves.net_benefit[0] - np.maximum(curves.treat_all, 0)
+    acting, beat = (
+        f"By the estimates, acting on {curves.methods[0]}",
+        "treating everyone and no one",
+    )
+    if gain.max() <= TIE:
+        return f"{acting} never beats both {beat}."
+    # The unbroken range about its largest gain.
+    run = np.cumsum(gain <= TIE)
+    low, high = 100 * curves.thresholds[(run == run[gain.argmax()]) & (gain > TIE)][[0, -1]]
+    return f"{acting} beats {beat} at thresholds from {low:.3g}% to {high:.3g}%."
+
+
 def _methods(curves: DecisionCurves) -> str:
     return "Decision curves (Vickers and Elkin, 2006) were drawn for all rows together."
 
@@ -103,6 +120,7 @@ DETAIL = Detail(
     ("decision-curves",),
     ("net-benefit",),
     after="estimates",
+    sentence=_sentence,
     methods=_methods,
     methods_last=True,
 )

@@ -19,7 +19,7 @@ class Detail:
     Each function takes the stored part.
 
     - `sentence`, given also the ranked metrics, is for the verdict. It may be a `paragraph` of
-      its own, which follows the answer.
+      its own: 0 comes straight after the answer, and 1 after the exceptions and the other scope.
     - `methods` is for the methods paragraph, and `draws` there for draws that are no bootstrap's.
       It comes before the tests, unless it is `methods_last`.
     - `objection`, given also a method, is why that may not pass a gate.
@@ -38,5 +38,5 @@ class Detail:
     methods: Callable[[Any], str] = _nothing
     draws: Callable[[Any, Findings], str] | None = None
     objection: Callable[[Any, str], str] | None = None
-    paragraph: bool = False
+    paragraph: int | None = None
     methods_last: bool = False

@@ -134,7 +134,12 @@ def sweep_prevalence(
     mass = np.bincount(cell, weight, 2 * len(data.sites)).reshape(-1, 2)
     if not mass.all(axis=1).any():
         return None
-    swept = [metric for metric in metrics if metric.compiled]
+    # Risks that are not recalibrated are off at any other prevalence, which says nothing of them.
+    swept = [
+        m
+        for m in metrics
+        if m.compiled and not (m.formula.influence and m.formula.takes == "probabilities")
+    ]
     values = _reweighted(layout, swept, keep) if swept else np.empty((len(data.methods), 0, 99))
     if not (np.ptp(values, axis=-1) > _FLAT).any():
         labelled = all(output.labels is not None for output in data.outputs)

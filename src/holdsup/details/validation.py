@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
+from math import inf
 from typing import Any
 
 from holdsup.arrays import Number
@@ -19,12 +20,13 @@ TITLES = {
 }
 _IN_THE_TABLE, TESTED = list(TITLES)[:3], ("oe_ratio", "calibration_slope")
 _FLAWS = {
-    ("oe_ratio", False): "too low",
-    ("oe_ratio", True): "too high",
-    ("calibration_slope", True): "too extreme",
-    ("calibration_slope", False): "too moderate",
+    ("calibration_slope", -inf, 0): "in the wrong order",
+    ("oe_ratio", 1, inf): "too low",
+    ("oe_ratio", 0, 1): "too high",
+    ("calibration_slope", 0, 1): "too extreme",
+    ("calibration_slope", 1, inf): "too moderate",
 }
-"""By the metric, and whether it is below 1."""
+"""What the risks are, by the range that a metric is in."""
 _NAMED = 3
 
 
@@ -62,8 +64,8 @@ class Validation:
 def _flaws(records: Sequence[Miscalibration], at: str | None) -> str:
     """With the sites' names, after the preposition `at`."""
     told = []
-    for (metric, below), words in _FLAWS.items():
-        if own := [r for r in records if (r.metric, r.value < 1) == (metric, below)]:
+    for (metric, low, high), words in _FLAWS.items():
+        if own := [r for r in records if r.metric == metric and low <= r.value < high]:
             name = "O:E" if metric == "oe_ratio" else "slope"
             places = listing((f"{r.site} ({name} {r.value:.2f})" for r in own), _NAMED)
             told.append(f"{words} {at} {places}" if at else words)
@@ -97,7 +99,9 @@ def _sentence(found: Validation, metrics: Sequence[str]) -> str:
     new = "".join(
         f" At a new site, expect an O:E of {r.new_low:.2f} to {r.new_high:.2f}."
         for r in found.random_effects
-        if (r.method, r.metric) == (method, "oe_ratio") and r.metric not in found.ranked
+        if (r.method, r.metric) == (method, "oe_ratio")
+        and r.metric not in found.ranked
+        and r.new_high < inf
     )
     if not local:
         none = f"No single {unit} is shown to be miscalibrated."
@@ -209,5 +213,5 @@ DETAIL = Detail(
     sentence=_sentence,
     methods=_methods,
     methods_last=True,
-    paragraph=True,
+    paragraph=1,
 )

@@ -4,19 +4,21 @@ The model is a first-order process under white noise. It is fitted to the mean s
 between neighbouring sums of 1, 2, 4, ... steps, which a level or a slow trend hardly moves.
 """
 
+from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
 
 from holdsup.arrays import Floats, Ints
 
-_EVIDENT = 7.0
-"""The drop in deviance from white noise that independent series show about once in a hundred."""
-_CAUTION = 0.5
+_EVIDENT = 4.5
+"""The drop in deviance from white noise that independent series show about once in twenty."""
+_CAUTION = 0.8
 """Of all fits within this deviance of the best, that with the largest variance counts."""
+_PLAIN_CHANGE = 100
+"""A change is no memory if it is so many times the variance that is left without it."""
 _COARSE_SPANS, _FEWEST_SPANS = 5, 3
-LONGEST_ACROSS = 64
-"""A drift that is slower than this and than a period is the change that is looked for."""
+_LEAST_SPAN, _FEW_ROWS = 32, 400
 _SHARES = np.r_[0, 1 / (1 + np.exp(-np.linspace(-7, 5, 48))), 1][:, None]
 
 
@@ -52,13 +54,17 @@ def _fitted(columns: Floats, known: bool) -> Memory:
     return Memory(float(near[at]), float(time * slow[at] / total[at] / 2), time * bool(slow[at]))
 
 
-def memory_of(sums: Floats, period: Ints, of_rows: float) -> Memory:
-    """Of series × step, all taken to be alike. None is found if their `variance` is 0.
+def _capped_mean(squares: Floats, period: Ints) -> float:
+    """An event in one period is not how the series always moves."""
+    size = np.bincount(period)
+    each, size = np.bincount(period, squares)[size > 0] / size[size > 0], size[size > 0]
+    most = 10 * np.median(each) if len(each) >= 6 else 0
+    return float(np.minimum(each, most or np.inf) @ size / size.sum())
 
-    Sums are compared within a `period`, so that a real change between two is not taken for memory,
-    unless that is too short to show where the memory ends. `of_rows` is the variance of a step if
-    its rows were independent.
-    """
+
+def _as_it_is(sums: Floats, period: Ints, of_rows: float) -> Memory:
+    """Sums are compared within a period, so that a real change between two is not taken for
+    memory, unless a period is too short to show where the memory ends."""
     steps, gram = len(period), sums @ sums.T
     if not gram.any():
         return Memory()
@@ -70,16 +76,50 @@ def memory_of(sums: Floats, period: Ints, of_rows: float) -> Memory:
         gaps = running[:, 2 * span :] - 2 * running[:, span:-span] + running[:, : -2 * span]
         inside = period[2 * span - 1 :] == period[: steps - 2 * span + 1]
         if inside.mean() < 0.2:
-            if len(rows) >= _FEWEST_SPANS and span > min(6 * found.time, LONGEST_ACROSS):
+            if len(rows) >= _FEWEST_SPANS and span > max(
+                6 * found.time, _LEAST_SPAN, steps / (period[-1] + 1)
+            ):
                 break
             inside[:] = True
-        if variance := (gaps[:, inside] ** 2).sum() / inside.sum() / (2 * span):
+        squares = (gaps[:, inside] ** 2).sum(axis=0) / (2 * span)
+        if variance := _capped_mean(squares, period[span - 1 : steps - span][inside]):
             rows.append((float(span), variance, series * steps / (2 * span)))
         if len(rows) >= _FEWEST_SPANS:
             # A fast process on top of a slow one would hide it from a fit to all spans.
             columns = np.array(rows).T
             _, finest, freedom = rows[0]
-            known = finest > of_rows * (1 + np.sqrt(2 * _EVIDENT / freedom))
+            known = finest > of_rows * (1 + np.sqrt(14 / freedom))
             fits = (_fitted(each, known) for each in (columns, columns[:, -_COARSE_SPANS:]))
             found = max(fits)
+    return found
+
+
+def _changes(sums: Floats) -> Iterator[Floats]:
+    """What is left without a line, a cubic, and then also the one or two steps that fit best."""
+    steps = sums.shape[1]
+    shapes = np.vander(np.linspace(-1, 1, steps), 4)
+    yield sums - sums @ (line := np.linalg.qr(shapes[:, 2:])[0]) @ line.T
+    for _ in range(3):
+        basis = np.linalg.qr(shapes)[0]
+        yield (rest := sums - sums @ basis @ basis.T)
+        room = np.arange(1, steps + 1) - (np.cumsum(basis, axis=0) ** 2).sum(axis=1)
+        gains = (np.cumsum(rest, axis=1) ** 2).sum(axis=0) / np.maximum(room, 0.1)
+        shapes = np.column_stack([shapes, np.arange(steps) <= gains.argmax()])
+
+
+def memory_of(sums: Floats, period: Ints, rows: int, of_rows: float) -> Memory:
+    """Of series × step, all taken to be alike. None is found if their `variance` is 0.
+
+    `of_rows` is the variance of a step if its rows were independent, or 0 if they are known not to
+    be. A trend or a step that is plain beside all else is taken out, or it would hide itself.
+    """
+    found, left = _as_it_is(sums, period, of_rows), ((sums - sums.mean(axis=1)[:, None]) ** 2).sum()
+    # On few rows, a slow drift has too few turns to be told from a trend.
+    times = _PLAIN_CHANGE * max(_FEW_ROWS / rows, 1) ** 2
+    for rest in _changes(sums):
+        if not found.variance:
+            break
+        own, size = _as_it_is(rest, period, of_rows), (rest**2).sum()
+        if left - size > times * max(own.variance, size / len(period)):
+            found, left = own, size
     return found

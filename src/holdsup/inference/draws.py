@@ -157,6 +157,7 @@ def distances(sample: Resample, cards: Sequence[Card]) -> Resample:
         influence=slope[..., None] * sample.influences,
         folding=np.where([card.target is not None for card in cards], folding, 0.0),
         of_distances=[card.target is not None for card in cards],
+        skewed=np.asarray(sample.skewed) & [card.target is None for card in cards],
         pooled=sample.pooled and distances(sample.pooled, cards),
     )
 

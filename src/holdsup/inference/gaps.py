@@ -41,7 +41,7 @@ def level_for_all_pairs(groups: int, alpha: float) -> float:
     """The alpha of one pair's interval, if those of all pairs are to hold together."""
     from scipy.special import ndtr
 
-    z, ranges = np.linspace(-8, 8, 641)[:, None], np.linspace(0, 12, 1201)
+    z, ranges = np.linspace(-7, 7, 141)[:, None], np.linspace(0, 11, 1101)
     within = groups * np.exp(-(z**2) / 2) * (ndtr(z) - ndtr(z - ranges)) ** (groups - 1)
     covered = np.trapezoid(within, z, axis=0) / np.sqrt(2 * np.pi)
     return float(2 * ndtr(-np.interp(1 - alpha, covered, ranges) / np.sqrt(2)))

@@ -175,16 +175,18 @@ def _tests(estimates: Estimates, draws: JointDraws, band: Band) -> Tests:
     return tests
 
 
-def _beyond(estimates: Estimates, found: OverSites, findings: Findings) -> Tests:
-    names = RANDOM_EFFECTS, "chance", "sites"
+def _beyond(estimates: Estimates, found: OverSites, findings: Findings, here: Tests) -> Tests:
+    """The methods' values are those at a typical site, if each has one in what ranks."""
+    names, methods = (RANDOM_EFFECTS, "chance", "sites"), estimates.best_first
     tests = _as_ranked(estimates, names, found.sizes, found.ahead, found.p, found.p_adjusted)
     if np.isnan(found.p).all():
-        return replace(tests, untested=_TOO_LITTLE)
+        return replace(tests, untested=_TOO_LITTLE, values=here.values)
+    if here.values is None:
+        return tests
     own = {r.method: (r.value, r.low, r.high) for r in findings.random_effects}
-    if len(findings.metrics) > 1 or findings.metrics[0].target is not None:
-        own = {e.method: (e.value, np.nan, np.nan) for e in findings.headline_estimates}
-    values = np.array([own.get(method, [np.nan] * 3) for method in estimates.best_first]).T
-    return replace(tests, values=values if len(findings.metrics) == 1 else None)
+    if len(own) == len(methods) and findings.metrics[0].target is None:
+        return replace(tests, values=np.array([own[method] for method in methods]).T)
+    return replace(tests, values=here.values * [[1], [np.nan], [np.nan]])
 
 
 def _hangs(estimates: Estimates, draws: JointDraws, band: Band) -> bool:
@@ -216,7 +218,7 @@ def over_draws(estimates: Estimates) -> tuple[Findings, dict[str, Tests], str]:
     if not leads:
         return findings, {draws.scope: tests}, otherwise
     found = over_sites(draws, leads)
-    both = {HERE: tests, BEYOND: _beyond(estimates, found, findings)}
+    both = {HERE: tests, BEYOND: _beyond(estimates, found, findings, tests)}
     return replace(findings, random_differences=found.records), both, otherwise
 
 

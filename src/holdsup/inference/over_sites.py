@@ -11,6 +11,7 @@ from holdsup.inference.composite import deciding_direction
 from holdsup.inference.contrasts import Contrast
 from holdsup.inference.draws import JointDraws
 from holdsup.inference.findings import COMPOSITE, RandomDifference
+from holdsup.inference.intervals import t_interval
 from holdsup.inference.multiple import holm
 from holdsup.inference.random_effects import FEWEST_SITES, fit, shared_variance
 from holdsup.inference.scopes import Sizes
@@ -59,10 +60,10 @@ class OverSites:
 def over_sites(draws: JointDraws, leads: Sequence[Sequence[SiteLeads]]) -> OverSites:
     """`leads` are by pair, for each metric and then, if there are several, their composite.
 
-    With unequal sites, a tau² that comes out too small lets the largest decide, and Hartung and
-    Knapp's test errs up to 20% of the time. So a lead must also hold at tau²'s upper limit.
+    With unequal sites the largest can decide, and Hartung and Knapp's test then errs up to 20% of
+    the time. So a lead must also hold with the sites weighed alike.
     """
-    from scipy.special import stdtr, stdtrit
+    from scipy.special import stdtr
 
     alpha = draws.options.alpha
     values, variances, common, bias = (
@@ -71,17 +72,15 @@ def over_sites(draws: JointDraws, leads: Sequence[Sequence[SiteLeads]]) -> OverS
     size = np.nan_to_num(np.fmax.reduce(np.abs(values), axis=-1, keepdims=True))
     noiseless = (variances == 0).any(axis=-1)
     variances = np.maximum(variances, (TIE * np.where(size > 0, size, 1)) ** 2)
-    usual, cautious = fit(values, variances), fit(values, variances, cautious=True)
+    usual = fit(values, variances)
+    means, errors, freedoms = usual.readings(common, alpha)
     mean, freedom = usual.mean, usual.sites - 1
-    means = np.array([mean, cautious.mean])
-    errors = np.array(
-        [usual.error(common, alpha), np.sqrt(cautious.variance * cautious.scatter + common)]
-    )
     clear = np.sign(mean) * means - np.where(mean > 0, bias[..., 0], bias[..., 1])
-    p = 2 * stdtr(freedom, -ratio(np.maximum(clear, 0), errors, np.inf).min(axis=0))
-    reach = stdtrit(freedom, 1 - alpha / 2) * errors
-    low = (means - reach).min(axis=0) - bias[..., 0]
-    high = (means + reach).max(axis=0) + bias[..., 1]
+    p = 2 * stdtr(freedoms, -np.where(clear > 0, ratio(clear, errors, np.inf), 0 * errors)).max(
+        axis=0
+    )
+    _, lows, highs = t_interval(means, errors, freedoms, alpha)
+    low, high = lows.min(axis=0) - bias[..., 0], highs.max(axis=0) + bias[..., 1]
     # Without any noise or scatter, only the signs are evidence.
     flat = noiseless & (usual.tau2 <= (TIE * size[..., 0]) ** 2)
     p = np.where(flat, np.where(mean == 0, 1.0, np.maximum(p, 0.5**freedom)), p)
@@ -90,7 +89,7 @@ def over_sites(draws: JointDraws, leads: Sequence[Sequence[SiteLeads]]) -> OverS
         for end in (low, high)
     )
     new = usual.new_site_reach(common, alpha)
-    ends = np.fmin(mean - new, low), np.fmax(mean + new, high)
+    ends = np.fmin(mean - new - bias[..., 0], low), np.fmax(mean + new + bias[..., 1], high)
     columns = np.stack([mean, low, high, np.sqrt(usual.tau2), usual.i2, *ends], axis=-1)
     measures = [card.id for card in draws.cards] + [COMPOSITE] * (len(draws.cards) > 1)
     records = (

@@ -201,6 +201,9 @@ def needed(
     larger = (freedom + 1) * times - 1
     reach = (stdtrit(larger, 1 - alpha / 2) + stdtrit(larger, POWER)) * error / np.sqrt(times)
     enough = times[(reach <= abs(difference)) & (tests.side[pair] > 0)]
+    if len(enough) and enough[0] == 1:
+        # The rows are enough already, and the doubt is a bias that more would not mend.
+        return None
     least = float(enough[0]) if len(enough) else np.nan
     more = max(int(np.ceil(units * (least - 1))), 1) if len(enough) and tests.countable else None
     return Needed(methods[tests.b[pair[0]]], float(reach[0]), least, more, tests.unit)

@@ -1,15 +1,17 @@
 """Along ordered sites: whether a method gets worse, where two change places, and who ends first."""
 
-from collections.abc import Iterator
-from dataclasses import dataclass
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
 from itertools import product
+from typing import NamedTuple
 
 import numpy as np
 
-from holdsup.arrays import Floats, Ints, Number, observed_mean, ratio
+from holdsup.arrays import TIE, Floats, Ints, Number, observed_mean, ratio
+from holdsup.cards import Card
 from holdsup.inference.composite import directions
 from holdsup.inference.contrasts import Contrast, in_one_metric, means_of
-from holdsup.inference.draws import JointDraws, distances, headline_of, joint_freedom
+from holdsup.inference.draws import JointDraws, headline_of, joint_freedom
 from holdsup.inference.intervals import intervals, t_interval
 from holdsup.inference.max_t import max_t_band
 from holdsup.inference.multiple import holm
@@ -35,19 +37,24 @@ class Steps:
 
 @dataclass(frozen=True)
 class Trend:
-    """The `change` from the first step to the last, on the straight line that fits best.
+    """The `change` from the `first` step with a value to the `last`, on the line that fits best.
 
-    For a metric with a target it is of the distance. `worse` is a claim only if `significant`.
+    It is at one of the sites that are crossed with the axis or, for None, within them all. `worse`
+    is a claim only if `significant`, and is None for a metric with a target.
     """
 
     method: str
     metric: str
+    site: str | None
+    first: int
+    last: int
     change: Number
     low: Number
     high: Number
+    p: Number
     p_adjusted: Number
     significant: bool
-    worse: bool
+    worse: bool | None
 
 
 @dataclass(frozen=True)
@@ -75,49 +82,86 @@ def curves_along(draws: JointDraws, steps: Steps) -> Floats:
     return curves
 
 
-def trends_of(draws: JointDraws, steps: Steps) -> tuple[Trend, ...]:
-    """Within groups, so that one which joins late makes no trend. All are one family."""
+class Course(NamedTuple):
+    """A method's values in one metric, by site. `noise` is site × draw, scaled so that its sum of
+    squares is the variance; or one column of standard errors, of independent sites."""
+
+    method: str
+    card: Card
+    values: Floats
+    mass: Floats
+    freedom: Floats
+    bias: Floats
+    noise: Floats
+
+
+def courses_of(draws: JointDraws) -> Iterator[Course]:
+    sample = draws.by_site
+    bias = np.broadcast_to(sample.bias, sample.values.shape)
+    arrays = sample.values, sample.site_mass, sample.site_freedom, bias
+    noise = sample.noise() / np.sqrt(sample.draws.shape[-1])
+    for (m, method), (k, card) in product(enumerate(draws.methods), enumerate(draws.cards)):
+        values, mass, freedom, own = (array[m, :, k] for array in arrays)
+        yield Course(method, card, values, mass, freedom, own, noise[m, :, k])
+
+
+def _trend(
+    course: Course, steps: Steps, sites: Ints, name: str | None, apart: bool, alpha: float
+) -> Trend | None:
+    """Within groups, so that one which joins late makes no trend."""
     from scipy.special import stdtr
 
-    sample, alpha = distances(draws.by_site, draws.cards), draws.options.alpha
-    usable = ~np.isnan(sample.values) & (sample.site_freedom >= 1) & (steps.step >= 0)[:, None]
-    mass, at = np.where(usable, sample.site_mass, 0.0), steps.positions[steps.step][:, None]
-    totals = np.zeros((steps.group.max() + 1, 2, len(mass), mass.shape[2]))
-    np.add.at(totals, steps.group, np.moveaxis(np.array([mass * at, mass]), 2, 0))
-    apart = at - ratio(totals[:, 0], totals[:, 1], 0.0)[steps.group].swapaxes(0, 1)
-    apart[np.abs(apart) < 1e-9 * np.ptp(steps.positions)] = 0
-    slope = ratio(mass * apart, (mass * apart**2).sum(axis=1, keepdims=True))
-    weights = slope * np.ptp(steps.positions)
-    change = (weights * np.nan_to_num(sample.values)).sum(axis=1)
-    parts = weights[..., None] * sample.noise()
-    error = np.sqrt((parts.sum(axis=1) ** 2).mean(axis=-1))
-    freedom = joint_freedom(parts.var(axis=-1), sample.site_freedom, draws.independent_sites)
+    sites = sites[~np.isnan(course.values[sites]) & (course.freedom[sites] >= 1)]
+    step, group, mass = steps.step[sites], steps.group[sites], course.mass[sites]
+    if len(sites) == len(set(group)):
+        return None
+    at = steps.positions[step]
+    away = at - ratio(np.bincount(group, mass * at), np.bincount(group, mass))[group]
+    weights = ratio(mass * away, mass @ away**2) * np.ptp(at)
+    values, noise = course.values[sites], course.noise[sites]
+    apart = apart or noise.shape[1] == 1
+    parts = weights**2 * (noise**2).sum(axis=-1)
+    error = np.sqrt(parts.sum() if apart else ((weights @ noise) ** 2).sum())
+    freedom = joint_freedom(parts[:, None], course.freedom[sites, None], apart)[0]
     # An estimate that chance inflates may be more inflated at one end.
-    excess = np.nan_to_num(np.asarray(sample.bias) + np.asarray(sample.folding))
-    bias = np.max(
-        [(np.maximum(side * weights, 0) * excess).sum(axis=1) for side in (1, -1)], axis=0
+    bias = max(np.maximum(side * weights, 0) @ course.bias[sites] for side in (1, -1))
+    change, low, high = t_interval(weights @ values, error, freedom, alpha).tolist()
+    clear = abs(change) - bias
+    p = 2 * stdtr(freedom, -ratio(clear, error)) if clear > TIE * np.abs(values).max() else 1.0
+    worse = (
+        None if course.card.target is not None else bool(change * directions([course.card])[0] < 0)
     )
-    clear = np.maximum(np.abs(change) - bias, 0)
-    p = 2 * stdtr(
-        freedom,
-        -np.where(
-            clear <= 1e-12 * np.abs(sample.values[usable]).max(initial=0), 0, ratio(clear, error)
-        ),
+    span = int(step.min()), int(step.max())
+    return Trend(
+        course.method,
+        course.card.id,
+        name,
+        *span,
+        change,
+        float(low - bias),
+        float(high + bias),
+        float(p),
+        np.nan,
+        False,
+        worse,
     )
-    adjusted = holm(p.ravel()).reshape(p.shape)
-    _, low, high = t_interval(change, np.where(np.isnan(p), np.nan, error), freedom, alpha)
-    columns = np.stack([change, low - bias, high + bias, adjusted], axis=-1)
-    worse = change * directions(draws.cards) < 0
-    return tuple(
-        Trend(
-            method,
-            card.id,
-            *columns[m, k].tolist(),
-            bool(adjusted[m, k] <= alpha),
-            bool(worse[m, k]),
-        )  # type: ignore[call-arg]
-        for (m, method), (k, card) in product(enumerate(draws.methods), enumerate(draws.cards))
-    )
+
+
+def trends_of(
+    courses: Iterable[Course], steps: Steps, groups: Sequence[str], apart: bool, alpha: float
+) -> Iterator[Trend]:
+    """The sites' noise may be `apart`. The trends overall are one family and those in each of
+    several `groups` another, and the two share alpha."""
+    placed, courses = np.flatnonzero(steps.step >= 0), list(courses)
+    families: list[dict[str | None, Ints]] = [{None: placed}]
+    if len(groups) > 1:
+        families.append({name: placed[steps.group[placed] == g] for g, name in enumerate(groups)})
+    for family in families:
+        each = product(courses, family.items())
+        found = [*filter(None, (_trend(c, steps, s, name, apart, alpha) for c, (name, s) in each))]
+        adjusted = np.minimum(len(families) * holm([trend.p for trend in found]), 1).tolist()
+        for trend, p in zip(found, adjusted, strict=True):
+            yield replace(trend, p_adjusted=p, significant=p <= alpha)
 
 
 def merits_along(values: Floats, mass: Floats, steps: Steps) -> Floats:
@@ -139,6 +183,15 @@ class Leads:
     overtakings: tuple[Overtaking, ...]
 
 
+def _either_side(steps: Steps, members: Floats) -> Floats:
+    """(before, after) × cut × site. A group weighs the same on both sides of a cut, so that one
+    which joins or leaves moves no lead."""
+    before = np.cumsum(members, axis=0)[:-1]
+    sides = np.array([before, members.sum(axis=0) - before])
+    totals = np.array([[np.bincount(steps.group, cut) for cut in side] for side in sides])
+    return sides * ratio(totals.min(axis=0), totals, 0.0)[..., steps.group]
+
+
 def leads_along(
     draws: JointDraws, steps: Steps, pairs: list[tuple[int, int]], slopes: Floats, mass: Floats
 ) -> Leads:
@@ -146,8 +199,9 @@ def leads_along(
 
     That finds a change of lead that no single step could show, and assumes no shape for it.
     """
-    members, options, size = steps.members * mass, draws.options, len(steps.positions)
-    stretches = np.vstack([np.cumsum(members, axis=0)[:-1], np.cumsum(members[::-1], axis=0)])
+    members, options = steps.members * mass, draws.options
+    # The last row is a family of its own in a band, so the end is there twice.
+    stretches = np.vstack([*_either_side(steps, members), members[[-1, -1]]])
     curves = []
 
     def contrasts() -> Iterator[Contrast]:
@@ -163,14 +217,11 @@ def leads_along(
 
     band = max_t_band(contrasts(), np.array(pairs), options.n_draws, options.alpha)
     shown = np.nan_to_num(np.sign(band.difference)) * (band.p_adjusted <= options.alpha)
-    # Column c of each is about the cut between steps c and c + 1.
-    early, late = shown[:, : size - 1], shown[:, size - 1 : -1][:, ::-1]
+    early, late = np.split(shown[:, :-2], 2, axis=1)
     overtakings = []
     for (index, pair), side in product(enumerate(pairs), (1, -1)):
-        first, last = np.flatnonzero(early[index] == side), np.flatnonzero(late[index] == -side)
-        if len(first) and len(last) and first[0] <= last[-1]:
+        if len(cuts := np.flatnonzero((early[index] == side) & (late[index] == -side))):
             gained = np.nancumsum(side * curves[index][0] * members.sum(axis=1))
-            cut = first[0] + gained[first[0] : last[-1] + 1].argmax()
             before, after = (draws.methods[m] for m in pair[::side])
-            overtakings.append(Overtaking(before, after, int(cut) + 1))
-    return Leads(pairs, np.stack(curves, axis=1), shown[:, size - 1], tuple(overtakings))
+            overtakings.append(Overtaking(before, after, int(cuts[gained[cuts].argmax()]) + 1))
+    return Leads(pairs, np.stack(curves, axis=1), shown[:, -2], tuple(overtakings))

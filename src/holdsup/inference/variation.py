@@ -91,7 +91,9 @@ def random_effects_of(draws: JointDraws, widths: Floats) -> tuple[RandomEffect, 
         common = shared_variance(noise.sum(axis=1).var(axis=-1), noise.var(axis=-1).swapaxes(1, 2))
     records: list[RandomEffect] = []
     for k, card in enumerate(draws.cards):
-        found = AtSites(*(x[..., k] for x in (sample.values, errors, trials, common)))
+        found = AtSites(
+            *(x[..., k] for x in (sample.values, errors, trials, sample.site_freedom + 1, common))
+        )
         records += summaries(found, draws.methods, card, alpha)
     return tuple(records)
 

@@ -106,9 +106,9 @@ def _requests(metrics: MetricRequests) -> list[tuple[Request, Function | None]]:
         return found
     for item in [metrics] if isinstance(metrics, str) or callable(metrics) else metrics or ():
         function = Function.of(item) if callable(item) else None
-        found.append(
-            (Request(function.name) if function else parse_requests(str(item))[0], function)
-        )
+        # In O:E the colon is part of the name.
+        whole = function.name if function else str(item) * bool(find_card(str(item)))
+        found.append((Request(whole) if whole else parse_requests(str(item))[0], function))
     return found
 
 

@@ -104,10 +104,17 @@ def measured(
             # Errors from few units are rough, and often far too small.
             rough = (ndtri(1 - alpha / 2) / stdtrit(np.maximum(freedom, 1), 1 - alpha / 2)) ** 2
             trials = np.where(units <= FEW, np.minimum(trials * rough, 2 * own), trials)
+        trials = np.minimum(trials, own) if formula.proportion else trials
         trials = np.fmax(trials, units / widening**2)
     elif formula.skewed:
-        expected = rows.total(rows.output.scores) / widening**2
-        trials, freedom = np.where(np.isnan(each), expected, values / each), everyone - 1
+        weight, stated = rows.weights, np.asarray(rows.output.scores)
+        expected, freedom = rows.total(weight * stated), everyone - 1
+        # A site with few events cannot show what weights and clusters cost. All sites can.
+        alone = float(ratio(weight**2 @ stated, expected.sum(), 1.0)) * widening**2
+        shared = float(ratio(np.nansum(each * expected**2), np.nansum(values * expected), alone))
+        trials = np.where(np.isnan(each), expected / max(shared, alone), values / each)
+        if clustered or rows.weight is not None:
+            trials = np.fmin(trials, ratio(expected, shared))
     trials = np.where(np.isnan(values), np.nan, trials)
     errors = np.where(np.isnan(values), np.nan, np.sqrt(each))
     return Measured(values, errors, trials, units, freedom, common, metric.card.bounded)

@@ -177,7 +177,10 @@ def unfit(takes: str, truth: Truth, output: ModelOutput) -> str | None:
         return "the scores go outside [0, 1], so 0.5 is no natural cut. Give a threshold"
     if takes == "probabilities" and output.scores is not None:
         if ((output.scores < 0) | (output.scores > 1)).any():
-            return "the scores go outside [0, 1], so they are not probabilities. Convert them first"
+            return (
+                "the scores go outside [0, 1], so they are not probabilities. Convert them first, "
+                "as percentages by dividing by 100"
+            )
         if output.scores.ndim == 2 and not sum_to_one(output.scores):
             return "a row's probabilities do not sum to 1. Give one column for each class"
     return None

@@ -7,7 +7,7 @@ table with one row stands for every unit, which gives point estimates.
 import numpy as np
 from numpy.typing import NDArray
 
-from holdsup.arrays import LANES, Bools, Counts, Floats, Indices, Ints
+from holdsup.arrays import LANES, NODES, Bools, Counts, Floats, Indices, Ints
 from holdsup.compiling import compiled
 
 _BATCH = 128
@@ -178,53 +178,60 @@ def concordance(
 
 
 @compiled
-def logistic_sums(
-    counts: Counts, unit: Indices, x: Floats, signed: Floats, line: Floats, out: Floats
-) -> None:
-    """The score and the information of a logistic regression on x, at `line`: 2 × lanes.
-
-    `signed` is a row's weight, below 0 for a negative. `out` (5 × lanes) gets the residuals' sums
-    with 1 and x, and then the variances' with 1, x and x².
-    """
-    lanes = line.shape[1]
-    a, b, sums = line[0].copy(), line[1].copy(), np.zeros(5 * LANES)
-    for row in range(len(unit)):
-        times, at = counts[min(unit[row], len(counts) - 1)], x[row]
-        side, weight = np.sign(signed[row]), abs(signed[row])
-        for lane in range(lanes):
-            # exp by a series and squarings, since the library's takes one lane at a time.
-            z = min(max(side * (a[lane] + b[lane] * at), -64.0), 64.0) / 256
-            odds = 1.0
-            for power in range(10, 0, -1):
-                odds = 1 + odds * (z * (1 / power))
-            for _ in range(8):
-                odds *= odds
-            miss = 1 / (1 + odds)
-            residual = weight * times[lane] * miss
-            variance = residual * odds * miss
-            sums[lane] += side * residual
-            sums[LANES + lane] += side * residual * at
-            sums[2 * LANES + lane] += variance
-            sums[3 * LANES + lane] += variance * at
-            sums[4 * LANES + lane] += variance * at * at
-    for which in range(5):
-        for lane in range(lanes):
-            out[which, lane] = sums[which * LANES + lane]
+def condense(counts: Counts, unit: Indices, cells: Ints, basis: Floats, out: Floats) -> None:
+    """out[cell, node] += count × basis[row, node], for the rows between each two of `cells`."""
+    near, own = np.zeros((_BATCH, LANES), np.uint8), np.zeros((_BATCH, NODES))
+    for cell in range(len(cells) - 1):
+        for start in range(cells[cell], cells[cell + 1], _BATCH):
+            size = min(_BATCH, cells[cell + 1] - start)
+            _gather(counts, unit[start : start + size], near)
+            own[:size], own[size : size + _UNROLL] = basis[start : start + size], 0
+            for first in range(0, size, _UNROLL):
+                for node in range(NODES):
+                    sums = out[cell, node]
+                    for lane in range(LANES):
+                        total = sums[lane]
+                        for step in range(_UNROLL):
+                            at = np.uint64(first + step)
+                            total += own[at, node] * near[at, lane]
+                        sums[lane] = total
 
 
 @compiled
-def logistic_by_group(
-    counts: Counts,
-    unit: Indices,
-    ranges: Ints,
-    x: Floats,
-    signed: Floats,
-    lines: Floats,
-    out: Floats,
+def logistic_sums(
+    counts: NDArray, unit: Indices, ranges: Ints, points: Floats, lines: Floats, out: Floats
 ) -> None:
-    """`logistic_sums` for each of some `ranges` of rows."""
+    """The score and the information of a logistic regression, for each of some `ranges` of rows.
+
+    `points` are a row's x and its weight, which is below 0 for a negative. To `out` (range × 5 ×
+    lanes) are added the residuals' sums with 1 and x, and then the variances' with 1, x and x².
+    """
+    lanes, odds = lines.shape[2], np.empty(LANES)
     for group in range(len(ranges)):
-        start, stop = ranges[group, 0], ranges[group, 1]
-        logistic_sums(
-            counts, unit[start:stop], x[start:stop], signed[start:stop], lines[group], out[group]
-        )
+        a, b, sums = lines[group, 0].copy(), lines[group, 1].copy(), np.zeros(5 * LANES)
+        for row in range(ranges[group, 0], ranges[group, 1]):
+            times, x = counts[min(unit[row], len(counts) - 1)], points[row, 0]
+            side, weight = np.sign(points[row, 1]), abs(points[row, 1])
+            if lanes == 1:
+                odds[0] = np.exp(min(max(side * (a[0] + b[0] * x), -64.0), 64.0))
+            else:
+                # By a series and squarings, since the library's exp takes one lane at a time.
+                for lane in range(LANES):
+                    z, power = min(max(side * (a[lane] + b[lane] * x), -64.0), 64.0) / 256, 1.0
+                    for order in range(10, 0, -1):
+                        power = 1 + power * (z * (1 / order))
+                    for _ in range(8):
+                        power *= power
+                    odds[lane] = power
+            for lane in range(lanes):
+                miss = 1 / (1 + odds[lane])
+                residual = weight * times[lane] * miss
+                variance = residual * odds[lane] * miss
+                sums[lane] += side * residual
+                sums[LANES + lane] += side * residual * x
+                sums[2 * LANES + lane] += variance
+                sums[3 * LANES + lane] += variance * x
+                sums[4 * LANES + lane] += variance * x * x
+        for which in range(5):
+            for lane in range(lanes):
+                out[group, which, lane] += sums[which * LANES + lane]

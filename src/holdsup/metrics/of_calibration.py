@@ -10,7 +10,7 @@ from holdsup.arrays import Floats, ratio
 from holdsup.errors import InputError
 from holdsup.metrics.formula import Formula, Influence, mass, mean
 from holdsup.metrics.logistic import Recalibration
-from holdsup.metrics.sums import ONCE, Sum, Tally
+from holdsup.metrics.sums import Sum, Tally
 
 
 def _events(rows: Any) -> Sum:
@@ -40,7 +40,7 @@ def _line_influence(slope: bool, rows: Any) -> Influence:
     from scipy.special import expit
 
     fit, site = Recalibration(slope, rows, pooled=False), rows.site
-    _, _, plain, mixed, square = fit.sums(ONCE, fit.line)[..., 0].T
+    plain, mixed, square = fit.information
     level, tilt = fit.line[site, :, 0].T
     terms, information = rows.truth.codes - expit(level + tilt * fit.x), plain
     if slope:

@@ -171,7 +171,8 @@ class Concordance:
 
     def __call__(self, counts: Counts) -> Floats:
         shares = []
-        for unit, bounds, rank, signed in self.lists:
+        for unit, bounds, rank, signed in self.lists[: len(self.lists[0][1]) - 1]:
             shares.append(out := np.empty((len(bounds) - 1, LANES)))
             loops().concordance(counts, unit, bounds, rank, signed, out)
-        return np.clip(np.vstack(shares), 0, 1)
+        # The only site is all rows too.
+        return np.clip(np.vstack([shares[0], shares[-1]]), 0, 1)

@@ -37,6 +37,10 @@ def _shown_sites(evidence: Findings, most: int) -> list[str]:
     return [evidence.sites[s] for s in sorted(order[:most])]
 
 
+def _most_sites(methods: Sequence[str]) -> int:
+    return min(max(MOST_SITES, 120 // len(methods)), 60)
+
+
 def _cut(*parts: tuple[int, int, str]) -> str:
     return ", ".join(
         f"{shown} of {total:,} {what}" for shown, total, what in parts if shown < total
@@ -115,14 +119,14 @@ class SiteForestDisplay(Display):
             evidence: The `evidence` of a comparison of predictions, forecasts or quantifiers.
             metric: The id of one of its metrics; by default the first.
             methods: The methods to draw; by default the 8 best.
-            sites: The sites to draw; by default up to 24, chosen from those of confirmed reversals
-                and then the largest.
+            sites: The sites to draw; by default up to 24, or 60 for few methods: those of
+                confirmed reversals, and then the largest.
             ax: The axes to draw on; by default those of a new figure.
         """
         ids = [card.id for card in evidence.metrics]
         metric = metric or ids[0]
         methods = methods or _best_first(evidence)[:MOST_METHODS]
-        sites = sites or _shown_sites(evidence, MOST_SITES)
+        sites = sites or _shown_sites(evidence, _most_sites(methods))
         check_choice("metric", metric, ids)
         for method in methods:
             check_choice("methods", method, evidence.methods)
@@ -138,7 +142,7 @@ class SiteForestDisplay(Display):
     def from_validation(
         cls, validation: Validation, *, metric: str = "oe_ratio", ax: Axes | None = None
     ) -> Self:
-        """Draw discrimination or calibration, for the 8 best models at the 24 largest sites.
+        """Draw discrimination or calibration, for the 8 best models at 24 to 60 sites.
 
         Args:
             validation: The `validation` of a comparison of probabilities.
@@ -146,11 +150,11 @@ class SiteForestDisplay(Display):
             ax: The axes to draw on; by default those of a new figure.
         """
         check_choice("metric", metric, TITLES)
+        methods, card = validation.methods[:MOST_METHODS], get_card(metric)
         sizes = {e.site: e.n for e in reversed(validation.estimates)}
         flagged = {record.site for record in validation.miscalibrated}
         first = sorted(validation.sites, key=lambda site: (site not in flagged, -sizes[site]))
-        sites = [site for site in validation.sites if site in set(first[:MOST_SITES])]
-        methods, card = validation.methods[:MOST_METHODS], get_card(metric)
+        sites = [site for site in validation.sites if site in set(first[: _most_sites(methods)])]
         display = cls._of_records(validation, validation.styles, card, methods, sites, {})
         display.label = display.label.replace(metric, TITLES[metric])
         return display.plot(ax)

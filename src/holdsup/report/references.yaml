@@ -66,6 +66,3 @@ Kramer, 1956: >-
 Vickers and Elkin, 2006: >-
   Vickers, A. J. and Elkin, E. B. (2006). Decision curve analysis: a novel method for evaluating
   prediction models. Medical Decision Making 26, 565-574.
-Viechtbauer, 2007: >-
-  Viechtbauer, W. (2007). Confidence intervals for the amount of heterogeneity in meta-analysis.
-  Statistics in Medicine 26, 37-52.

@@ -67,15 +67,16 @@ def on_random_effects(result: Comparison) -> Iterator[str]:
         "The sites were summarized by random effects, fitted by restricted maximum likelihood"
         + f" ({'; '.join(on)})" * bool(on)
         + ", with Hartung-Knapp intervals (Hartung and Knapp, 2001), I² and prediction intervals "
-        "for the true value at a new site (Higgins et al., 2009). No interval was narrower than "
-        "the normal one, and for prediction the variance between sites was at least its standard "
-        "error at 0."
+        "for the true value at a new site (Higgins et al., 2009). As safeguards, no interval was "
+        "narrower than the normal one or, where a few sites held most of the weight, than with "
+        "even weights; and for prediction the variance between sites was at least one standard "
+        "error."
     )
     if result.claims and result.claims.beyond.test == RANDOM_EFFECTS:
         yield (
             "Claims about other sites came from the same model for each pair's differences, with "
-            f"{_HOLM}. They had to hold also at the upper 95% limit of the variance between sites "
-            "(Viechtbauer, 2007)."
+            f"{_HOLM}. They had to hold also by a t-test that weighed all but very small sites "
+            "alike."
         )
 
 
@@ -96,6 +97,9 @@ def _inputs(result: Comparison) -> Iterator[str]:
     settings = result.settings
     if levels := settings.get("levels"):
         yield f"All forecasts were scored on the same {count(len(levels), 'quantile level')}."
+    whole = max((e for e in result.estimates if e.site is None), key=lambda e: e.n)
+    if whole.events is not None and settings.get("positive_class") is not None:
+        yield f"There were {count(whole.n, 'case')}, with {count(whole.events, 'event')}."
     if event := settings.get("event_col"):
         yield (
             f"A time ended in the event where {event} was {settings['positive_class']}, and was "
@@ -161,7 +165,8 @@ def _draws(result: Comparison, evidence: Findings) -> str:
         if (result.settings.get("block") or 1) > 1
         else "bootstrap (Efron and Tibshirani, 1993)"
     )
+    shared = "All methods shared the same" if len(evidence.methods) > 1 else "There were"
     return (
-        f"Intervals and tests come from resampling {evidence.resampled}. All methods shared "
-        f"the same {evidence.n_draws:,} draws of this {source}."
+        f"Intervals and tests come from resampling {evidence.resampled}. {shared} "
+        f"{evidence.n_draws:,} draws of this {source}."
     )

@@ -135,7 +135,8 @@ class RowBootstrap(ItemDraws):
     @property
     def alone(self) -> Resample:
         # A skewed mean's interval needs the shape of the pooled draws, not only their spread.
-        return replace(self.by_site, ratios=self._ratios | np.asarray(self.by_site.skewed))
+        means = np.asarray(self.by_site.skewed) & [card.target is None for card in self.cards]
+        return replace(self.by_site, ratios=self._ratios | means)
 
     def closed_form(self, method: int, metric: Metric, pooled: bool = False) -> Measured:
         """At the sites, in the data's order, or for all rows together."""

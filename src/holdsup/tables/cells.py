@@ -36,6 +36,7 @@ _GROUPED = {
     ",": re.compile(r"[1-9]\d{0,2}(\.\d{3})+(,\d*)?"),
 }
 _DAY_AND_MONTH = re.compile(r"(\d{1,2})([./-])(\d{1,2})\2(\d{4}|\d{2})\b")
+_ZONE = r"(:\d\d(?:\.\d+)?) ?[+-]\d\d(?::?\d\d)?$"
 _ISO_DAY = r"[12]\d{3}-\d\d-\d\d"
 _WEEK = re.compile(r"(\d{4})-?W(\d\d?)", re.IGNORECASE)
 
@@ -211,9 +212,13 @@ def _monday(text: str, year: int, week: int) -> np.datetime64:
         raise BadCell(text, "is not an ISO week. Write dates as 2024-01-31.") from None
 
 
-def to_dates(labels: np.ndarray) -> np.ndarray:
+def to_dates(labels: np.ndarray, local: bool = False) -> np.ndarray:
     """A column of text as datetime64. Whether the day comes first is decided for the column."""
     codes, distinct = pd.factorize(labels)
+    if local:
+        distinct = (
+            pd.Series(distinct, dtype=object).str.replace(_ZONE, r"\1", regex=True).to_numpy()
+        )
     day_first = _day_comes_first(list(distinct))
     # All at once where that is sure, since a million distinct times take minutes one by one.
     iso = pd.Series(distinct, dtype="string").where(lambda text: text.str.match(_ISO_DAY))

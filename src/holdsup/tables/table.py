@@ -180,9 +180,9 @@ class Table:
             names = [name or names[0] for name in own]
         return np.array(list(map(cells.as_text, names)), dtype=object)[self.origin_of_row]
 
-    def dates(self, name: str) -> np.ndarray:
-        """A column as datetime64, NaT for an empty or NA cell."""
-        return self._converted(name, lambda: cells.to_dates(self.labels(name)))
+    def dates(self, name: str, local: bool = False) -> np.ndarray:
+        """A column as datetime64, NaT for an empty or NA cell: in UTC, or by its `local` clocks."""
+        return self._converted(name, lambda: cells.to_dates(self.labels(name), local))
 
     def listed(self, name: str) -> Bools:
         """The rows that have an entry in this column, even an empty one."""

@@ -3,6 +3,7 @@ from functools import partial
 import numpy as np
 import pandas as pd
 import pytest
+from scipy.special import expit, logit
 
 import holdsup
 from benchmarks import simulate_validation as simulated
@@ -95,10 +96,67 @@ def test_autocorrelated_errors_make_few_claims_and_a_real_decay_is_found():
 def test_the_long_run_variance_is_found(persistence, noise):
     rng = np.random.default_rng(0)
     series = simulated.drifting(rng, 30_000, persistence)[:1] + noise * rng.normal(size=30_000)
-    found = memory_of(series, np.arange(30_000) // 3_000, series.var())
+    found = memory_of(series, np.arange(30_000) // 3_000, 30_000, series.var())
     assert 0.85 < found.variance / ((1 + persistence) / (1 - persistence) + noise**2) < 1.4
     white = rng.normal(size=(1, 3_000))
-    assert memory_of(white, np.arange(3_000) // 300, 1).variance == 0
+    assert memory_of(white, np.arange(3_000) // 300, 3_000, 1).variance == 0
+
+
+def test_a_plain_step_inside_a_period_is_not_taken_for_memory():
+    frame = daily(rows=40).drop(columns="a")
+    frame["b"] += (frame.b - frame.y) * (frame.when > "2023-08-08")
+    result = along(frame)
+    assert result.gaps.records[0].low > 0.6 and result.along.trends[0].low > 0.8
+
+
+def test_a_site_that_joins_late_makes_no_change_of_lead_and_one_that_decays_is_named():
+    frame = daily().assign(site=["old", "new", "new"] * 1200)
+    named = along(frame.assign(a=frame.a.where(frame.site == "old", frame.b)), site="site").along
+    assert {(t.method, t.site) for t in named.trends if t.significant} == {
+        ("a", None),
+        ("a", "old"),
+    }
+    frame["a"] = frame.y + (frame.b - frame.y) * np.where(frame.site == "old", 0.5, 2)
+    joined = frame[(frame.site == "old") | (frame.when.dt.month > 6)]
+    assert not along(joined, site="site").along.overtakings
+
+
+def test_risks_that_drift_are_told_though_their_order_holds():
+    frame = simulated.calibrated(np.random.default_rng(0), [3600]).assign(when=daily().when)
+    frame["a"] = expit(logit(frame.a) + np.linspace(0.6, -0.6, 3600))
+    result = study(frame, site=None, along="when")
+    assert [t.metric for t in result.along.trends if t.significant] == ["oe_ratio"]
+    assert "a drifts: its oe_ratio rises" in str(result)
+
+
+@pytest.mark.parametrize(
+    "saved",
+    [
+        lambda when: when.dt.strftime("%Y%m%d").astype(int),
+        lambda when: (when - pd.Timestamp("1899-12-30")).dt.days,
+        lambda when: (when - pd.Timestamp(0)).dt.total_seconds(),
+        lambda when: when.dt.strftime("%Y-%m-%dT00:00:00+02:00"),
+    ],
+)
+def test_dates_as_programs_save_them(saved):
+    frame = daily(rows=2).rename(columns={"when": "date"})
+    assert (
+        along(frame.assign(date=saved(frame.date)), "date").verdict == along(frame, "date").verdict
+    )
+
+
+def test_a_placeholder_among_the_dates_stops_the_run():
+    frame = daily()
+    frame["when"] = frame.when.dt.strftime("%Y-%m-%d").mask(frame.index % 200 == 0, "1970-01-01")
+    with pytest.raises(InputError, match="1970-01-01 lies far"):
+        along(frame)
+
+
+def test_periods_in_which_a_model_gave_nothing_are_named():
+    frame = daily().drop(columns="b")
+    text = str(along(frame.assign(a=frame.a.mask(frame.when >= "2023-11-01"))))
+    assert "leaves out 2023-11 and 2023-12: no predictions" in text
+    assert "between 2023-01 and 2023-10" in text
 
 
 def test_rows_without_a_date_are_left_out_with_a_note():
@@ -114,7 +172,7 @@ def test_rows_without_a_date_are_left_out_with_a_note():
         ({"every": "fortnight"}, "quarter"),
         ({"every": "month", "bins": 3}, "not both"),
         ({"along": None, "bins": 3}, "Name it"),
-        ({"along": "ward"}, "no order"),
+        ({"along": "ward"}, "in their order"),
         ({"along": "size", "every": "month"}, "To cut numbers"),
     ],
 )

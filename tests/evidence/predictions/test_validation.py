@@ -12,6 +12,7 @@ from benchmarks import simulate_validation as simulated
 from holdsup import InputError
 from holdsup.metrics import report_metrics_by_site
 from holdsup.report import export_files
+from tests.helpers import codes
 from tests.predictions import frame_of, shares_of_runs, study
 
 
@@ -61,7 +62,27 @@ def test_a_site_without_events_has_an_interval_and_no_slope():
 def test_opposite_errors_at_two_sites_do_not_cancel():
     frame = simulated.calibrated(np.random.default_rng(0), [2000, 2000])
     frame["b"] = (frame.a * np.where(frame.site, 0.7, 1.3)).clip(upper=1)
-    assert study(frame, "oe_ratio").verdict.winner == "a"
+    result = study(frame, "O:E")
+    values = np.array([e.value for e in result.estimates if e.method == "b" and e.site])
+    assert result.verdict.winner == "a"
+    assert result.ranking[1].value == pytest.approx(np.abs(values - 1).mean())
+
+
+def test_predictions_for_the_other_class_are_called_so_and_percentages_noted():
+    frame = frame_of((300, 300), (2,))
+    text = str(study(frame.eval("a = 1 - a")))
+    assert "worse than chance" in text and "in the wrong order" in text
+    assert "no_probabilities" in codes(study(frame.eval("a = 100 * a")))
+    assert "certain_and_wrong" in codes(study(frame.assign(a=frame.a.round(1))))
+
+
+def test_a_model_without_a_rival_cannot_be_required():
+    with pytest.raises(InputError, match="no rival"):
+        study(frame_of(strengths=(1,))).objections("a")
+
+
+def test_weights_make_no_site_miscalibrated_and_no_gap():
+    assert shares_of_runs(simulated.weighted, 50).max() <= 0.1
 
 
 def test_the_papers_table_agrees_with_the_result():
@@ -143,8 +164,14 @@ def test_times_to_an_event_are_ranked_by_concordance_however_the_event_is_spelt(
         (followed((1, 2)), {}, "say which value"),
         (followed().rename(columns={"dead": "censored"}), {"event_col": "censored"}, "say which"),
         (followed().eval("dead = dead * site"), {}, "competing event"),
+        (followed().rename(columns={"dead": "CNSR"}), {"event_col": "CNSR"}, "say which"),
+        (
+            followed().rename(columns={"y": "days"}),
+            {"event_col": None, "truth": "days"},
+            "event_col",
+        ),
         (followed(), {"metrics": "auc"}, "censored case"),
-        (followed().eval("a = -a").eval("b = -b"), {}, "needs risks"),
+        (followed().eval("b = -b"), {}, "needs risks"),
         (followed().eval("y = y - 1"), {}, "0 or more"),
     ],
 )

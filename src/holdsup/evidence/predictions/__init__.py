@@ -8,13 +8,14 @@ from typing import Any
 import numpy as np
 
 from holdsup import limits
+from holdsup.cards.requests import parse_requests
 from holdsup.details.curves import curves_of
 from holdsup.details.decisions import decision_curves_of
 from holdsup.details.prevalence import sweep_prevalence
 from holdsup.errors import InputError
 from holdsup.evidence.advice import with_whole_advice
 from holdsup.evidence.choices import composite_of, user_cards
-from holdsup.evidence.predictions.calibration import MEASURES, validation_of
+from holdsup.evidence.predictions.calibration import MEASURES, probability_notes, validation_of
 from holdsup.evidence.predictions.course import along_of
 from holdsup.evidence.predictions.groups import RATES, gaps_of
 from holdsup.evidence.predictions.reading import Predictions, read_predictions
@@ -41,7 +42,7 @@ SITES_BY_CLASSES = 200_000
 def _read(tables: list[Table], options: PredictionOptions) -> tuple[Predictions, list[Metric]]:
     read = read_predictions(tables, options)
     metrics, notes = choose_metrics(options.metrics, read.items, user_cards(options.cards))
-    return replace(read, items=read.items.noted(*notes)), metrics
+    return replace(read, items=read.items.noted(*notes, *probability_notes(read.items))), metrics
 
 
 class PredictionEvidence:
@@ -76,7 +77,9 @@ class PredictionEvidence:
         resampler = DeLong if self._options.test.casefold() == "delong" else RowBootstrap
         self._draws = draws = resampler(self._items, self._metrics, self._options, charge=True)
         if self._axis:
-            draws.no_sample = f"since the {plural(self._axis.unit)} are ordered, and no sample"
+            draws.no_sample = (
+                f"since the {plural(self._axis.unit)} are in order, not a sample of others"
+            )
         if np.isnan(draws.by_site.values).all():
             several = len(draws.sites) > 1
             raise InputError(
@@ -104,9 +107,10 @@ class PredictionEvidence:
             "gaps": gaps_of(draws, findings, estimates.order, self._options.threshold)
         }
         if self._axis:
-            found["along"] = along_of(estimates, findings, self._axis)
+            found["along"] = along_of(draws, estimates, findings, self._axis)
         if self._items.truth.times is not None:
-            refuse_times_as_risks(findings, ":" in str(self._options.metrics))
+            if not any(r.direction for r in parse_requests(self._options.metrics)):  # type: ignore[arg-type]
+                refuse_times_as_risks(findings)
             return found
         return found | {
             "validation": validation_of(draws, findings, estimates.order),

@@ -2,7 +2,9 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from decimal import ROUND_FLOOR, Context
 from itertools import pairwise
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -10,13 +12,13 @@ import pandas as pd
 from holdsup import limits
 from holdsup.arrays import Floats, Ints
 from holdsup.declaring import as_list
-from holdsup.errors import InputError, Setting, check_choice
+from holdsup.errors import InputError, Setting, adding, check_choice, either
 from holdsup.inference.trends import Steps
 from holdsup.options import PredictionOptions
 from holdsup.tables.headings import is_usual
 from holdsup.tables.keys import finite_numbers, refuse_coded_gaps
 from holdsup.tables.table import Table
-from holdsup.wording import fold
+from holdsup.wording import fold, listing
 
 _PERIODS = {
     "hour": ("h", "%Y-%m-%d %H:00"),
@@ -29,11 +31,21 @@ _PERIODS = {
 _ROWS_IN_A_STEP = 100
 _FEWEST_STEPS, _MOST_BINS, _MOST_PERIODS, _MOST_STEPS = 4, 10, 24, 1_000
 _COUNTED_STEPS = 30
+_YEAR = 365 * 86_400
+_NUMBERED_DATES: dict[tuple[float, float], dict[str, Any]] = {
+    (36_526, 55_000): {"unit": "D", "origin": "1899-12-30"},
+    (190_001, 210_012): {"format": "%Y%m"},
+    (19_000_101, 21_001_231): {"format": "%Y%m%d"},
+    (9e8, 3e9): {"unit": "s"},
+    (9e11, 3e12): {"unit": "ms"},
+}
+"""A spreadsheet's days from the year 2000, digits run together, and Unix time."""
 
 
 @dataclass(frozen=True)
 class Axis:
     """The `labels` and `positions` of its steps, and for each site its step and group.
+    `groups` are the sites that it is crossed with.
 
     `every` is the period, if it has one. `moments` are the rows' times, if the column is time.
     """
@@ -42,13 +54,13 @@ class Axis:
     labels: tuple[str, ...]
     positions: Floats
     places: Mapping[str, tuple[int, int]]
-    crossed: bool
+    groups: tuple[str, ...]
     every: str | None
     moments: Floats | None
 
     @property
     def unit(self) -> str:
-        return "subgroup" if self.crossed else self.step_unit
+        return "subgroup" if self.groups else self.step_unit
 
     @property
     def step_unit(self) -> str:
@@ -60,23 +72,61 @@ class Axis:
         return Steps(step, group, self.positions)
 
 
+def _dates_in_numbers(numbers: Floats) -> np.ndarray | None:
+    """As programs save dates, told apart by their size. None if they are not all of one sort."""
+    seen = numbers[~np.isnan(numbers)]
+    for (low, high), reading in _NUMBERED_DATES.items():
+        if len(seen) and low <= seen.min() and seen.max() <= high:
+            given = pd.Series(numbers)
+            given = given.map("{:.0f}".format) if "format" in reading else given
+            dates = pd.to_datetime(given, errors="coerce", **reading)
+            return dates.to_numpy("datetime64[s]") if dates.count() == len(seen) else None
+    return None
+
+
+def _refuse_strays(table: Table, column: str, dates: np.ndarray, keep: Sequence[str]) -> None:
+    """A placeholder such as 1970-01-01 would be the whole trend."""
+    if not (seen := ~np.isnat(dates)).any():
+        return
+    seconds = dates.astype(float)
+    low, high = np.quantile(seconds[seen], [0.05, 0.95])
+    reach = max(3 * (high - low), _YEAR)
+    stray = seen & ((seconds < low - reach) | (seconds > high + reach))
+    if stray.any() and not set(keep) & set(
+        cells := np.unique(table.take(stray).labels(column)).tolist()
+    ):
+        fixes = [adding(where={f"{column}!": cells})] * (len(cells) <= 3) + [adding(keep=cells[0])]
+        raise InputError(
+            f"{table.place(int(stray.argmax()))}, column {column!r}: {listing(cells, 3)} lies far "
+            "from the other dates, and may mark a missing one. Empty those cells, or add ",
+            *either(fixes),
+            ".",
+        )
+
+
 def values_along(table: Table, column: str, options: PredictionOptions) -> np.ndarray:
-    """Numbers or dates, with NaN or NaT for a gap."""
-    if options.every is None and table.first(column).is_numeric(column):
-        refuse_coded_gaps(
-            table, column, found := finite_numbers(table, column), as_list(options.keep)
-        )
-        return found
-    try:
-        return table.dates(column)
-    except InputError as error:
-        numbers = table.first(column).is_numeric(column)
-        remedy = (
-            (" To cut numbers, give ", Setting("bins"), " in place of ", Setting("every"), ".")
-            if numbers
-            else (" For groups that have no order, give ", Setting("site"), ".")
-        )
-        raise InputError(*error.args, *remedy) from None
+    """Numbers or dates, with NaN or NaT for a gap. A time is taken as its own clock shows it."""
+    keep, dates = as_list(options.keep), None
+    if numeric := table.first(column).is_numeric(column):
+        numbers = finite_numbers(table, column)
+        if options.every or is_usual("time", column):
+            dates = _dates_in_numbers(numbers)
+        if dates is None and not options.every:
+            refuse_coded_gaps(table, column, numbers, keep)
+            return numbers
+    if dates is None:
+        try:
+            dates = table.dates(column, local=True)
+        except InputError as error:
+            cut = " To cut numbers, give ", Setting("bins"), " in place of ", Setting("every"), "."
+            groups = (
+                " Number any other groups in their order, or give them as ",
+                Setting("site"),
+                ".",
+            )
+            raise InputError(*error.args, *(cut if numeric else groups)) from None
+    _refuse_strays(table, column, dates, keep)
+    return dates
 
 
 def _periods(dates: np.ndarray, every: str) -> tuple[Ints, pd.PeriodIndex]:
@@ -106,9 +156,14 @@ def _rounded(edges: Floats, values: Floats) -> Floats:
     """Edges that are short to write, and move few rows."""
     below = np.searchsorted(values, edges)
     for digits in range(2, 17):
-        short = np.array([float(f"{edge:.{digits}g}") for edge in edges])
+        # Downwards, so that rows which tie at an edge stay above it.
+        down = Context(digits, ROUND_FLOOR).create_decimal
+        short = np.array([float(down(repr(edge))) for edge in edges.tolist()])
         moved = np.abs(np.searchsorted(values, short) - below)
-        if moved.max() <= np.diff(np.r_[0, below, len(values)]).min() // 20:
+        if (
+            moved.max() <= np.diff(np.r_[0, below, len(values)]).min() // 20
+            and (np.diff(short) > 0).all()
+        ):
             return short
     return edges
 
@@ -176,6 +231,6 @@ def cut_along(
     }
     moments = values.astype(float) if _is_time(column, values) else None
     axis = Axis(
-        column, tuple(labels), positions - positions[0], places, bool(sites), every, moments
+        column, tuple(labels), positions - positions[0], places, tuple(sites or ()), every, moments
     )
     return axis, cell, tuple(places)

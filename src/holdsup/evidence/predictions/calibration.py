@@ -11,16 +11,43 @@ from holdsup.arrays import Ints
 from holdsup.cards import get_card
 from holdsup.details.curves import gives_probabilities
 from holdsup.details.validation import TESTED, TITLES, Miscalibration, Validation
+from holdsup.errors import Note
 from holdsup.inference.findings import Estimate, Findings, RandomEffect
 from holdsup.inference.multiple import holm
 from holdsup.inference.random_effects import AtSites, summaries
+from holdsup.items import Items
 from holdsup.metrics.closed_form import Measured
 from holdsup.metrics.formula import Metric
 from holdsup.metrics.registry import formula_of
 from holdsup.metrics.support import FEWEST_EVENTS, why_undefined
 from holdsup.resampling.rows import RowBootstrap
+from holdsup.wording import count, listing
 
 MEASURES = {name: Metric(get_card(name), formula_of(name)) for name in TITLES}
+
+
+def probability_notes(items: Items) -> Iterator[Note]:
+    """On models whose calibration cannot be measured, or rests on a convention."""
+    truth, others, certain = items.truth, [], []
+    for m, (method, output) in enumerate(zip(items.methods, items.outputs, strict=True)):
+        if not truth.binary or truth.times is not None or output.is_labels:
+            continue
+        if not gives_probabilities(items, m):
+            others.append(method)
+        elif wrong := int((output.scores == 1 - np.asarray(truth.codes)).sum()):
+            certain.append(f"{method} in {count(wrong, 'row')}")
+    if others:
+        yield Note(
+            "no_probabilities",
+            f"The scores of {listing(others)} go outside 0 to 1, so calibration and net benefit "
+            "were not measured. Percentages or logits must be converted first.",
+        )
+    if certain:
+        yield Note(
+            "certain_and_wrong",
+            f"A probability of exactly 0 or 1 was wrong for {listing(certain, 3)}. For the "
+            "calibration slope it counts as rounded: half as far out as the nearest other one.",
+        )
 
 
 def _miscalibrated(

@@ -1,23 +1,29 @@
 """The course of the models along an axis: their curves, trends and leads."""
 
+from collections.abc import Iterator
 from dataclasses import replace
 
 import numpy as np
 
-from holdsup.arrays import TIE
+from holdsup.arrays import TIE, observed_mean
 from holdsup.details.along import Along
+from holdsup.details.curves import gives_probabilities
 from holdsup.evidence.predictions.axis import Axis
+from holdsup.evidence.predictions.calibration import MEASURES
 from holdsup.inference.draws import JointDraws
 from holdsup.inference.estimates import Estimates
 from holdsup.inference.findings import COMPOSITE, Findings
 from holdsup.inference.trends import (
+    Course,
     Leads,
     Steps,
+    courses_of,
     curves_along,
     leads_along,
     merits_along,
     trends_of,
 )
+from holdsup.resampling.rows import RowBootstrap
 from holdsup.scores import as_compared
 
 
@@ -66,15 +72,33 @@ def _with_leads(along: Along, estimates: Estimates, findings: Findings, steps: S
     )
 
 
-def along_of(estimates: Estimates, findings: Findings, axis: Axis) -> Along | None:
+def _of_calibration(draws: RowBootstrap) -> Iterator[Course]:
+    """Risks can drift while their order holds, so O:E is followed even if it does not rank."""
+    metric, items = MEASURES["oe_ratio"], draws.items
+    if metric.formula in draws.formulas or items.truth.times is not None:
+        return
+    for m, method in enumerate(draws.methods):
+        if gives_probabilities(items, m):
+            own = draws.closed_form(m, metric)
+            # At the mean's variance, since a low count would vouch for itself.
+            error = np.sqrt(observed_mean(own.values, 0, np.nan_to_num(own.trials)) / own.trials)
+            yield Course(
+                method, metric.card, own.values, own.trials, own.freedom, 0 * error, error[:, None]
+            )
+
+
+def along_of(
+    draws: RowBootstrap, estimates: Estimates, findings: Findings, axis: Axis
+) -> Along | None:
     """None if fewer than two steps are large enough to have figures of their own."""
-    draws, methods = estimates.draws, estimates.best_first
-    assert draws is not None
-    steps = axis.steps(draws.sites)
+    methods, steps = estimates.best_first, axis.steps(draws.sites)
     if len(kept := np.unique(steps.step[steps.step >= 0])) < 2:
         return None
     step = np.where(steps.step < 0, -1, np.searchsorted(kept, steps.step))
     steps = Steps(step, steps.group, steps.positions[kept])
+    courses = sorted(
+        [*courses_of(draws), *_of_calibration(draws)], key=lambda c: methods.index(c.method)
+    )
     along = Along(
         axis.column,
         axis.step_unit,
@@ -85,7 +109,7 @@ def along_of(estimates: Estimates, findings: Findings, axis: Axis) -> Along | No
         draws.methods,
         draws.cards,
         curves_along(draws, steps)[:, estimates.order],
-        tuple(sorted(trends_of(draws, steps), key=lambda trend: methods.index(trend.method))),
+        tuple(trends_of(courses, steps, axis.groups, draws.independent_sites, findings.alpha)),
         COMPOSITE if len(draws.cards) > 1 else draws.cards[0].measure,
     )
     return _with_leads(along, estimates, findings, steps) if draws.pairs else along

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 import numpy as np
+from scipy.special import ndtri
 
 from holdsup.arrays import Ints, observed_mean
 from holdsup.cards import HIGHER, Card
@@ -25,8 +26,16 @@ RATES = {
 def _in_metrics(draws: RowBootstrap, findings: Findings) -> dict[tuple[int, int], Gap | None]:
     sample, alpha = draws.alone, findings.alpha
     own = np.array(intervals(sample, draws.cards, alpha))
+    level = level_for_all_pairs(len(draws.sites), alpha)
+    low, high = intervals(sample, draws.cards, alpha, level)
+    # A small group that missed the large losses looks steady. Equal groups would vary alike.
+    units = sample.site_freedom + 1
+    of_a_unit = observed_mean(
+        np.where(units >= 2, sample.noise().var(axis=-1) * units, np.nan), 1, units
+    )
+    reach = np.nan_to_num(ndtri(1 - level / 2) * np.sqrt(of_a_unit[:, None] / units))
     joint = np.array(
-        intervals(sample, draws.cards, alpha, level_for_all_pairs(len(draws.sites), alpha))
+        [np.minimum(low, sample.values - reach), np.maximum(high, sample.values + reach)]
     )
     means = observed_mean(sample.values, 1, sample.site_mass)
     return {

@@ -21,7 +21,7 @@ from holdsup.evidence.predictions.models import (
     long_outputs,
     wide_outputs,
 )
-from holdsup.evidence.predictions.survival import survival_truth
+from holdsup.evidence.predictions.survival import YES, refuse_forgotten_event, survival_truth
 from holdsup.evidence.roles import recorded, roles_of
 from holdsup.evidence.splits import held_out
 from holdsup.items import Items, ModelOutput, Truth
@@ -51,7 +51,6 @@ from holdsup.tables.table import Origin, Table
 from holdsup.tables.totals import without_totals
 from holdsup.wording import count, listing, matches
 
-_YES = frozenset(["1", "true", "yes", "pos", "positive", "y"])
 _FEW = 20
 
 
@@ -151,7 +150,7 @@ def _truth(cases: Table, column: str | None, pos_label: Any) -> Truth:
 def _positive_class(name: str, truth: Truth, outputs: Sequence[ModelOutput]) -> Iterator[Note]:
     """Say which class was taken as positive, and refuse if every model's scores deny it."""
     positive = cells.as_text(truth.classes[1])
-    if positive.casefold() in _YES:
+    if positive.casefold() in YES:
         return
 
     def denies(output: Any) -> bool:
@@ -271,6 +270,10 @@ def read_predictions(tables: Sequence[Table], options: PredictionOptions) -> Pre
     used, predicted = [*fixed, *sites, *models, *case_columns], wanted.predicted(table)
     if models and used.count(models[0]) > 1:
         raise InputError(f"{models[0]!r} names the models and has a second job. Check the options.")
+    if event and along in (truth, event):
+        raise InputError(
+            "Ranges of the outcome itself say nothing of risk. Change ", Setting("along"), "."
+        )
     refuse_row_ids(table, sites, "site")
     refuse_row_ids(table, models, "model_col")
     notes: list[Note] = []
@@ -305,6 +308,10 @@ def read_predictions(tables: Sequence[Table], options: PredictionOptions) -> Pre
         known, further["positive_class"] = survival_truth(cases, truth, event, options.pos_label)
     else:
         known = _truth(cases, truth, options.pos_label)
+    if truth and not (known.binary or options.metrics):
+        refuse_forgotten_event(
+            cases, truth, [c for c in table.columns if c not in (*used, *predicted)]
+        )
     given = (
         long_outputs(table, asked, known, used, model, names, case, notes)
         if models

@@ -1,9 +1,10 @@
 """Times to an event, some of them censored, as the truth."""
 
+import re
+from collections.abc import Sequence
 from typing import Any
 
-from holdsup.cards import HIGHER
-from holdsup.errors import InputError, Setting, either, instead
+from holdsup.errors import InputError, Setting, adding, either, instead
 from holdsup.evidence.classes import cells_of
 from holdsup.inference.findings import Findings
 from holdsup.items import Truth
@@ -14,7 +15,24 @@ from holdsup.tables.labels import refuse_misspelt
 from holdsup.tables.table import Table
 from holdsup.wording import fold, listing
 
-_EVENTS = frozenset(["1", "true", "yes", "y", "event", "dead", "death", "died", "deceased"])
+YES = frozenset(["1", "true", "yes", "pos", "positive", "y"])
+_EVENTS = frozenset(["event", "dead", "death", "died", "deceased"])
+_NO_EVENT = re.compile("ce?ns|alive|living|survive|survivor|free|lost")
+_FOLLOW_UP = re.compile("time|surv|follow|duration|days|weeks|months|years")
+_STATUS = re.compile("event|status|dead|death|died|ce?ns")
+
+
+def refuse_forgotten_event(table: Table, time: str, unused: Sequence[str]) -> None:
+    """Risks would be scored as guesses of the time, and a censored time taken as the true one."""
+    for column in unused if _FOLLOW_UP.search(fold(time)) else ():
+        if _STATUS.search(fold(column)) and table.count_distinct(column) == 2:
+            raise InputError(
+                f"{table.name}: {time!r} may be a time to the event in {column!r}. Add ",
+                adding(event_col=column),
+                " if the predictions are risks, or ",
+                adding(metrics="rmse"),
+                " if they are guesses of it.",
+            )
 
 
 def survival_truth(cases: Table, time: str, event: str, label: Any) -> tuple[Truth, str]:
@@ -37,8 +55,9 @@ def survival_truth(cases: Table, time: str, event: str, label: Any) -> tuple[Tru
             Setting("event_col"),
             ".",
         )
-    plain = [name for name in names if name.casefold() in _EVENTS]
-    if label is None and (len(plain) != 1 or "2" in names or "cens" in fold(event)):
+    plain = [name for name in names if name.casefold() in _EVENTS | YES]
+    turned = _NO_EVENT.search(fold(event)) and not {*map(str.casefold, plain)} & _EVENTS
+    if label is None and (len(plain) != 1 or "2" in names or turned):
         raise InputError(
             f"{cases.name}: say which value of {event!r} is the event, and not censoring: ",
             *either(instead(pos_label=name) for name in reversed(names)),
@@ -48,13 +67,13 @@ def survival_truth(cases: Table, time: str, event: str, label: Any) -> tuple[Tru
     return Truth(None, truth.codes, (0, 1), times=times), as_text(truth.classes[1])
 
 
-def refuse_times_as_risks(findings: Findings, directed: bool) -> None:
-    """Predicted times or chances of survival would rank the models upside down."""
-    wrong = all(estimate.high < 0.5 for estimate in findings.headline_estimates)
-    if wrong and not directed and findings.metrics[0].polarity == HIGHER:
+def refuse_times_as_risks(findings: Findings) -> None:
+    """Predicted times or chances of survival would rank a model upside down."""
+    if wrong := [e.method for e in findings.headline_estimates if e.high < 0.5]:
         raise InputError(
-            "Every model's predictions are higher for those who last longer, as times or chances "
-            "of survival are. c_index needs risks: negate them, or say which is better with ",
-            *either(instead(metrics=f"c_index:{way}") for way in ("lower", "higher")),
+            f"The predictions of {listing(wrong)} are higher for those who last longer, as times "
+            "or chances of survival are. c_index needs risks: negate them, or take them as they "
+            "are with ",
+            instead(metrics="c_index:higher"),
             ".",
         )

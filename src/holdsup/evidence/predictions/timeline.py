@@ -12,7 +12,7 @@ import numpy as np
 from holdsup.arrays import Floats, Ints, observed_mean, ratio
 from holdsup.errors import Note, Setting
 from holdsup.evidence.correlation import BLOCK_MISSES, classes_to_centre, contrasts_of, merits_of
-from holdsup.evidence.memory import LONGEST_ACROSS, Memory, memory_of
+from holdsup.evidence.memory import Memory, memory_of
 from holdsup.evidence.predictions.axis import Axis
 from holdsup.items import Items
 from holdsup.metrics.encoding import unfit
@@ -22,9 +22,10 @@ from holdsup.metrics.sums import Rows
 from holdsup.tables.keys import first_rows, joint_codes
 from holdsup.wording import count
 
-_FEWEST_MOMENTS = 30
+_FEWEST_MOMENTS, _ENOUGH_MOMENTS = 16, 100
 _FEWEST_BLOCKS, _MOST_BLOCKS = 32, 64
 _FEWEST_IN_A_PERIOD = 4
+_LONG_PERIOD = 128
 _MODELS = 8
 
 
@@ -66,7 +67,7 @@ class _Timeline:
         its memory. A stand-in, such as a row's score, can drift far more than that."""
         items, found = self.items, []
         assert formula.influence is not None
-        long = np.median(np.bincount(self.period)) >= 2 * LONGEST_ACROSS
+        long = np.median(np.bincount(self.period)) >= _LONG_PERIOD
         stratum = items.site if long else self.group
         order = np.argsort(stratum, kind="stable").astype(np.int32)
         bounds = np.r_[0, np.cumsum(np.bincount(stratum))]
@@ -78,9 +79,10 @@ class _Timeline:
                 terms[rows.unit] = formula.influence(rows).terms * np.diff(rows.bounds)[rows.site]
         return np.array(found)
 
-    def memory(self, series: Floats) -> Memory:
+    def memory(self, series: Floats, known: bool = False) -> Memory:
         sums = np.array([np.bincount(self.moment, own) for own in series], float)
-        return memory_of(sums, self.period, self.captured(series, np.arange(len(self.items))))
+        of_rows = 0 if known else self.captured(series, np.arange(len(self.items)))
+        return memory_of(sums, self.period, len(self.items), of_rows)
 
     def blocks(self, length: float) -> tuple[Ints, float]:
         """Each row's, within its site, and their usual length."""
@@ -146,7 +148,7 @@ def _noted(items: Items, axis: Axis, blocks: Ints | None, widest: float) -> Item
         items = replace(items, cluster=blocks, cluster_name=name, of_people=False, notes=notes)
     if widest >= 1.05:
         done.append(f"the noise is taken up to {widest:.1f} times as wide as the resamples show")
-    message = f"Rows that are near in {axis.column!r} move together, so {', and '.join(done)}."
+    message = f"Rows that are near in {axis.column!r} may move together, so {', and '.join(done)}."
     advice = Setting("cluster", "none"), " takes all rows as independent."
     return items.noted(*[Note("rows_in_time", message, advice)] * bool(done))
 
@@ -157,13 +159,24 @@ def with_blocks(
     """The `metrics` that rank set the blocks' length. Clusters that were `named` stay, and only
     their noise is widened."""
     line = _Timeline(items, axis)
+    if len(line.period) < _ENOUGH_MOMENTS:
+        message = (
+            f"{axis.column!r} has only {len(line.period)} distinct times, so a drift that will "
+            "pass is hard to tell from a change that lasts."
+        )
+        items = items.noted(Note("few_times", message))
     if len(line.period) < _FEWEST_MOMENTS:
         return items
     ranked = {metric.widened_as for metric in metrics}
     series = _series(line, metrics, described)
-    memories = {name: line.memory(own) for name, own in series.items()}
+    # So few rows cannot show that they have no memory.
+    memories = {
+        name: line.memory(own, len(items) < _ENOUGH_MOMENTS) for name, own in series.items()
+    }
     if not any(memory.variance for memory in memories.values()):
         return items
+    # What one series shows is likely in the others too, if more faintly.
+    memories |= {n: line.memory(series[n], True) for n, own in memories.items() if not own.variance}
     ranked.add("differences")
     blocks, held = line.blocks(max(_length(memories[name]) for name in ranked))
     other = np.arange(len(items)) if items.cluster is None else items.cluster
