@@ -12,6 +12,7 @@ from sklearn import metrics as sk
 
 import holdsup
 from benchmarks.harness import Row, speedup, timed
+from holdsup.arrays import LANES
 from holdsup.items import Truth
 from holdsup.metrics.choice import meaning_of
 from holdsup.metrics.encoding import encode_output, encode_truth
@@ -115,24 +116,29 @@ def a_draw(frame, metric):
     return timed(partial(study, n_draws=DRAWS, n_jobs=1), 2)[0] / DRAWS
 
 
-def on_one_resample(frame, metric):
-    """The kernel's value, and the rows that the resample holds."""
+def kernel_of(frame, metric):
     named, size = columns_for(metric), len(frame)
     truth = encode_truth(frame[named["truth"]].to_numpy())
     if metric == "c_index":
         truth = Truth(None, frame.event.to_numpy(np.int16), (0, 1), times=frame.time.to_numpy())
     output = encode_output("m", frame[named["predictions"]].to_numpy(), truth, None)
     rows = Rows(truth, output, None, np.arange(size, dtype=np.int32), np.array([0, size]))
-    counts = block_counts(rows.bounds, 0, 0)
-    value = Scorer(rows, [formula_for(meaning_of(metric), truth)])(counts)[0, 0, 0]
-    return value, np.repeat(np.arange(size), counts[:, 0])
+    scorer = Scorer(rows, [formula_for(meaning_of(metric), truth)])
+
+    def block():
+        """Draws the rows and scores them. Gives the first value, and the rows of that resample."""
+        counts = block_counts(rows.bounds, 0, 0)
+        return scorer(counts)[0, 0, 0], counts[:, 0]
+
+    return block
 
 
 def run():
     frame, larger, rng = frame_of(ROWS), frame_of(4 * ROWS), np.random.default_rng(0)
     for metric, (peer, oracle) in ORACLES.items():
         own = frame[[*columns_for(metric).values()]]
-        value, drawn = on_one_resample(frame, metric)
+        block, (value, counts) = timed(kernel_of(frame, metric), 5)
+        drawn = np.repeat(np.arange(ROWS), counts)
 
         def in_a_loop(own=own, drawn=drawn, oracle=oracle):
             rng.integers(0, ROWS, ROWS)  # What it takes to draw the rows.
@@ -140,6 +146,10 @@ def run():
 
         theirs, expected = timed(in_a_loop, 1 if metric == "c_index" else 5)
         np.testing.assert_allclose(value, expected, rtol=1e-7)
-        ours = a_draw(frame, metric)
-        growth = f"; {a_draw(larger, metric) / ours:.1f}× as long on 4× the rows"
-        yield Row(f"A draw of {metric}, against {peer}", speedup(ours, theirs) + growth, "20×")
+        growth = timed(kernel_of(larger, metric), 5)[0] / block
+        yield Row(
+            f"A draw of {metric}, against {peer}",
+            f"{speedup(block / LANES, theirs)}; {theirs / a_draw(frame, metric):,.0f}× over a "
+            f"whole study; {growth:.1f}× as long on 4× the rows",
+            "20×",
+        )

@@ -16,9 +16,8 @@ TITLES = {
     "auc": "AUC",
     "oe_ratio": "O:E",
     "calibration_slope": "Calibration slope",
-    "calibration_intercept": "Calibration intercept",
 }
-_IN_THE_TABLE, TESTED = list(TITLES)[:3], ("oe_ratio", "calibration_slope")
+TESTED = ("oe_ratio", "calibration_slope")
 _FLAWS = {
     ("calibration_slope", -inf, 0): "in the wrong order",
     ("oe_ratio", 1, inf): "too low",
@@ -125,7 +124,7 @@ def _table(found: Validation) -> ReportTable:
     bold = []
     for method in found.methods:
         for site in (*found.sites, None) if len(found.sites) > 1 else found.sites:
-            own = [records[method, site, name] for name in _IN_THE_TABLE]
+            own = [records[method, site, name] for name in TITLES]
             bold += [
                 (len(rows), 4 + k) for k, e in enumerate(own) if (method, site, e.metric) in flagged
             ]
@@ -139,7 +138,7 @@ def _table(found: Validation) -> ReportTable:
                     *cells,
                 ]
             )
-        if any(pooled := [effects.get((method, name)) for name in _IN_THE_TABLE]):
+        if any(pooled := [effects.get((method, name)) for name in TITLES]):
             means = (r and _cell(r, r.low, r.high) for r in pooled)
             rows.append([method, "Random-effects mean", None, None, *means])
             new = (r and _cell(r, r.new_low, r.new_high) for r in pooled)
@@ -158,7 +157,7 @@ def _table(found: Validation) -> ReportTable:
             found.unit.capitalize(),
             "Cases",
             "Events",
-            *map(TITLES.__getitem__, _IN_THE_TABLE),
+            *TITLES.values(),
         ],
         rows,
         frozenset(bold),
@@ -174,7 +173,7 @@ def _items(found: Validation, plots: Any) -> Iterator[Figure | ReportTable]:
         "oe_ratio": "Right of 1, more events happened than the model expected.",
         "calibration_slope": "Left of 1, the model's risks are too extreme.",
     }
-    for name in _IN_THE_TABLE if len(found.sites) > 1 else ():
+    for name in TITLES if len(found.sites) > 1 else ():
         if name not in found.ranked:
             draw = partial(plots.SiteForestDisplay.from_validation, found, metric=name)
             yield Figure(_figure(name), f"{TITLES[name]} by {found.unit}", readings[name], draw)
@@ -207,7 +206,7 @@ DETAIL = Detail(
     ("sites",),
     "Discrimination and calibration",
     _items,
-    tuple(map(_figure, _IN_THE_TABLE)),
+    tuple(map(_figure, TITLES)),
     ("validation",),
     after="estimates",
     sentence=_sentence,

@@ -16,7 +16,7 @@ from holdsup.metrics.support import support
 
 def variances(rows: Rows, terms: Floats, clustered: bool) -> tuple[Floats, float]:
     """Of the sum of the terms at each site, and over all sites."""
-    terms = np.nan_to_num(terms)
+    terms = np.where(np.isnan(terms), 0.0, terms)
     if not clustered:
         each = rows.total(terms**2)
         return each, float(each.sum())

@@ -135,44 +135,44 @@ def reach(
 
 @compiled
 def concordance(
-    counts: Counts, unit: Indices, bounds: Ints, rank: Indices, signed: Floats, out: Floats
+    counts: Counts, unit: Indices, bounds: Ints, rank: Indices, signed: NDArray, out: Floats
 ) -> None:
     """Each group's share of comparable pairs in which the earlier event has the higher risk.
 
-    The entries run back in time. One whose `signed` weight is above 0 joins a Fenwick tree over
-    the ranks of risk, from 1; one below 0 is an event that meets all who have joined.
+    The entries run back in time. One whose `signed` weight is above 0 joins a Fenwick tree at
+    its `rank`, from 1. One below 0 is an event, which meets all who have joined and is rightly
+    ordered with those up to its rank. The tree has the precision of the weights.
     """
+    near = np.zeros((_BATCH, LANES), np.uint8)
     for group in range(len(bounds) - 1):
         top = 0
         for entry in range(bounds[group], bounds[group + 1]):
             top = max(top, rank[entry])
-        tree, tied = np.empty((top + 1, _NARROW)), np.empty((top + 1, _NARROW))
-        own, below = np.empty(_NARROW), np.empty(_NARROW)
+        tree, own = np.empty((top + 1, _NARROW), signed.dtype), np.empty(_NARROW, signed.dtype)
         for first in range(0, LANES, _NARROW):
-            tree[:], tied[:] = 0, 0
+            tree[:] = 0
             joined, right, pairs = np.zeros(_NARROW), np.zeros(_NARROW), np.zeros(_NARROW)
             for entry in range(bounds[group], bounds[group + 1]):
-                times, node = counts[min(unit[entry], len(counts) - 1)], rank[entry]
+                row = (entry - bounds[group]) % _BATCH
+                if row == 0:
+                    _gather(counts, unit[entry : entry + _BATCH], near)
+                times, node = near[row], rank[entry]
                 for lane in range(_NARROW):
                     own[lane] = abs(signed[entry]) * times[first + lane]
                 if signed[entry] > 0:
                     for lane in range(_NARROW):
                         joined[lane] += own[lane]
-                        tied[node, lane] += own[lane]
                     while node <= top:
                         for lane in range(_NARROW):
                             tree[node, lane] += own[lane]
                         node += node & -node
                     continue
                 for lane in range(_NARROW):
-                    below[lane] = -tied[node, lane] / 2
+                    pairs[lane] += own[lane] * joined[lane]
                 while node > 0:
                     for lane in range(_NARROW):
-                        below[lane] += tree[node, lane]
+                        right[lane] += np.float64(own[lane]) * tree[node, lane]
                     node -= node & -node
-                for lane in range(_NARROW):
-                    right[lane] += own[lane] * below[lane]
-                    pairs[lane] += own[lane] * joined[lane]
             for lane in range(_NARROW):
                 out[group, first + lane] = right[lane] / pairs[lane]
 

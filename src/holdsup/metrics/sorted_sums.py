@@ -8,6 +8,7 @@ import numpy as np
 from holdsup.arrays import LANES, Counts, Floats, Ints
 from holdsup.metrics.sums import Rows, Tally, loops
 
+_ABOVE, _BELOW, _COMPARED = range(3)
 _SLACK = 1e-10
 """A sum this near its limit, as a share of the total, is at it."""
 
@@ -153,21 +154,29 @@ class Concordance:
     """Harrell's C. A row that is censored at the time of an event has outlived it."""
 
     def __init__(self, rows: Any) -> None:
-        event, risks = rows.truth.codes == 1, rows.output.scores * 1.0
+        event, everyone = rows.truth.codes == 1, np.arange(len(rows.unit))
+        _, risk, alike = np.unique(rows.output.scores, return_inverse=True, return_counts=True)
+        # Half of a row that ties joins below its risk, and half above.
+        tied = np.flatnonzero(alike[risk] > 1)
+        row = np.r_[everyone, tied, np.flatnonzero(event)]
+        role = np.repeat([_ABOVE, _BELOW, _COMPARED], [len(everyone), len(tied), event.sum()])
         # At each time the censored join, then the events are compared, and then they join.
-        row = np.r_[np.arange(len(event)), np.flatnonzero(event)]
-        phase = np.r_[2 * event, np.ones(event.sum(), int)]
-        order = np.lexsort((phase, -rows.truth.times[row]))
-        row, signed = row[order], np.where(phase[order] == 1, -1.0, 1.0) * rows.weights[row[order]]
-        overall = np.unique(risks, return_inverse=True)[1]
-        within = np.unique(rows.site * np.int64(len(risks)) + overall, return_inverse=True)[1]
-        lowest = np.full(len(rows.bounds), len(risks))
-        np.minimum.at(lowest, rows.site, within)
-        ranks = within - lowest[rows.site], overall
-        self.lists = [
-            (rows.unit[row[at]], bounds, (rank[row[at]] + 1).astype(np.int32), signed[at])
-            for (at, bounds), rank in zip(rows.listed(row), ranks, strict=True)
-        ]
+        order = np.lexsort((np.where(role == _COMPARED, 1, 2 * event[row]), -rows.truth.times[row]))
+        row, role = row[order], role[order]
+        signed = (
+            np.where(role == _COMPARED, -1, 1 / np.minimum(alike[risk], 2)[row]) * rows.weights[row]
+        )
+        if rows.weight is None and len(row) < 2**22:
+            # Sums of halves are exact in single precision, and twice as many fit in the cache.
+            signed = signed.astype(np.float32)
+        self.lists = []
+        for (at, bounds), site in zip(rows.listed(row), (rows.site, 0 * everyone), strict=True):
+            # Only the events' risks need telling apart, which keeps the tree small.
+            start = site * np.int64(len(alike))
+            cuts = np.unique((start + risk)[event])
+            rank = np.searchsorted(cuts, (start + risk)[row] + (role == _ABOVE))
+            rank = (rank - np.searchsorted(cuts, start)[row] + 1).astype(np.int32)
+            self.lists.append((rows.unit[row[at]], bounds, rank[at], signed[at]))
 
     def __call__(self, counts: Counts) -> Floats:
         shares = []

@@ -36,11 +36,14 @@ class Rows:
 
     @property
     def weights(self) -> Floats:
-        return np.ones(len(self.unit)) if self.weight is None else self.weight
+        return np.broadcast_to(1.0, len(self.unit)) if self.weight is None else self.weight
 
     def total(self, terms: Any) -> Floats:
-        """The plain sum at each site."""
-        return np.bincount(self.site, terms, len(self.bounds) - 1).astype(float)
+        """The plain sum at each site; of no terms, its rows."""
+        sums = np.diff(self.bounds).astype(float)
+        if terms is not None and len(filled := np.flatnonzero(sums)):
+            sums[filled] = np.add.reduceat(terms, self.bounds[filled], dtype=float)
+        return sums
 
     def together(self) -> "Rows":
         """As one site."""

@@ -28,6 +28,8 @@ def _effective(rows: Rows, group: np.ndarray, size: int, clustered: bool) -> Flo
 def _by_class(rows: Rows, codes: np.ndarray | None, clustered: bool) -> Floats:
     """(sites + 1) × classes, the last row for all sites together."""
     n_sites, width = len(rows.bounds) - 1, 1 if codes is None else len(rows.truth.classes) + 1
+    if codes is None and rows.weight is None and not clustered:
+        return np.append(rows.total(None), len(rows.unit))[:, None]
     codes = np.zeros(len(rows.unit), np.int8) if codes is None else codes
     sites = _effective(rows, rows.site.astype(np.int64) * width + codes, n_sites * width, clustered)
     return np.vstack([sites.reshape(n_sites, width), _effective(rows, codes, width, clustered)])

@@ -146,7 +146,7 @@ class SiteForestDisplay(Display):
 
         Args:
             validation: The `validation` of a comparison of probabilities.
-            metric: auc, oe_ratio, calibration_slope or calibration_intercept.
+            metric: auc, oe_ratio or calibration_slope.
             ax: The axes to draw on; by default those of a new figure.
         """
         check_choice("metric", metric, TITLES)

@@ -105,6 +105,7 @@ class RowBootstrap(ItemDraws):
         self._threadsafe = all(metric.compiled for metric in metrics)
         self._ratios = np.array([formula.denominator is not None for formula in self.formulas])
         self._widening = np.array([items.widening.get(m.widened_as, 1.0) for m in metrics])
+        self._last_rows: tuple[int, Any] = -1, None
         self._closed: dict[tuple[int, Formula, bool], Measured] = {}
         self._measure_all()
         self._draws: dict[_Scored, Floats] = {}
@@ -139,10 +140,15 @@ class RowBootstrap(ItemDraws):
         return replace(self.by_site, ratios=self._ratios | means)
 
     def closed_form(self, method: int, metric: Metric, pooled: bool = False) -> Measured:
-        """At the sites, in the data's order, or for all rows together."""
+        """At the sites, in the data's order, or for all rows together.
+
+        It is fastest to ask for one method after another.
+        """
         key, items = (method, metric.formula, pooled), self.items
         if key not in self._closed:
-            rows = self.layout.rows(method, items.cases_of(method))
+            if self._last_rows[0] != method:
+                self._last_rows = method, self.layout.rows(method, items.cases_of(method))
+            rows = self._last_rows[1]
             clustered, widening = (
                 items.cluster is not None,
                 items.widening.get(metric.widened_as, 1.0),

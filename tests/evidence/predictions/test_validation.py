@@ -184,7 +184,7 @@ def test_impact(shared):
     result = holdsup.compare_predictions(
         shared / "data/impact/predictions.csv", truth="mort", site="name", predictions="extended"
     )
-    auc, oe, slope, _ = result.random_effects
+    auc, oe, slope = result.random_effects
     assert [auc.value, auc.low, auc.high] == pytest.approx([0.7941, 0.7636, 0.8215], abs=6e-5)
     assert [auc.new_low, auc.new_high, auc.i2] == pytest.approx([0.668, 0.881, 0.85], abs=5e-4)
     assert [oe.value, slope.value] == pytest.approx([0.9888, 0.9802], abs=6e-5)

@@ -88,11 +88,12 @@ def validation_of(draws: RowBootstrap, findings: Findings, order: Ints) -> Valid
         return None
     names, alpha, places = [draws.methods[m] for m in methods], findings.alpha, [*draws.sites, None]
     known = {(e.method, e.site, e.metric): e for e in findings.estimates}
+    for m, name, pooled in product(methods, TESTED, (False, True)[: len(draws.sites)]):
+        draws.closed_form(m, MEASURES[name], pooled)
     estimates: list[Estimate] = []
     effects: list[RandomEffect] = []
     ranked = []
     for name, metric in MEASURES.items():
-        each = [draws.closed_form(m, metric) for m in methods]
         ids = (
             c.id for c, f in zip(draws.cards, draws.formulas, strict=True) if f == metric.formula
         )
@@ -106,6 +107,7 @@ def validation_of(draws: RowBootstrap, findings: Findings, order: Ints) -> Valid
                 if r.metric == asked and r.method in names
             )
             continue
+        each = [draws.closed_form(m, metric) for m in methods]
         for m, method, measured in zip(methods, names, each, strict=True):
             like = [known[method, site, draws.cards[0].id] for site in places]
             estimates += _records(draws, m, metric, measured, like)
