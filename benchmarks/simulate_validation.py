@@ -170,6 +170,15 @@ def faint(rng, seed, steps, rows, fall=0.0):
     }
 
 
+def fading(rng, seed, noise):
+    """Independent rows. One model's risks get ever noisier, until it loses its lead."""
+    day, risk = rng.integers(0, 365, 6000), rng.normal(-1.2, 1.3, 6000)
+    a, b = expit(risk + rng.normal(size=(2, 6000)) * [noise * (day / 365) ** 2, np.full(6000, 0.9)])
+    when, y = pd.Timestamp("2024") + pd.to_timedelta(day, "D"), rng.random(6000) < expit(risk)
+    frame = pd.DataFrame({"when": when, "y": y * 1, "a": a, "b": b})
+    return claims_along(compared(frame, seed, along="when"))
+
+
 def claims_along(result):
     along = result.along
     told = {
@@ -257,6 +266,7 @@ def cases():
             f"Time, {steps} days × {rows} rows, faint drift",
             partial(faint, steps=steps, rows=rows),
         )
+    yield "Time, 6,000 independent rows, one fades", partial(fading, noise=2)
     yield "Time, 365 days × 50 rows, one step", partial(faint, steps=365, rows=50, fall=0.6)
     yield "Age, 2,000 rows", partial(by_age, rows=2000)
     yield "Age, 2,000 rows, one decays", partial(by_age, rows=2000, decay=0.2)

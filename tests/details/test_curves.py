@@ -6,8 +6,8 @@ from sklearn import metrics as sk
 from sklearn.calibration import calibration_curve
 
 import holdsup
+from holdsup.plots import PairedDifferenceDisplay, SiteForestDisplay
 from holdsup.plots.curves import CalibrationDisplay, PrevalenceSweepDisplay, RocDisplay
-from holdsup.plots.sites import PairedDifferenceDisplay, SiteForestDisplay
 from tests.predictions import frame_of, study
 
 

@@ -142,11 +142,8 @@ def _further_findings(result: Comparison) -> Iterator[str]:
     if found and result.table:
         yield site_sentences.relative(found, result.table.methods)
     for detail, part in result.details:
-        yield (
-            detail.sentence(part, _metrics(result))
-            if detail.sentence and detail.paragraph is None
-            else ""
-        )
+        if detail.sentence and detail.paragraph is None:
+            yield detail.sentence(part, _metrics(result))
     if found and (len(result.ranking) > 1 or not result.gaps):
         leader = result.verdict.leader
         gap = result.gaps.of(leader, found.metrics[0].id) if result.gaps else None

@@ -18,17 +18,19 @@ _CAUTION = 0.8
 _PLAIN_CHANGE = 100
 """A change is no memory if it is so many times the variance that is left without it."""
 _COARSE_SPANS, _FEWEST_SPANS = 5, 3
-_LEAST_SPAN, _FEW_ROWS = 32, 400
+_LEAST_SPAN, _FEW_ROWS, _LONG_SERIES = 32, 400, 200
 _SHARES = np.r_[0, 1 / (1 + np.exp(-np.linspace(-7, 5, 48))), 1][:, None]
 
 
 class Memory(NamedTuple):
     """`variance` is what each step adds to a long sum. `reach` is the mean lag of that, in steps,
-    and `time` the lag at which the process's autocorrelation falls to 1/e."""
+    and `time` the lag at which the process's autocorrelation falls to 1/e. A `plain` one is
+    beyond all doubt."""
 
     variance: float = 0.0
     reach: float = 0.0
     time: float = 0.0
+    plain: bool = False
 
 
 def _fitted(columns: Floats, known: bool) -> Memory:
@@ -44,14 +46,16 @@ def _fitted(columns: Floats, known: bool) -> Memory:
     expected = 1 - _SHARES + _SHARES * (4 * of_sum(spans) - of_sum(2 * spans)) / (2 * spans)
     scale = (variances / expected) @ freedom / freedom.sum()
     deviance = np.log(expected) @ freedom + freedom.sum() * np.log(scale)
-    if not known and deviance[0, 0] - deviance.min() < _EVIDENT:
+    evidence = deviance[0, 0] - deviance.min()
+    if not known and evidence < _EVIDENT:
         return Memory()
     slow = (_SHARES * long_run)[..., 0]
     total = 1 - _SHARES[:, 0] + slow
     near = np.where(deviance <= deviance.min() + _CAUTION, scale * total, 0)
     at = np.unravel_index(near.argmax(), near.shape)
     time = times.item(at[0])
-    return Memory(float(near[at]), float(time * slow[at] / total[at] / 2), time * bool(slow[at]))
+    reach = float(time * slow[at] / total[at] / 2)
+    return Memory(float(near[at]), reach, time * bool(reach), bool(evidence > 2 * _EVIDENT))
 
 
 def _capped_mean(squares: Floats, period: Ints) -> float:
@@ -94,14 +98,19 @@ def _as_it_is(sums: Floats, period: Ints, of_rows: float) -> Memory:
     return found
 
 
-def _changes(sums: Floats) -> Iterator[Floats]:
+def _without(sums: Floats, shapes: Floats) -> tuple[Floats, Floats]:
+    """What is left, and a basis of the shapes."""
+    basis = np.linalg.qr(shapes)[0]
+    return sums - sums @ basis @ basis.T, basis
+
+
+def _changes(sums: Floats, line: Floats) -> Iterator[Floats]:
     """What is left without a line, a cubic, and then also the one or two steps that fit best."""
-    steps = sums.shape[1]
-    shapes = np.vander(np.linspace(-1, 1, steps), 4)
-    yield sums - sums @ (line := np.linalg.qr(shapes[:, 2:])[0]) @ line.T
+    steps, shapes = len(line), np.vander(line, 4)
+    yield _without(sums, np.vander(line, 2))[0]
     for _ in range(3):
-        basis = np.linalg.qr(shapes)[0]
-        yield (rest := sums - sums @ basis @ basis.T)
+        rest, basis = _without(sums, shapes)
+        yield rest
         room = np.arange(1, steps + 1) - (np.cumsum(basis, axis=0) ** 2).sum(axis=1)
         gains = (np.cumsum(rest, axis=1) ** 2).sum(axis=0) / np.maximum(room, 0.1)
         shapes = np.column_stack([shapes, np.arange(steps) <= gains.argmax()])
@@ -113,10 +122,12 @@ def memory_of(sums: Floats, period: Ints, rows: int, of_rows: float) -> Memory:
     `of_rows` is the variance of a step if its rows were independent, or 0 if they are known not to
     be. A trend or a step that is plain beside all else is taken out, or it would hide itself.
     """
-    found, left = _as_it_is(sums, period, of_rows), ((sums - sums.mean(axis=1)[:, None]) ** 2).sum()
-    # On few rows, a slow drift has too few turns to be told from a trend.
-    times = _PLAIN_CHANGE * max(_FEW_ROWS / rows, 1) ** 2
-    for rest in _changes(sums):
+    line, long = np.linspace(-1, 1, len(period)), len(period) >= _LONG_SERIES
+    # Only a long series has turns enough to show its memory beside a curve.
+    sums = _without(sums, np.vander(line, 3 if long else 1))[0]
+    found, left = _as_it_is(sums, period, of_rows), (sums**2).sum()
+    times = _PLAIN_CHANGE * (0.5 if long else max(_FEW_ROWS / rows, 1) ** 2)
+    for rest in _changes(sums, line):
         if not found.variance:
             break
         own, size = _as_it_is(rest, period, of_rows), (rest**2).sum()

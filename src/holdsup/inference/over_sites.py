@@ -76,9 +76,8 @@ def over_sites(draws: JointDraws, leads: Sequence[Sequence[SiteLeads]]) -> OverS
     means, errors, freedoms = usual.readings(common, alpha)
     mean, freedom = usual.mean, usual.sites - 1
     clear = np.sign(mean) * means - np.where(mean > 0, bias[..., 0], bias[..., 1])
-    p = 2 * stdtr(freedoms, -np.where(clear > 0, ratio(clear, errors, np.inf), 0 * errors)).max(
-        axis=0
-    )
+    t = np.where(clear > 0, ratio(clear, errors, np.inf), 0 * errors)
+    p = 2 * stdtr(freedoms, -t).max(axis=0)
     _, lows, highs = t_interval(means, errors, freedoms, alpha)
     low, high = lows.min(axis=0) - bias[..., 0], highs.max(axis=0) + bias[..., 1]
     # Without any noise or scatter, only the signs are evidence.

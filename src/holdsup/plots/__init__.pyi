@@ -7,6 +7,7 @@ from .curves import (
     PrevalenceSweepDisplay as PrevalenceSweepDisplay,
     RocDisplay as RocDisplay,
 )
+from .differences import PairedDifferenceDisplay as PairedDifferenceDisplay
 from .intervals import IntervalDisplay as IntervalDisplay
 from .leads import LeadDisplay as LeadDisplay
 from .matrices import (
@@ -33,10 +34,7 @@ from .shift import (
     ErrorByShiftDisplay as ErrorByShiftDisplay,
     ShiftCurvesDisplay as ShiftCurvesDisplay,
 )
-from .sites import (
-    PairedDifferenceDisplay as PairedDifferenceDisplay,
-    SiteForestDisplay as SiteForestDisplay,
-)
+from .sites import SiteForestDisplay as SiteForestDisplay
 from .tree import BradleyTerryTreeDisplay as BradleyTerryTreeDisplay
 from .validation import (
     DecisionCurveDisplay as DecisionCurveDisplay,

@@ -1,36 +1,35 @@
-"""Estimates site by site, and paired differences."""
+"""Estimates site by site."""
 
 from collections.abc import Mapping, Sequence
 from typing import Any, Self
 
 import numpy as np
 from matplotlib.axes import Axes
-from matplotlib.lines import Line2D
 from matplotlib.ticker import LogLocator
 
 from holdsup.cards import Card, get_card
 from holdsup.details.validation import TITLES, Validation
-from holdsup.errors import InputError, check_choice
-from holdsup.inference.findings import Difference, Estimate, Findings
-from holdsup.plots.base import BLUE, GREY, INK, RED, Display, as_typed, label_inches, series_style
+from holdsup.errors import check_choice
+from holdsup.inference.findings import Estimate, Findings
+from holdsup.plots.base import GREY, INK, Display, as_typed, label_inches, series_style
 from holdsup.scores import merit
 from holdsup.wording import confidence
 
-MOST_METHODS, MOST_SITES, MOST_ROWS = 8, 24, 45
+MOST_METHODS, MOST_SITES = 8, 24
 HEADLINE, POOLED = "Weighted mean", "All rows pooled"
 RANDOM, NEW_SITE = "Random-effects mean", "A new site (prediction)"
 
 
-def _headline(evidence: Findings) -> str:
+def headline_name(evidence: Findings) -> str:
     return "Overall" if evidence.basis else HEADLINE
 
 
-def _best_first(evidence: Findings) -> list[str]:
+def best_first(evidence: Findings) -> list[str]:
     order = np.argsort(-merit(evidence.headline, evidence.headline_metric), kind="stable")
     return [evidence.methods[m] for m in order]
 
 
-def _shown_sites(evidence: Findings, most: int) -> list[str]:
+def shown_sites(evidence: Findings, most: int) -> list[str]:
     """The sites of confirmed reversals, then the largest, in their usual order."""
     reversed_at = {s for r in evidence.reversals for s in (*r.a_better_at, *r.b_better_at)}
     order = np.lexsort((-evidence.sizes, ~np.isin(evidence.sites, list(reversed_at))))
@@ -41,13 +40,13 @@ def _most_sites(methods: Sequence[str]) -> int:
     return min(max(MOST_SITES, 120 // len(methods)), 60)
 
 
-def _cut(*parts: tuple[int, int, str]) -> str:
+def shown_of(*parts: tuple[int, int, str]) -> str:
     return ", ".join(
         f"{shown} of {total:,} {what}" for shown, total, what in parts if shown < total
     )
 
 
-def _label_rows(ax: Axes, labels: Sequence[str], title: str) -> None:
+def label_rows(ax: Axes, labels: Sequence[str], title: str) -> None:
     ax.set_yticks(range(len(labels)), [as_typed(label) for label in labels], fontsize=9)
     ax.set_ylim(len(labels) - 0.5, -0.5)
     ax.tick_params(axis="y", length=0)
@@ -125,8 +124,8 @@ class SiteForestDisplay(Display):
         """
         ids = [card.id for card in evidence.metrics]
         metric = metric or ids[0]
-        methods = methods or _best_first(evidence)[:MOST_METHODS]
-        sites = sites or _shown_sites(evidence, _most_sites(methods))
+        methods = methods or best_first(evidence)[:MOST_METHODS]
+        sites = sites or shown_sites(evidence, _most_sites(methods))
         check_choice("metric", metric, ids)
         for method in methods:
             check_choice("methods", method, evidence.methods)
@@ -135,7 +134,7 @@ class SiteForestDisplay(Display):
 
         card, means = evidence.metrics[ids.index(metric)], evidence.headline_estimates
         # A mean of distances from a target has no place on the axis of the values.
-        mean = {_headline(evidence): means} if card.target is None else {}
+        mean = {headline_name(evidence): means} if card.target is None else {}
         return cls._of_records(evidence, evidence.methods, card, methods, sites, mean).plot(ax)
 
     @classmethod
@@ -197,7 +196,7 @@ class SiteForestDisplay(Display):
             [name for name, _ in rows],
             *np.transpose([ends for _, ends in rows]),
             label=f"{card.id}, with {confidence(found.alpha)} intervals",
-            title=_cut(
+            title=shown_of(
                 (len(methods), len(found.methods), "methods"),
                 (len(sites), len(found.sites), "sites"),
             ),
@@ -227,130 +226,12 @@ class SiteForestDisplay(Display):
             ax.axvline(self.target, color=INK, linewidth=0.8, linestyle="--", zorder=1)
         if self.n_summaries:
             ax.axhline(n_rows - self.n_summaries - 0.5, color=INK, linewidth=0.8)
-        _label_rows(ax, self.rows, self.title)
+        label_rows(ax, self.rows, self.title)
         if self.log:
             _as_ratios(ax, np.array([self.values, self.low, self.high]))
         ax.set_xlabel(as_typed(self.label))
         names = [as_typed(method) for method in self.methods]
         ax.legend(
             handles, names, loc="upper left", bbox_to_anchor=(1, 1), frameon=False, fontsize=9
-        )
-        return self
-
-
-class PairedDifferenceDisplay(Display):
-    """Differences with simultaneous intervals. A filled marker is a significant one.
-
-    Example:
-        >>> import holdsup, pandas as pd
-        >>> from holdsup.plots import PairedDifferenceDisplay
-        >>> rows = pd.DataFrame({"y": [0, 1] * 20, "a": [0.2, 0.7] * 20, "b": [0.4, 0.6] * 20})
-        >>> result = holdsup.compare_predictions(
-        ...     rows, truth="y", predictions=["a", "b"], metrics="brier", n_draws=200, quick=True)
-        >>> display = PairedDifferenceDisplay.from_evidence(result.evidence)
-    """
-
-    def __init__(
-        self,
-        rows: Sequence[str],
-        differences: Any,
-        low: Any,
-        high: Any,
-        significant: Any,
-        *,
-        label: str = "",
-        title: str = "",
-    ) -> None:
-        self.rows, self.label, self.title = rows, label, title
-        self.differences, self.low, self.high = (
-            np.asarray(x, float) for x in (differences, low, high)
-        )
-        self.significant = np.asarray(significant, bool)
-
-    @classmethod
-    def from_evidence(
-        cls,
-        evidence: Findings,
-        *,
-        pair: tuple[str, str] | None = None,
-        metric: str | None = None,
-        ax: Axes | None = None,
-    ) -> Self:
-        """Every pair's headline difference, the better one first; or one `pair` site by site.
-
-        At most 45 pairs or sites are drawn.
-
-        Args:
-            evidence: The `evidence` of a comparison of predictions, forecasts or quantifiers.
-            pair: The names of two methods that were compared, drawn as the first less the second.
-            metric: The id of a metric; by default the headline, or with `pair` the first metric.
-            ax: The axes to draw on; by default those of a new figure.
-        """
-        if not evidence.differences:
-            raise InputError("There is one method, so there are no differences to draw.")
-        cards = {card.id: card for card in (evidence.headline_metric, *evidence.metrics)}
-        metric = metric or (evidence.metrics[0] if pair else evidence.headline_metric).id
-        check_choice("metric", metric, [card.id for card in evidence.metrics] if pair else cards)
-        records = [record for record in evidence.differences if record.metric == metric]
-        shown: list[tuple[str, Difference, str]]
-        if pair is None:
-            place = {method: index for index, method in enumerate(_best_first(evidence))}
-            ordered = sorted(
-                ((sorted((r.a, r.b), key=place.__getitem__), r) for r in records if r.site is None),
-                key=lambda item: [place[method] for method in item[0]],
-            )
-            shown = [(f"{a} − {b}", r, a) for (a, b), r in ordered[:MOST_ROWS]]
-            title, what = _cut((len(shown), len(ordered), "pairs")), "Difference"
-        else:
-            found = {r.site: r for r in records if {r.a, r.b} == set(pair)}
-            if not found:
-                raise InputError(f"{pair!r} is not one of the pairs that were compared.")
-            sites = _shown_sites(evidence, MOST_ROWS)
-            shown = [(site, found[site], pair[0]) for site in sites if site in found]
-            shown.append((_headline(evidence), found[None], pair[0]))
-            title, what = _cut((len(sites), len(evidence.sites), "sites")), " − ".join(pair)
-        numbers = [
-            (r.difference, r.low, r.high) if r.a == first else (-r.difference, -r.high, -r.low)
-            for _, r, first in shown
-        ]
-        card = cards[metric]
-        measure = metric if card.target is None else f"distance of {metric} from {card.target:g}"
-        side = "right" if card.polarity == "higher_is_better" else "left"
-        differences, low, high = np.transpose(numbers)
-        return cls(
-            [name for name, _, _ in shown],
-            differences,
-            low,
-            high,
-            [record.significant for _, record, _ in shown],
-            label=f"{what} in {measure}\n{confidence(evidence.alpha)} simultaneous intervals; "
-            f"{side} of 0 favours the first",
-            title=title,
-        ).plot(ax)
-
-    def plot(self, ax: Axes | None = None) -> Self:
-        lines = self.label.split("\n")
-        width = max(4.4, label_inches(lines)) + label_inches(self.rows) + 1.5
-        ax = self._axes(ax, (width, 1.2 + 0.26 * max(len(self.rows), 3)))
-        ax.axvline(0, color=INK, linewidth=0.8)
-        for row, difference in enumerate(self.differences):
-            claimed = self.significant[row]
-            colour = (BLUE if difference > 0 else RED) if claimed else GREY
-            ax.hlines(row, self.low[row], self.high[row], color=colour, linewidth=1.4)
-            ax.plot(difference, row, "o", color=colour, mfc=colour if claimed else "white", ms=5.5)
-            if np.isnan(difference):
-                ax.annotate("undefined", (0, row), (4, -3), textcoords="offset points", color=GREY)
-        _label_rows(ax, self.rows, self.title)
-        ax.set_xlabel("\n".join(map(as_typed, lines)), fontsize=9)
-        ax.legend(
-            [
-                Line2D([], [], color=INK, marker="o", ms=5.5),
-                Line2D([], [], color=GREY, marker="o", mfc="white", ms=5.5),
-            ],
-            ["significant", "not significant"],
-            loc="upper left",
-            bbox_to_anchor=(1, 1),
-            frameon=False,
-            fontsize=9,
         )
         return self

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
-from itertools import combinations, compress, product
+from itertools import combinations, product
 from typing import Any, Self
 
 import numpy as np
@@ -10,23 +10,22 @@ import numpy as np
 from holdsup import limits
 from holdsup.arrays import LANES, Bools, Floats, Ints, ratio
 from holdsup.cards.registry import LOWER
-from holdsup.errors import Note
 from holdsup.inference.draws import FEW, Resample
 from holdsup.inference.intervals import trials_like
 from holdsup.items import Items
 from holdsup.metrics.closed_form import Measured, measured
 from holdsup.metrics.formula import Formula, Metric, Scorer, mean_score
 from holdsup.metrics.sums import ONCE, Rows
-from holdsup.metrics.support import FEWEST_EVENTS, short_of_events, support, why_undefined
+from holdsup.metrics.support import short_of_events, support, why_undefined
 from holdsup.options import Drawing, Parallelism
 from holdsup.resampling.counts import Job
 from holdsup.resampling.dealing import alike_values
-from holdsup.resampling.ordering import Layout, lay_out
+from holdsup.resampling.ordering import lay_out
 from holdsup.resampling.permutation import Swaps
+from holdsup.resampling.row_notes import resampled, small_site_notes, undefined_notes
 from holdsup.resampling.shared_cases import GROUPS, ItemDraws
 from holdsup.resampling.skips import charged
 from holdsup.resampling.workers import run_draws
-from holdsup.wording import capital, count, listing, plural, preposition
 
 SCORED_ROWS = 500_000_000
 _FEW_FOR_LOSSES = 6
@@ -100,7 +99,7 @@ class RowBootstrap(ItemDraws):
         self.layout = layout = lay_out(
             items, losses=items.scored and self.cards[0].polarity == LOWER
         )
-        self.independent_sites, self.resampled = layout.sites_apart, _resampled(layout)
+        self.independent_sites, self.resampled = layout.sites_apart, resampled(layout)
         self._and_overall = np.r_[layout.place, len(layout.place)]
         self._threadsafe = all(metric.compiled for metric in metrics)
         self._ratios = np.array([formula.denominator is not None for formula in self.formulas])
@@ -123,12 +122,12 @@ class RowBootstrap(ItemDraws):
         self._small = few.any(axis=(0, 2))
         swapped_sites = (self._small[:-1] | self._small[-1])[np.argsort(layout.place)]
         self._swaps = Swaps(layout, self.formulas, swapped_sites, options.n_draws, options.seed)
-        self.notes += _undefined_notes(items, own, metrics)
+        self.notes += undefined_notes(items, own, metrics)
         if len(items.methods) > 1:
             short = _stack("short_of_events", self._all, self._and_overall)
             short &= _stack("sizes", self._all, self._and_overall)[..., None] > 0
             permuted = (few & ~short)[:, :-1].any(axis=(0, 2))
-            self.notes += _small_site_notes(items, metrics, permuted, short.any(axis=0))
+            self.notes += small_site_notes(items, metrics, permuted, short.any(axis=0))
 
     def _like(self, options: Drawing) -> Self:
         return type(self)(self.items, self._metrics, options, charge=self._charge)
@@ -330,52 +329,3 @@ class RowBootstrap(ItemDraws):
             return {}
         values = alike_values(self.layout, self.formulas, dealt, n_draws, self.options.seed)
         return {self.sites[site]: values[:, index] for index, site in enumerate(dealt)}
-
-
-def _resampled(layout: Layout) -> str:
-    data = layout.data
-    what = data.noun if data.cluster is None else f"whole groups of rows by {data.cluster_name}"
-    if len(data.sites) == 1:
-        return what
-    if layout.sites_apart:
-        return f"{what} within each {data.site_noun}"
-    return f"{what}, jointly across {plural(data.site_noun)}"
-
-
-def _undefined_notes(data: Items, by_site: Resample, metrics: Sequence[Metric]) -> list[Note]:
-    notes, at, others = [], preposition(data.site_noun), plural(data.site_noun)
-    places: dict[tuple[int, str], dict[str, None]] = {}
-    for (m, s, k), reason in sorted(by_site.reasons.items()):
-        if by_site.cases[m, s]:
-            own = f" for {data.methods[m]}" if reason.startswith("no predicted") else ""
-            places.setdefault((k, reason + own), {})[data.sites[s]] = None
-    for (k, reason), sites in places.items():
-        message = f"{metrics[k].card.id} is undefined {at} {listing(sites)}: {reason}."
-        uses = "pools all rows" if metrics[k].formula.denominator else f"uses the other {others}"
-        notes.append(Note("undefined_metric", f"{message} The headline {uses}."))
-    return notes
-
-
-def _small_site_notes(
-    data: Items, metrics: Sequence[Metric], permuted: Any, untested: Any
-) -> Iterator[Note]:
-    """`permuted` marks sites, and `untested` is (sites + 1) × metrics."""
-
-    def at(marked: Bools) -> str:
-        sites, names = count(int(marked.sum()), data.site_noun), compress(data.sites, marked)
-        return f"{capital(preposition(data.site_noun))} {sites} ({listing(names)})"
-
-    if permuted.any():
-        yield Note(
-            "small_sites",
-            f"{at(permuted)} there are few cases, clusters or members of a class, so "
-            "models are compared there by paired permutation.",
-        )
-    if untested.any():
-        names = listing(compress((metric.card.id for metric in metrics), untested.any(axis=0)))
-        where = "In all rows together" if untested[-1].any() else at(untested[:-1].any(axis=1))
-        yield Note(
-            "few_events",
-            f"{where} there are too few events (under {FEWEST_EVENTS}) to test differences in "
-            f"{names}.",
-        )

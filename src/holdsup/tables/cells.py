@@ -217,7 +217,7 @@ def to_dates(labels: np.ndarray, local: bool = False) -> np.ndarray:
     codes, distinct = pd.factorize(labels)
     if local:
         distinct = (
-            pd.Series(distinct, dtype=object).str.replace(_ZONE, r"\1", regex=True).to_numpy()
+            pd.Series(distinct, dtype="string").str.replace(_ZONE, r"\1", regex=True).to_numpy()
         )
     day_first = _day_comes_first(list(distinct))
     # All at once where that is sure, since a million distinct times take minutes one by one.

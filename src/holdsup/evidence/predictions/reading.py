@@ -289,7 +289,8 @@ def read_predictions(tables: Sequence[Table], options: PredictionOptions) -> Pre
         used += case_columns
     table = with_unknown(_usable(table, as_list([truth, event]), weight, keep, notes), sites, notes)
     if along:
-        table = without(table, pd.isna(values_along(table, along, options)), f"no {along!r}", notes)
+        dated, values = table, values_along(table, along, options)
+        table = without(table, pd.isna(values), f"no {along!r}", notes)
 
     cases, model = table, np.zeros(len(table), dtype=np.int64)
     if models:
@@ -301,7 +302,8 @@ def read_predictions(tables: Sequence[Table], options: PredictionOptions) -> Pre
     site_codes, site_names = _sites(cases, sites)
     axis, asked, further = None, options.predictions, {}
     if along:
-        values, crossed = values_along(cases, along, options), site_names if sites else None
+        values = values if cases is dated else values_along(cases, along, options)
+        crossed = site_names if sites else None
         axis, site_codes, site_names = cut_along(along, values, site_codes, crossed, options)
         further = {"along": along, "every": axis.every, "unit": axis.unit}
     if truth and event:

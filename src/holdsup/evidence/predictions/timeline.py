@@ -55,9 +55,8 @@ class _Timeline:
         cell = joint_codes([self.group, *classes], len(self.items))
         series, site = _centred(np.nan_to_num(series), cell), self.items.site
         # Classes that part in a site, and come in runs, would look like memory.
-        series += _centred(series, joint_codes([site, *classes], len(site))) - _centred(
-            series, site
-        )
+        cell = joint_codes([site, *classes], len(site))
+        series += _centred(series, cell) - _centred(series, site)
         series = series * (1.0 if self.items.weight is None else self.items.weight)
         size = np.linalg.norm(series, axis=1, keepdims=True)
         return ratio(series, np.where(size > 1e-9 * size.max(), size, 0), 0.0)
@@ -113,9 +112,8 @@ def _series(
     def of(metric: Metric) -> tuple[Floats, list[Ints]]:
         formula, family = metric.formula, metric.widened_as
         if binary and formula.influence:
-            return line.influences(formula), classes * (
-                metric.card.target is None and formula.rests_on != "rows"
-            )
+            by_class = metric.card.target is None and formula.rests_on != "rows"
+            return line.influences(formula), classes * by_class
         if family == "signed":
             truth = items.truth.codes if binary else items.truth.values
             stated = (output.scores if binary else output.values for output in items.outputs)
@@ -175,12 +173,14 @@ def with_blocks(
     }
     if not any(memory.variance for memory in memories.values()):
         return items
-    # What one series shows is likely in the others too, if more faintly.
-    memories |= {n: line.memory(series[n], True) for n, own in memories.items() if not own.variance}
+    if sum(bool(memory.variance) + memory.plain for memory in memories.values()) > 1:
+        # What two series show, or one plainly, is likely in the others too, if more faintly.
+        memories |= {n: line.memory(series[n], True) for n, m in memories.items() if not m.variance}
     ranked.add("differences")
     blocks, held = line.blocks(max(_length(memories[name]) for name in ranked))
     other = np.arange(len(items)) if items.cluster is None else items.cluster
     cut = not named and float(np.median(np.bincount(line.period))) >= _FEWEST_IN_A_PERIOD
+    cut = cut and any(memories[name].variance for name in ranked)
     if cut and items.cluster is not None:
         own, theirs = (sum(line.captured(series[n], u) for n in ranked) for u in (blocks, other))
         cut = not items.of_people and own >= theirs
