@@ -183,6 +183,10 @@ def test_knowing_each_sites_prevalence_does_not_win():
     assert "pooled_leader_differs" in codes(result)
 
 
+def test_a_single_forecaster_has_the_scope_of_its_intervals():
+    assert "In periods like this one" in str(compared("forecasts", where={"method": "alpha"}))
+
+
 def test_a_single_model(tmp_path):
     result = compared("sites", where={"method": "alpha"})
     assert (result.verdict.winner, result.pairs) == (None, ())

@@ -7,7 +7,6 @@ from holdsup.cards import HIGHER, Card
 from holdsup.comparison import site_sentences
 from holdsup.comparison.result import Comparison
 from holdsup.inference.findings import Findings
-from holdsup.inference.scopes import HERE
 from holdsup.inference.sizes import amount
 from holdsup.wording import (
     capital,
@@ -33,7 +32,7 @@ def value(result: Comparison, found: Findings) -> Iterator[str]:
         if found.basis:
             name, own = found.headline_estimates[0].metric, found.headline_estimates[0]
         figures.append(f"{name} is {with_ends(own.value, own.low, own.high)}")
-    where = result.where(HERE)
+    where = result.where()
     bounded = any(e.low < e.high for e in found.headline_estimates)
     level = f", with {confidence(found.alpha)} confidence" * bounded
     yield f"{method} is the only model."

@@ -101,7 +101,7 @@ def claims_of(estimates: Estimates, settings: Mapping[str, Any], unit: str = "da
         return _of_scores(estimates, settings)
     findings, tests, otherwise = over_draws(estimates)
     if not tests:
-        return Claims((), np.zeros((1, 1), dtype=bool), findings=findings)
+        return Claims((), np.zeros((1, 1), dtype=bool), estimates.draws.scope, findings=findings)
     own = tests[scope := estimates.draws.scope]
     lead = np.abs(own.sizes(np.arange(len(own.a))).difference) * np.where(own.side < 0, -1, 1)
     claims = _assembled(estimates, settings, tests, scope, lead, otherwise)
