@@ -12,7 +12,7 @@ import numpy as np
 from holdsup.arrays import Floats, Ints
 
 _EVIDENT = 4.5
-"""The drop in deviance from white noise that independent series show about once in twenty."""
+"""The drop in deviance from white noise that counts as evidence of memory."""
 _CAUTION = 0.8
 """Of all fits within this deviance of the best, that with the largest variance counts."""
 _PLAIN_CHANGE = 100

@@ -60,7 +60,7 @@ class OverSites:
 def over_sites(draws: JointDraws, leads: Sequence[Sequence[SiteLeads]]) -> OverSites:
     """`leads` are by pair, for each metric and then, if there are several, their composite.
 
-    With unequal sites the largest can decide, and Hartung and Knapp's test then errs up to 20% of
+    With unequal sites the largest can decide, and Hartung and Knapp's test then errs about 20% of
     the time. So a lead must also hold with the sites weighed alike.
     """
     from scipy.special import stdtr
