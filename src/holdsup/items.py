@@ -32,6 +32,11 @@ class Truth:
     def binary(self) -> bool:
         return len(self.classes) == 2
 
+    @property
+    def of_one_event(self) -> bool:
+        """Whether each row is known to be positive or not: a censored one is not."""
+        return self.binary and self.times is None
+
     def take(self, rows: Any) -> "Truth":
         values, codes, times = (_take(a, rows) for a in (self.values, self.codes, self.times))
         return replace(self, values=values, codes=codes, times=times)

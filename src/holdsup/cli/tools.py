@@ -142,8 +142,8 @@ def metrics(
 def _formula(name: str) -> str | None:
     """How the metric is computed from predictions or from forecasts."""
     from holdsup.metrics.of_forecasts import FORECAST_SCORES
-    from holdsup.metrics.registry import FORMULAS, formula_of
+    from holdsup.metrics.registry import FORMULAS, definition_of
 
     if name.partition("@")[0] in FORMULAS:
-        return formula_of(f"{name}@0.5" if name == "net_benefit" else name).definition
+        return definition_of(name)
     return FORECAST_SCORES[name].definition if name in FORECAST_SCORES else None

@@ -35,8 +35,9 @@ def run(evidence: Evidence, options: Options) -> Comparison:
     details = evidence.details(estimates, claims)
     of_details = (note for part in details.values() for note in getattr(part, "notes", ()))
     findings = claims.findings
-    if findings and (validation := details.get("validation")):
-        further = (r for r in validation.random_effects if r.metric not in validation.ranked)
+    if findings:
+        further = (r for part in details.values() for r in getattr(part, "further_effects", ()))
+
         findings = replace(findings, random_effects=(*findings.random_effects, *further))
     files = [origin.archive or origin.name for origin in evidence.origins if origin.is_file]
     if isinstance(options, OwnCards) and isinstance(options.cards, str | os.PathLike):

@@ -12,7 +12,7 @@ from holdsup.inference.claims import Pair
 from holdsup.inference.composite import directions
 from holdsup.inference.findings import ByDataset, Difference, Estimate, Findings
 from holdsup.inference.gaps import Gap
-from holdsup.inference.sizes import amount
+from holdsup.inference.sizes import amount, ends_of
 from holdsup.kinds import Kind
 from holdsup.wording import count, listing, number, plural, preposition, with_ends
 
@@ -185,7 +185,7 @@ def lead_at_a_new_site(evidence: Findings, leader: str, rival: str, card: Card) 
         sorted([turn * found.low, turn * found.high]),
         sorted([turn * found.new_low, turn * found.new_high]),
     )
-    new = amount(card, size, least, most).partition("(")[2].rstrip(")")
+    new = ends_of(card, size, least, most)
     return (
         f"The lead of {leader} over {rival} is {amount(card, size, low, high)} at a typical site"
         + f", and {new} at a new one" * bool(new)

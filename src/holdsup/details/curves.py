@@ -68,7 +68,7 @@ class Curves:
 def gives_probabilities(data: Items, method: int) -> bool:
     """Of one event, as calibration by site and decision curves need."""
     output = data.outputs[method]
-    two = data.truth.binary and not output.is_labels
+    two = data.truth.of_one_event and not output.is_labels
     return two and unfit("probabilities", data.truth, output) is None
 
 

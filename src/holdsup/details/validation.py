@@ -59,6 +59,11 @@ class Validation:
     random_effects: tuple[RandomEffect, ...]
     miscalibrated: tuple[Miscalibration, ...]
 
+    @property
+    def further_effects(self) -> tuple[RandomEffect, ...]:
+        """Those that the comparison itself does not have."""
+        return tuple(r for r in self.random_effects if r.metric not in self.ranked)
+
 
 def _flaws(records: Sequence[Miscalibration], at: str | None) -> str:
     """With the sites' names, after the preposition `at`."""
@@ -97,10 +102,8 @@ def _sentence(found: Validation, metrics: Sequence[str]) -> str:
         return f"{method} {overall}."
     new = "".join(
         f" At a new site, expect an O:E of {r.new_low:.2f} to {r.new_high:.2f}."
-        for r in found.random_effects
-        if (r.method, r.metric) == (method, "oe_ratio")
-        and r.metric not in found.ranked
-        and r.new_high < inf
+        for r in found.further_effects
+        if (r.method, r.metric) == (method, "oe_ratio") and r.new_high < inf
     )
     if not local:
         none = f"No single {unit} is shown to be miscalibrated."

@@ -70,6 +70,20 @@ def contrasts_of(merits: Floats) -> Floats:
     return np.where(np.abs(merits) > rounding, merits, 0.0).reshape(-1, merits.shape[-1])
 
 
+def centred_within(series: Floats, cell: Ints) -> Floats:
+    """Series × row, less the mean of each row's cell."""
+    size = np.maximum(np.bincount(cell), 1)
+    return series - np.array([(np.bincount(cell, own) / size)[cell] for own in series])
+
+
+def equal_parts(run: Ints, wanted: Floats) -> Ints:
+    """Each run of steps, cut into about so many equal parts, which are numbered through."""
+    size = np.bincount(run)
+    parts = np.clip(np.round(wanted), 1, np.maximum(size, 1)).astype(np.int64)
+    within = np.arange(len(run)) - (np.cumsum(size) - size)[run]
+    return (np.cumsum(parts) - parts)[run] + within * parts[run] // size[run]
+
+
 def classes_to_centre(items: Items) -> list[Ints]:
     """The rows' classes, if there are few enough for each to have its own mean."""
     truth = items.truth
@@ -84,7 +98,7 @@ class Differences:
         values = contrasts_of(merits_of(items))
         self._cell = cell = joint_codes([items.site, *classes_to_centre(items)], len(items))
         self._cell_size, before = np.bincount(cell), np.linalg.norm(values, axis=1)
-        values -= np.array([(np.bincount(cell, v) / self._cell_size)[cell] for v in values])
+        values = centred_within(values, cell)
         size = np.linalg.norm(values, axis=1)
         real = size > 1e-9 * before
         self._values = values[real] / size[real, None]

@@ -10,7 +10,7 @@ import pandas as pd
 from holdsup.arrays import Ints
 from holdsup.declaring import as_list
 from holdsup.errors import InputError, Note, Setting
-from holdsup.evidence.correlation import Differences
+from holdsup.evidence.correlation import Differences, equal_parts
 from holdsup.items import Items
 from holdsup.tables.headings import is_id, is_usual
 from holdsup.tables.keys import (
@@ -127,10 +127,7 @@ def _blocks(step: Ints, site: Ints, length: int) -> Ints:
     stretch = np.cumsum(np.diff(home, prepend=home[0]) != 0)
     if (home[step] != site).any() or stretch[-1] > site.max():
         stretch[:] = 0
-    size = np.bincount(stretch)
-    within = np.arange(len(home)) - (np.cumsum(size) - size)[stretch]
-    part = within * np.maximum(np.round(size / length), 1)[stretch] // size[stretch]
-    return joint_codes([stretch, part], len(home))[step]
+    return equal_parts(stretch, np.bincount(stretch) / length)[step]
 
 
 def _in_time(

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
 
@@ -24,6 +25,10 @@ class Contrast:
     cases: Ints
     permuted: Bools
     influence: Floats
+
+    def take(self, index: Any) -> "Contrast":
+        """Some of the differences, by their leading axes."""
+        return Contrast(*(rows[index] for rows in vars(self).values()))
 
     @property
     def skew(self) -> Floats:
@@ -167,13 +172,12 @@ def with_composite(contrast: Contrast, slopes: Floats, difference: float) -> Con
     proportion, and is not tested if it orders the pair the other way.
     """
     known = ~np.isnan(contrast.difference[-1]) & (slopes != 0)
-    headline = Contrast(*(rows[-1:] for rows in vars(contrast).values()))
-    summed = in_one_metric(headline, slopes * known)
-    linear, bias, noise, freedom, _, _, influence = (rows[0] for rows in vars(summed).values())
+    summed = in_one_metric(contrast.take(np.s_[-1:]), slopes * known).take(0)
+    linear, bias, noise, freedom = summed.difference, summed.bias, summed.noise, summed.freedom
     if linear * difference > 0:
         noise, bias = noise * difference / linear, bias * difference / linear
     elif difference != 0:
-        freedom = 0.0
+        freedom = np.zeros(())
     return Contrast(
         np.append(contrast.difference, difference if contrast.cases[-1].any() else np.nan),
         np.vstack([contrast.bias.reshape(-1, 2), bias]),
@@ -181,5 +185,5 @@ def with_composite(contrast: Contrast, slopes: Floats, difference: float) -> Con
         np.append(contrast.freedom, freedom),
         np.append(contrast.cases, contrast.cases[-1].max()),
         np.append(contrast.permuted, contrast.permuted[-1].all()),
-        np.vstack([contrast.influence.reshape(-1, len(influence)), influence]),
+        np.vstack([contrast.influence.reshape(-1, len(summed.influence)), summed.influence]),
     )

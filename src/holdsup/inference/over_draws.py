@@ -103,8 +103,7 @@ def _site_leads(
     """In each metric and, scaled as the `whole` contrast's last is, in their composite."""
     units, apart = pair.site_freedom.min(axis=0) + 1, draws.independent_sites
     for k in range(len(slopes)):
-        own = Contrast(*(rows[:, k] for rows in vars(found).values()))
-        yield site_leads(own, units[:, k], apart)
+        yield site_leads(found.take(np.s_[:, k]), units[:, k], apart)
     if len(slopes) > 1:
         summed = in_one_metric(found, slopes := slopes * ~np.isnan(found.difference[-1]))
         scale = ratio(np.linalg.norm(whole.noise[-1]), np.linalg.norm(summed.noise[-1]), 1.0)

@@ -142,7 +142,7 @@ class AtSites(NamedTuple):
     common: Floats
 
 
-def _linked(found: AtSites, card: Card) -> tuple[Floats, Floats, Floats]:
+def _linked(found: AtSites, card: Card, scale: str) -> tuple[Floats, Floats, Floats]:
     """Values and variances on the scale of the fit, and that scale's slope at each method's mean.
 
     Where few are expected, a site's own logit and its variance move together, and would pull the
@@ -152,7 +152,7 @@ def _linked(found: AtSites, card: Card) -> tuple[Floats, Floats, Floats]:
 
     values, trials = found.values, found.trials
     if not card.bounded and np.isnan(trials).all():
-        if _scale_of(found, card) == "log":
+        if scale == "log":
             # A site that missed the large losses is low and steady, and would count for more.
             of_a_unit = observed_mean((found.errors / values) ** 2 * found.units, -1, found.units)
             return np.log(values), of_a_unit[:, None] / found.units, 1 / observed_mean(values, -1)
@@ -190,8 +190,8 @@ def summaries(
     """A record for each method with enough sites."""
     from scipy.special import expit
 
-    values, variances, slope = _linked(found, card)
-    own, common, scale = fit(values, variances), found.common * slope**2, _scale_of(found, card)
+    values, variances, slope = _linked(found, card, scale := _scale_of(found, card))
+    own, common = fit(values, variances), found.common * slope**2
     _, lows, highs = t_interval(*own.readings(common, alpha), alpha)
     lopsided, new = own.even_sites > _LOPSIDED * own.effective, own.new_site_reach(common, alpha)
     low, high = np.where(lopsided, [lows.min(axis=0), highs.max(axis=0)], [lows[0], highs[0]])

@@ -19,12 +19,8 @@ def in_points(card: Card) -> float | None:
     return 100 / (card.range[1] or 1) if shares else None
 
 
-def amount(
-    card: Card, size: float, low: float = nan, high: float = nan, *, unit: bool = True
-) -> str:
-    """'4.1 points (2.2 to 6.0)', with the digits that the interval calls for."""
-    if isnan(size):
-        return "–"
+def _spelt(card: Card, size: float, low: float, high: float) -> tuple[str, str]:
+    """The size and its ends, if it has any, with the digits that the interval calls for."""
     factor = in_points(card)
     size, low, high = (x * (factor or 1) for x in (size, low, high))
     finest = high - low if high - low > 0 else abs(size) or 1
@@ -38,9 +34,19 @@ def amount(
         lost = low * high > 0 and not text.strip("0.")
         return (f"{x:.1g}" if lost else text).replace("-", "−", int(x < 0))
 
-    shown, *ends = map(spell, (size, low, high))
-    return (
-        shown
-        + " points" * bool(factor and unit)
-        + f" ({' to '.join(ends)})" * (not isnan(low + high))
-    )
+    return spell(size), "" if isnan(low + high) else f"{spell(low)} to {spell(high)}"
+
+
+def amount(
+    card: Card, size: float, low: float = nan, high: float = nan, *, unit: bool = True
+) -> str:
+    """'4.1 points (2.2 to 6.0)'."""
+    if isnan(size):
+        return "–"
+    shown, ends = _spelt(card, size, low, high)
+    return shown + " points" * bool(unit and in_points(card)) + f" ({ends})" * bool(ends)
+
+
+def ends_of(card: Card, size: float, low: float, high: float) -> str:
+    """'2.2 to 6.0', as `amount` has them."""
+    return _spelt(card, size, low, high)[1]

@@ -206,8 +206,7 @@ def leads_along(
 
     def contrasts() -> Iterator[Contrast]:
         for a, b in pairs:
-            found = in_one_metric(pair_contrast(draws, a, b)[0], slopes)
-            sites = Contrast(*(rows[:-1] for rows in vars(found).values()))
+            sites = in_one_metric(pair_contrast(draws, a, b)[0], slopes).take(np.s_[:-1])
             own = means_of(sites, members, draws.independent_sites)
             freedom = np.where(own.freedom >= 1, own.freedom, np.nan)
             error = np.sqrt((own.noise**2).mean(axis=-1))

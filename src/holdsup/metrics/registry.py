@@ -42,6 +42,14 @@ def formula_of(name: str) -> Formula:
     return entry(*bound.args, **bound.kwargs)
 
 
+def definition_of(name: str) -> str:
+    """Also of a metric that is named without a parameter that it needs."""
+    if callable(entry := FORMULAS.get(name)):
+        parameters = inspect.signature(entry).parameters.values()
+        return entry(**{p.name: 0.5 for p in parameters if p.default is p.empty}).definition
+    return formula_of(name).definition
+
+
 def check_truth(name: str, formula: Formula, truth: Truth) -> None:
     """Times to an event go with the metrics that are made for them, and with no others."""
     if formula.survival and truth.times is None:

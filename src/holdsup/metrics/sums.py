@@ -6,7 +6,7 @@ when first run, since numba is slow to load.
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
-from functools import cache
+from functools import cache, cached_property
 from importlib import import_module
 from typing import Any
 
@@ -30,7 +30,7 @@ class Rows:
     unit: Indices
     bounds: Ints
 
-    @property
+    @cached_property
     def site(self) -> np.ndarray:
         return np.repeat(np.arange(len(self.bounds) - 1, dtype=np.int16), np.diff(self.bounds))
 

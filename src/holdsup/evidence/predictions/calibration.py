@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from itertools import product
 from typing import Any
 
 import numpy as np
@@ -30,7 +29,7 @@ def probability_notes(items: Items) -> Iterator[Note]:
     """On models whose calibration cannot be measured, or rests on a convention."""
     truth, others, certain = items.truth, [], []
     for m, (method, output) in enumerate(zip(items.methods, items.outputs, strict=True)):
-        if not truth.binary or truth.times is not None or output.is_labels:
+        if not truth.of_one_event or output.is_labels:
             continue
         if not gives_probabilities(items, m):
             others.append(method)
@@ -51,15 +50,18 @@ def probability_notes(items: Items) -> Iterator[Note]:
 
 
 def _miscalibrated(
-    method: str, sites: Sequence[str | None], oe: Measured, slope: Measured, few: Any, alpha: float
+    draws: RowBootstrap, m: int, like: Sequence[Estimate], pooled: bool
 ) -> list[Miscalibration]:
+    """At the sites of the records that are `like`, which count their cases and events."""
+    oe, slope = (draws.closed_form(m, MEASURES[name], pooled) for name in TESTED)
+    few = np.array([min(e.events or 0, e.n - (e.events or 0)) for e in like]) < FEWEST_EVENTS
     p = np.array([oe.p_against(1), np.where(few, np.nan, slope.p_against(1))])
-    adjusted = holm(p.ravel()).reshape(p.shape)
+    adjusted, values = holm(p.ravel()).reshape(p.shape), np.array([oe.values, slope.values])
     found = (
         Miscalibration(
-            method, sites[s], TESTED[k], float((oe, slope)[k].values[s]), float(adjusted[k, s])
+            draws.methods[m], like[s].site, TESTED[k], values.item(k, s), adjusted.item(k, s)
         )
-        for k, s in np.argwhere(adjusted <= alpha)
+        for k, s in np.argwhere(adjusted <= draws.options.alpha)
     )
     return sorted(found, key=lambda record: record.p_adjusted)
 
@@ -88,8 +90,14 @@ def validation_of(draws: RowBootstrap, findings: Findings, order: Ints) -> Valid
         return None
     names, alpha, places = [draws.methods[m] for m in methods], findings.alpha, [*draws.sites, None]
     known = {(e.method, e.site, e.metric): e for e in findings.estimates}
-    for m, name, pooled in product(methods, TESTED, (False, True)[: len(draws.sites)]):
-        draws.closed_form(m, MEASURES[name], pooled)
+    like = {
+        m: [known[draws.methods[m], site, draws.cards[0].id] for site in places] for m in methods
+    }
+    miscalibrated = []
+    for m in methods:
+        miscalibrated += _miscalibrated(draws, m, like[m][:-1], pooled=False)
+        if len(draws.sites) > 1:
+            miscalibrated += _miscalibrated(draws, m, like[m][-1:], pooled=True)
     estimates: list[Estimate] = []
     effects: list[RandomEffect] = []
     ranked = []
@@ -108,21 +116,11 @@ def validation_of(draws: RowBootstrap, findings: Findings, order: Ints) -> Valid
             )
             continue
         each = [draws.closed_form(m, metric) for m in methods]
-        for m, method, measured in zip(methods, names, each, strict=True):
-            like = [known[method, site, draws.cards[0].id] for site in places]
-            estimates += _records(draws, m, metric, measured, like)
+        for m, measured in zip(methods, each, strict=True):
+            estimates += _records(draws, m, metric, measured, like[m])
         if not draws.no_sample:
             columns = (np.array([getattr(x, field) for x in each]) for field in AtSites._fields)
             effects += summaries(AtSites(*columns), names, metric.card, alpha)
-    miscalibrated = []
-    for (m, method), pooled in product(
-        zip(methods, names, strict=True), (False, True)[: len(draws.sites)]
-    ):
-        sites = places[-1:] if pooled else places[:-1]
-        like = [known[method, site, draws.cards[0].id] for site in sites]
-        few = np.array([min(e.events or 0, e.n - (e.events or 0)) for e in like]) < FEWEST_EVENTS
-        oe, slope = (draws.closed_form(m, MEASURES[name], pooled) for name in TESTED)
-        miscalibrated += _miscalibrated(method, sites, oe, slope, few, alpha)
     return Validation(
         tuple(names),
         draws.methods,

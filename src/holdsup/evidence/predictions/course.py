@@ -75,7 +75,7 @@ def _with_leads(along: Along, estimates: Estimates, findings: Findings, steps: S
 def _of_calibration(draws: RowBootstrap) -> Iterator[Course]:
     """Risks can drift while their order holds, so O:E is followed even if it does not rank."""
     metric, items = MEASURES["oe_ratio"], draws.items
-    if metric.formula in draws.formulas or items.truth.times is not None:
+    if metric.formula in draws.formulas:
         return
     for m, method in enumerate(draws.methods):
         if gives_probabilities(items, m):

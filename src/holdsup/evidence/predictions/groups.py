@@ -82,7 +82,7 @@ def gaps_of(
     items, found, records, cut = draws.items, _in_metrics(draws, findings), [], None
     for m in order.tolist():
         records += [found[m, k] for k in range(len(draws.cards))]
-        if items.truth.binary and items.truth.times is None and items.outputs[m].labels is not None:
+        if items.truth.of_one_event and items.outputs[m].labels is not None:
             records += _in_calls(draws, m, findings.alpha)
             cut = cut if items.outputs[m].is_labels else cut_at(threshold)
     return Gaps(items.site_noun, findings.alpha, cut, tuple(filter(None, records)))

@@ -11,7 +11,14 @@ import numpy as np
 
 from holdsup.arrays import Floats, Ints, observed_mean, ratio
 from holdsup.errors import Note, Setting
-from holdsup.evidence.correlation import BLOCK_MISSES, classes_to_centre, contrasts_of, merits_of
+from holdsup.evidence.correlation import (
+    BLOCK_MISSES,
+    centred_within,
+    classes_to_centre,
+    contrasts_of,
+    equal_parts,
+    merits_of,
+)
 from holdsup.evidence.memory import Memory, memory_of
 from holdsup.evidence.predictions.axis import Axis
 from holdsup.items import Items
@@ -29,19 +36,6 @@ _LONG_PERIOD = 128
 _MODELS = 8
 
 
-def _centred(series: Floats, cell: Ints) -> Floats:
-    size = np.maximum(np.bincount(cell), 1)
-    return series - np.array([(np.bincount(cell, own) / size)[cell] for own in series])
-
-
-def _parts(group: Ints, wanted: Floats) -> Ints:
-    """Each run of equal `group`, cut into about so many equal parts."""
-    size = np.bincount(group)
-    parts = np.clip(np.round(wanted), 1, np.maximum(size, 1)).astype(np.int64)
-    within = np.arange(len(group)) - (np.cumsum(size) - size)[group]
-    return (np.cumsum(parts) - parts)[group] + within * parts[group] // size[group]
-
-
 class _Timeline:
     def __init__(self, items: Items, axis: Axis) -> None:
         assert axis.moments is not None
@@ -53,10 +47,10 @@ class _Timeline:
     def scaled(self, series: Floats, classes: list[Ints]) -> Floats:
         """Each at one size, about its mean within the classes, and weighted as the rows are."""
         cell = joint_codes([self.group, *classes], len(self.items))
-        series, site = _centred(np.nan_to_num(series), cell), self.items.site
+        series, site = centred_within(np.nan_to_num(series), cell), self.items.site
         # Classes that part in a site, and come in runs, would look like memory.
         cell = joint_codes([site, *classes], len(site))
-        series += _centred(series, cell) - _centred(series, site)
+        series += centred_within(series, cell) - centred_within(series, site)
         series = series * (1.0 if self.items.weight is None else self.items.weight)
         size = np.linalg.norm(series, axis=1, keepdims=True)
         return ratio(series, np.where(size > 1e-9 * size.max(), size, 0), 0.0)
@@ -87,7 +81,7 @@ class _Timeline:
         """Each row's, within its site, and their usual length."""
         moments = np.bincount(self.period)
         wanted = np.floor(np.clip(ratio(moments, length, np.inf), _FEWEST_BLOCKS, _MOST_BLOCKS))
-        block = _parts(self.period, wanted)[self.moment]
+        block = equal_parts(self.period, wanted)[self.moment]
         usual = float(np.median(moments / wanted))
         return joint_codes([self.items.site, block], len(block)), usual
 
@@ -97,7 +91,7 @@ class _Timeline:
         cell = joint_codes([site, unit], len(site))
         home = site[first_rows(cell)]
         units = np.bincount(home)[home]
-        sums = np.array([np.bincount(cell, own) for own in _centred(series, site)])
+        sums = np.array([np.bincount(cell, own) for own in centred_within(series, site)])
         seen = (units > 1)[cell].mean()
         return float(ratio((sums**2 @ ratio(units, units - 1, 0.0)).sum(), seen * len(self.period)))
 
