@@ -13,7 +13,7 @@ from holdsup.metrics.choice import choose_metrics
 from holdsup.metrics.encoding import encode_output, encode_truth
 from holdsup.options import PredictionOptions
 from holdsup.rankings import tau_matrix
-from holdsup.resampling import resample
+from holdsup.resampling.rows import RowBootstrap
 
 RUNS = 1_000
 MODELS, SITES = 5, 8
@@ -50,7 +50,7 @@ def evidence(truth, scores, metrics, seed, cluster=None, sites=SITES):
     )
     # The pipeline from the items to the tests, without curves and sentences.
     options = PredictionOptions(predictions=None, n_draws=512, seed=seed, n_jobs=1)
-    draws = resample(data, choose_metrics(metrics, data)[0], options)
+    draws = RowBootstrap(data, choose_metrics(metrics, data)[0], options)
     return over_draws(Estimates.of_draws(draws, composite_of(options, draws.cards)))[0]
 
 

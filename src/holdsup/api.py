@@ -102,10 +102,11 @@ def compare_battles(source: Any, options: BattleOptions) -> Comparison:
 
 @takes(ForecastOptions)
 def compare_forecasts(source: Any, options: ForecastOptions) -> Comparison:
-    """Score quantile or sample forecasts, and compare the models on the cases they share.
+    """Score forecasts, and compare the models on the cases that they share.
 
     Args:
-        source: A long table, or a list of tables of which some may hold only the truth.
+        source: A hub's folder, a long table of quantiles, samples or points, or a table with a
+            column for each model. Or a list of tables, of which some may hold only the truth.
 
     Example:
         >>> import holdsup

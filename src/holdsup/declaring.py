@@ -9,7 +9,6 @@ from functools import wraps
 from numbers import Integral, Real
 from typing import (
     Any,
-    ClassVar,
     Concatenate,
     NamedTuple,
     ParamSpec,
@@ -89,9 +88,6 @@ _FLAGS: dict[str, str] = {}
 class Declared:
     """Options that are checked when they are made."""
 
-    ONE_OF: ClassVar[tuple[tuple[str, ...], ...]] = ()
-    """Groups of options, of each of which one must be given."""
-
     def __init_subclass__(cls) -> None:
         for name, item in vars(cls).items():
             if isinstance(item, Field) and (flag := item.metadata[Option].flag):
@@ -105,7 +101,6 @@ class Declared:
             is_number = isinstance(value, Integral if about.typed is int else Real)
             if isinstance(value, bool) or not is_number or not about.allowed.holds(value):
                 raise InputError(Setting(name), f" must be {about.allowed.words}; got {value!r}.")
-        self.refuse_lacking(vars(self), self.ONE_OF)
 
     @classmethod
     def refuse_lacking(cls, given: Mapping[str, Any], groups: Iterable[Sequence[str]]) -> None:

@@ -81,8 +81,7 @@ class Items:
 
     `site` indexes `sites`. `cluster` numbers, from 0, the groups of rows that are not independent.
     If they are `of_people`, each counts as one case where small cells are protected.
-    `time` counts their dates in order, of which `block` in a row depend on each other. With an
-    empty `truth`, the outputs are each row's score, or a column for each of several scores.
+    With an empty `truth`, the outputs are each row's score, or a column for each of several scores.
     `widening` has factors on the noise, for dependence that reaches beyond the clusters: for the
     "differences" between models, and for each family of metrics, under its `widened_as`.
     """
@@ -96,8 +95,6 @@ class Items:
     cluster: Ints | None = None
     cluster_name: str = "cluster"
     of_people: bool = True
-    time: Ints | None = None
-    block: int = 1
     noun: str = "rows"
     site_noun: str = "site"
     notes: tuple[Note, ...] = ()
@@ -124,7 +121,6 @@ class Items:
             cluster=None
             if self.cluster is None
             else np.unique(self.cluster[rows], return_inverse=True)[1],
-            time=_take(self.time, rows),
         )
 
     def cases_of(self, *methods: int) -> np.ndarray | None:

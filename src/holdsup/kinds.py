@@ -40,7 +40,18 @@ class Kind:
     case: str = "case"
     mean_from: float = 2
 
-    def cut_along(self, settings: Mapping[str, Any]) -> "Kind":
+    def worded_for(self, settings: Mapping[str, Any]) -> "Kind":
+        """In the words that suit what the sites of one comparison are."""
+        if settings.get("along"):
+            return self._cut_along(settings)
+        kind = replace(self, unit=settings.get("unit") or self.unit)
+        if settings.get("sites_alike_in_scale"):
+            kind = replace(kind, worst=Kind.worst)
+        if settings.get("over_series"):
+            return replace(kind, beyond="on series like these", others="on other series")
+        return kind
+
+    def _cut_along(self, settings: Mapping[str, Any]) -> "Kind":
         """In the words for sites that are periods, ranges of a number, or crossed with those."""
         unit, column = settings["unit"], settings["along"].replace("{", "{{").replace("}", "}}")
         these = f"in these {{}} {plural(unit)}" + f" of {column}" * (unit == "range")
@@ -101,7 +112,7 @@ KINDS = {
         "forecasts",
         "compare_forecasts",
         ForecastOptions,
-        "Compare quantile or sample forecasts by location.",
+        "Compare forecasts: a hub's folder, a long table, or many series' cross-validation.",
         "location",
         "in this period",
         "in this period",

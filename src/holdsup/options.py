@@ -383,26 +383,65 @@ class BattleOptions(Options, Drawing):
 
 @dataclass(frozen=True, kw_only=True)
 class ForecastOptions(Combining, Options, Drawing):
-    ONE_OF = ("quantile_col", "draw_col"), ("time_col", "independent")
-
-    truth: str = option("COL", _TRUTH, required=True)
-    site: str = option("COL", "The column of locations.", required=True)
-    model_col: str = option("COL", "The column of models.", required=True)
-    predictions: str = option("COL", "The column of forecast values.", flag="--pred", required=True)
+    truth: str | None = option("COL", f"{_TRUTH} Columns with their usual names are found.")
+    site: str | None = option("COL", "The column of locations or series.")
+    model_col: str | None = option("COL", "The column of models.")
+    predictions: Columns = option(
+        "COL",
+        "The column of forecast values or, in a table with no column of models, each model's; * "
+        "matches several.",
+        flag="--pred",
+        repeats=True,
+    )
     case_col: Columns = option("COL", _CASE, repeats=True)
     quantile_col: str | None = option("COL", "The column of quantile levels.")
     draw_col: str | None = option("COL", "The column that numbers samples.")
     time_col: str | None = option("COL", "The date on which each forecast was made.")
+    by: str | None = option("COL", "Break the result down by this column, such as the horizon.")
+    transform: str | None = option("log1p|sqrt", "Score forecasts and truth on this scale.")
+    train: Any = option(
+        "FILE",
+        "The series' past values, which scale mase and rmsse.",
+        Path,
+        in_python="A path or a frame.",
+        recorded=False,
+    )
+    season: int | None = option(
+        "N",
+        "The steps in a season, for the naive forecast; by default 1.",
+        int,
+        allowed=at_least(1),
+    )
     independent: bool = switch("Declare that the forecasts' errors are independent.")
     block: int | None = option(
-        "N", "Dates in a resampled block; by default the horizon.", int, allowed=at_least(1)
+        "N",
+        "How many forecast dates one forecast reaches over; by default the horizon.",
+        int,
+        allowed=at_least(1),
     )
     metrics: str | Sequence[str] | None = option(
         "NAME",
-        "wis, pinball, mae or crps. By default wis for quantiles, crps for samples.",
+        "wis, pinball, crps, rps, log_score, mae, mse, rmse, wape, mase or rmsse. By default the "
+        "one that suits the forecasts.",
         flag="--metric",
         repeats=True,
     )
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        if self.transform is not None:
+            check_choice(Setting("transform"), self.transform, ("log1p", "sqrt"))
+        for one, other in (
+            ("quantile_col", "draw_col"),
+            ("block", "independent"),
+            ("train", "independent"),
+        ):
+            if getattr(self, one) is not None and getattr(self, other) not in (None, False):
+                raise InputError("Give ", Setting(one), " or ", Setting(other), ", not both.")
+        if self.season is not None and self.train is None:
+            raise InputError(
+                Setting("season"), " needs the past values. Add ", Setting("train"), "."
+            )
 
 
 @dataclass(frozen=True, kw_only=True)

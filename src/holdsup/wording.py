@@ -19,6 +19,8 @@ def listing(names: Iterable[object], most: int = 6, joiner: str = "and") -> str:
 
 
 def plural(noun: str) -> str:
+    if noun.endswith("s"):
+        return noun + "es" * noun.endswith(("ss", "us"))
     return re.sub(r"(?<=[^aeiou])y$", "ie", noun) + "s"
 
 
@@ -77,7 +79,15 @@ def number(value: float, digits: int = 4) -> str:
 def preposition(unit: str) -> str:
     """On a dataset, in a band, at a site."""
     inside = unit in ("band", "category", "period", "range", "subgroup")
-    return "on" if unit in ("dataset", "task") else "in" if inside else "at"
+    return "on" if unit in ("dataset", "task", "series") else "in" if inside else "at"
+
+
+def located(unit: str, names: Iterable[object], most: int = 4, joiner: str = "and") -> str:
+    """'at Leeds and York'. Bare numbers say what they are: 'at horizons 2 and 3'."""
+    labels = [str(name) for name in names]
+    bare = unit != "period" and all(re.fullmatch(r"-?\d+", label) for label in labels)
+    noun = f"{unit if len(labels) == 1 else plural(unit)} " * bare
+    return f"{preposition(unit)} {noun}{listing(labels, most, joiner)}"
 
 
 def was(number: int) -> str:

@@ -59,7 +59,5 @@ def test_advice_may_name_another_command(run):
 
 
 def test_all_missing_options_are_named_at_once(run):
-    said = run("holdsup forecasts f.csv --truth y")[2]
-    assert all(
-        flag in said for flag in ("--site", "--model-col", "--pred", "--draw-col", "--time-col")
-    )
+    said = run("holdsup shift f.csv")[2]
+    assert all(flag in said for flag in ("--truth", "--pred"))

@@ -184,7 +184,7 @@ def test_knowing_each_sites_prevalence_does_not_win():
 
 
 def test_a_single_forecaster_has_the_scope_of_its_intervals():
-    assert "In periods like this one" in str(compared("forecasts", where={"method": "alpha"}))
+    assert "In this period" in str(compared("forecasts", where={"method": "alpha"}))
 
 
 def test_a_single_model(tmp_path):

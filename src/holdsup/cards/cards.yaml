@@ -306,6 +306,11 @@
   polarity: lower_is_better
   range: [0, null]
   baseline: 1
+- id: rmsse
+  description: Root mean squared error over that of a naive forecast
+  group: forecasting
+  polarity: lower_is_better
+  range: [0, null]
 - id: smape
   description: Symmetric absolute percentage error
   group: forecasting

@@ -141,9 +141,9 @@ def metrics(
 
 def _formula(name: str) -> str | None:
     """How the metric is computed from predictions or from forecasts."""
-    from holdsup.metrics.of_forecasts import FORECAST_SCORES
+    from holdsup.metrics.of_forecasts import SCORES
     from holdsup.metrics.registry import FORMULAS, definition_of
 
     if name.partition("@")[0] in FORMULAS:
         return definition_of(name)
-    return FORECAST_SCORES[name].definition if name in FORECAST_SCORES else None
+    return SCORES[name].definition if name in SCORES else None

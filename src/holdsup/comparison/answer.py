@@ -13,7 +13,7 @@ from holdsup.inference.over_repeats import OF_IQMS
 from holdsup.inference.pairs import TESTS
 from holdsup.inference.scopes import BEYOND, HERE, Lead, Scope
 from holdsup.inference.sizes import amount, as_lead, in_points
-from holdsup.wording import capital, count, listing, number, p_value, preposition
+from holdsup.wording import capital, count, listing, located, number, p_value, preposition
 
 _NAMED = 4
 
@@ -112,6 +112,8 @@ def by_how_much(result: Comparison) -> str:
         losses = count(pair.losses, "loss", "losses")
         tally = f"{count(pair.wins, 'win')}, {count(pair.ties, 'tie')} and {losses}"
         placed = f"and {subject} typically {placed}, with {tally}"
+    elif result.settings.get("evened_out"):
+        placed = f"and with the series' scales evened out {subject} {placed}"
     elif any(note.code == "cases_differ" for note in result.notes):
         placed = f"and on the cases that they share {subject} {placed}"
     elif len(table.metrics) > 1:
@@ -130,7 +132,7 @@ def _loss(result: Comparison, record: Difference) -> str:
     cards = {card.id: card.as_compared for card in result.table.metrics}
     metric = f" in {record.metric}" * (len(cards) > 1)
     by = amount(cards.get(record.metric, result.compared), abs(record.difference))
-    return f"{record.better} beats it {preposition(result.unit)} {record.site}{metric}, by {by}"
+    return f"{record.better} beats it {located(result.unit, [record.site])}{metric}, by {by}"
 
 
 def exceptions(result: Comparison) -> Iterator[str]:

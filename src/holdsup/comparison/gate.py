@@ -15,7 +15,10 @@ from holdsup.wording import listing
 
 @dataclass(frozen=True)
 class Gate:
-    """`card` is what the pairs' differences are of, and `where` the verdict's scope in words."""
+    """`card` is what the pairs' differences are of, and `where` the verdict's scope in words.
+
+    If `evened_out`, the differences are relative within each series.
+    """
 
     ranking: Sequence[Ranked]
     pairs: Sequence[Pair]
@@ -24,6 +27,7 @@ class Gate:
     table: ScoreTable | None
     card: Card
     where: str
+    evened_out: bool
 
     def objections(self, method: str, margin: float | None, fewest: float) -> Iterator[str]:
         """A pair was tested only if it shares the `fewest` datasets."""
@@ -83,13 +87,17 @@ class Gate:
             worst.append(unseen + (-lead.difference if more_is_ours else lead.difference))
         if self._evened_out:
             a, b = (line for line in self.ranking if line.method in (pair.a, pair.b))
-            worst.append(b.high - a.low if more_is_ours else a.high - b.low)
+            apart = b.high - a.low if more_is_ours else a.high - b.low
+            seen = b.value - a.value if more_is_ours else a.value - b.value
+            worst.append(seen if self.evened_out and isnan(apart) else apart)
         return all(end <= margin for end in worst)
 
     @property
     def _evened_out(self) -> bool:
         """Such a lead shrinks the large datasets, so the plain means must be near as well."""
         table = self.table
+        if self.evened_out:
+            return True
         if table is None or self.evidence or self.verdict.scope != HERE:
             return False
         return len(table.metrics) == 1 < len(table.datasets) and not self.card.bounded

@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from holdsup import __version__
+from holdsup import __version__, limits
 from holdsup.arrays import TIE, observed_mean, plain
 from holdsup.comparison.records import Profile, Ranked, ScoreTable, Upset, Verdict
 from holdsup.comparison.result import Comparison
@@ -108,12 +108,14 @@ def _ranked(estimates: Estimates, claims: Claims, settings: dict[str, Any]) -> d
     confirmed: dict[str, dict[str, None]] = defaultdict(dict)
     for record in local.losses(leader) if local else ():
         confirmed[str(record.site)][str(record.better)] = None
+    # A tau for each two of thousands of series would be most of the work, and of the result.
+    most = limits.SERIES_COMPARED if settings.get("over_series") else np.inf
     own, upsets = getattr(claims.scopes, scope), _upsets(table, confirmed)
     return {
         "verdict": Verdict(leader, own.winner, own.could_be_best, upsets, "", (), scope),
         "ranking": lines,
         "table": table,
-        "concordance": _concordance(table, estimates.standings.scores.datasets),
+        "concordance": _concordance(table, estimates.standings.scores.datasets, most),
         "profile": _profile(estimates),
         "robustness": None if settings["quick"] else _robustness(estimates, settings),
     }
@@ -194,6 +196,8 @@ def _robustness(estimates: Estimates, settings: dict[str, Any]) -> Robustness:
         return check_robustness(standings, seed=seed, rope=settings["rope"])
     if estimates.covariances and not estimates.covariances.additive:
         return Robustness(skipped={"all": "The ratings are one fit, not a mean over categories."})
+    if estimates.draws and estimates.draws.evened_out:
+        return Robustness(skipped={"all": "The ranking is by ratios, not by a mean of the scores."})
     try:
         if not (standings.place == estimates.place).all():
             return Robustness(skipped={"all": _NOT_ADDITIVE})
@@ -207,8 +211,10 @@ def _robustness(estimates: Estimates, settings: dict[str, Any]) -> Robustness:
     return replace(found, leave_one_out=None, skipped=skipped)
 
 
-def _concordance(table: ScoreTable, all_datasets: Sequence[str]) -> DatasetConcordanceReport | None:
-    if len(table.datasets) < 2:
+def _concordance(
+    table: ScoreTable, all_datasets: Sequence[str], most: float
+) -> DatasetConcordanceReport | None:
+    if not 2 <= len(table.datasets) <= most:
         return None
     position = {name: index for index, name in enumerate(all_datasets)}
     kept = [position.pop(name) for name in table.datasets]
@@ -225,13 +231,16 @@ def _concordance(table: ScoreTable, all_datasets: Sequence[str]) -> DatasetConco
 
 def _upsets(table: ScoreTable, confirmed: Mapping[str, Iterable[str]]) -> tuple[Upset, ...]:
     """Where the first method is behind or is `confirmed` to lose, its worst places first."""
-    found = []
-    for dataset, ranks in zip(table.datasets, table.ranks.T, strict=True):
-        if ranks[0] > 1 or confirmed.get(dataset):
-            ahead = np.argsort(ranks, kind="stable")[: int(np.nan_to_num(ranks[0], nan=1)) - 1]
-            names = tuple(table.methods[index] for index in ahead)
-            size = int((~np.isnan(ranks)).sum())
-            found.append(
-                Upset(dataset, len(names) + 1, size, names, tuple(confirmed.get(dataset, ())))
-            )
+    ranks, found = table.ranks.T, []
+    columns = (
+        np.array(table.methods, dtype=object)[np.argsort(ranks, axis=1, kind="stable")],
+        np.nan_to_num(ranks[:, 0], nan=1).astype(int),
+        (~np.isnan(ranks)).sum(axis=1),
+    )
+    for dataset, names, rank, size in zip(
+        table.datasets, *(c.tolist() for c in columns), strict=True
+    ):
+        if rank > 1 or confirmed.get(dataset):
+            losses = tuple(confirmed.get(dataset, ()))
+            found.append(Upset(dataset, rank, size, tuple(names[: rank - 1]), losses))
     return tuple(sorted(found, key=lambda upset: (not upset.confirmed, -upset.rank / upset.of)))

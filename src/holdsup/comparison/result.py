@@ -20,6 +20,7 @@ from holdsup.details.coverage import Coverage
 from holdsup.details.curves import Curves
 from holdsup.details.decisions import DecisionCurves
 from holdsup.details.detail import Detail
+from holdsup.details.forecast_scores import ForecastScores
 from holdsup.details.gaps import Gaps
 from holdsup.details.prevalence import PrevalenceSweep
 from holdsup.details.tasks import Tasks
@@ -94,6 +95,7 @@ class Comparison:
     curves: Curves | None = None
     prevalence: PrevalenceSweep | None = None
     coverage: Coverage | None = None
+    forecast_scores: ForecastScores | None = None
     shift: ShiftCurves | None = None
     tasks: Tasks | None = None
     votes: VoteFacts | None = None
@@ -123,8 +125,7 @@ class Comparison:
     @property
     def terms(self) -> Kind:
         """Its kind, in the words that suit what its sites are."""
-        kind = KINDS[self.kind]
-        return kind.cut_along(self.settings) if self.settings.get("along") else kind
+        return KINDS[self.kind].worded_for(self.settings)
 
     @property
     def over_sites(self) -> bool:
@@ -259,6 +260,7 @@ class Comparison:
             self.table,
             self.compared,
             self.where(),
+            bool(self.settings.get("evened_out")),
         )
         found = list(gate.objections(str(method), margin, fewest if tested else inf))
         own = (d.objection(part, str(method)) for d, part in self.details if d.objection)

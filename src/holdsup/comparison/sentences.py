@@ -12,7 +12,7 @@ from holdsup.inference.claims import Pair
 from holdsup.mcda import DatasetConcordanceReport
 from holdsup.rankings.consensus import count_cycles
 from holdsup.robustness import Robustness
-from holdsup.wording import count, listing, p_value, percent, plural, preposition
+from holdsup.wording import count, listing, located, p_value, percent, plural, preposition
 
 
 def whom_it_beats(
@@ -122,10 +122,10 @@ def trailing(leader: Ranked, upsets: Sequence[Upset], unit: str) -> list[str]:
     return [
         f"{name} is not first {at} {len(behind)} of its {count(leader.n_datasets, unit)}, where "
         f"it most often trails {listing(often, 3)}.",
-        f"It is last {at} {listing(last, 4)}."
+        f"It is last {located(unit, last)}."
         if last
-        else f"Its worst place is {worst.rank}{f' of {worst.of}' * same_field}, {at} "
-        f"{listing(tied, 4)}{f', behind {listing(worst.ahead, 3)}' * (len(tied) == 1)}.",
+        else f"Its worst place is {worst.rank}{f' of {worst.of}' * same_field}, "
+        f"{located(unit, tied)}{f', behind {listing(worst.ahead, 3)}' * (len(tied) == 1)}.",
     ]
 
 
@@ -134,8 +134,7 @@ def by_place(found: Iterable[tuple[str, Sequence[str]]], unit: str) -> list[str]
     places = defaultdict(list)
     for dataset, names in found:
         places[tuple(names)].append(dataset)
-    at = preposition(unit)
-    return [f"{listing(names, 3)} {at} {listing(where, 4)}" for names, where in places.items()]
+    return [f"{listing(names, 3)} {located(unit, where)}" for names, where in places.items()]
 
 
 def fragility(robustness: Robustness | None, lines: Sequence[Ranked], unit: str) -> list[str]:

@@ -14,7 +14,7 @@ from holdsup.inference.findings import ByDataset, Difference, Estimate, Findings
 from holdsup.inference.gaps import Gap
 from holdsup.inference.sizes import amount, ends_of
 from holdsup.kinds import Kind
-from holdsup.wording import count, listing, number, plural, preposition, with_ends
+from holdsup.wording import count, listing, located, number, plural, with_ends
 
 _PLACES = 4
 
@@ -71,16 +71,25 @@ def relative(evidence: Findings, best_first: Sequence[str]) -> str:
     rivals = (
         m for m in (evidence.baseline, *best_first) if m in met - {leader} and skill[str(m)] > 0
     )
-    cases = count(own.n, "forecast")
+    rival, cases = next(rivals, None), count(own.n, "forecast")
+    times = rival and f"{number(skill[leader] / skill[rival], 3)} times that of {rival}"
+    if (
+        times
+        and len({e.n for e in evidence.headline_estimates}) == 1
+        and own.n == evidence.sizes.sum()
+    ):
+        return f"The relative {own.metric} of {leader} is {times}."
     text = f"The mean {own.metric} of {leader} is {number(own.value)} on its own {cases}"
-    if rival := next(rivals, None):
-        times = number(skill[leader] / skill[rival], 3)
-        text += f", and its relative {own.metric} is {times} times that of {rival}"
-    return f"{text}."
+    return f"{text}{f', and its relative {own.metric} is {times}' * bool(times)}."
 
 
-def adjusted(evidence: Findings) -> str:
+def adjusted(evidence: Findings, evened_out: bool) -> str:
     """Say where a figure in the ranking is not the method's plain mean."""
+    if evened_out:
+        return (
+            "The ranking is by relative skill, with scores taken relative to their series, so that "
+            "the largest does not decide."
+        )
     if evidence.relative:
         return (
             "Since some models lack cases, the ranking is by relative skill: the geometric mean of "
@@ -122,7 +131,7 @@ def reversals(evidence: Findings | ByDataset, unit: str, metrics: int) -> str:
         if not evidence.reversals_tested:
             return f"Reversals between {plural(unit)} could not be tested."
         return f"No reversal between {plural(unit)} is confirmed."
-    at, first = preposition(unit), evidence.reversals[0]
+    first = evidence.reversals[0]
     metric = f" in {first.metric}" * (metrics > 1)
     opening = (
         "One reversal is confirmed"
@@ -130,8 +139,8 @@ def reversals(evidence: Findings | ByDataset, unit: str, metrics: int) -> str:
         else f"{len(evidence.reversals)} reversals are confirmed, such as"
     )
     return (
-        f"{opening}: {first.a} beats {first.b}{metric} {at} {listing(first.a_better_at, 2)}, and "
-        f"loses to it {at} {listing(first.b_better_at, 2)}."
+        f"{opening}: {first.a} beats {first.b}{metric} {located(unit, first.a_better_at, 2)}, and "
+        f"loses to it {located(unit, first.b_better_at, 2)}."
     )
 
 
@@ -149,16 +158,15 @@ def spread(evidence: Findings, method: str, kind: Kind, gap: Gap | None) -> str:
     found = next((s for s in evidence.spreads if s.method == method and s.gap > 0), None)
     if found is None:
         return ""
-    at = preposition(kind.unit)
-    best = listing([found.best_site, *found.also_best], 2)
-    worst = listing([found.worst_site, *found.also_worst], 2)
+    best = located(kind.unit, [found.best_site, *found.also_best], 2)
+    worst = located(kind.unit, [found.worst_site, *found.also_worst], 2)
     card, sized = next(card for card in evidence.metrics if card.id == found.metric), ""
     if gap and gap.metric == card.id and card.target is None:
         noise = ", which may be noise" * (gap.low == 0)
         sized = f": a gap of {amount(card, gap.difference, gap.low, gap.high)}{noise}"
     return (
-        f"The {found.metric} of {method} runs from {number(found.best)} {at} {best} to "
-        f"{number(found.worst)} {at} {worst}, {kind.worst}{sized}."
+        f"The {found.metric} of {method} runs from {number(found.best)} {best} to "
+        f"{number(found.worst)} {worst}, {kind.worst}{sized}."
     )
 
 

@@ -5,6 +5,7 @@ from itertools import chain
 
 from holdsup.comparison import answer, one_model, sentences, site_sentences
 from holdsup.comparison.result import Comparison
+from holdsup.inference.scopes import BEYOND, HERE
 from holdsup.wording import count, listing, was
 
 _OF_SMALL_SITES = ("lone_cases", "lone_predictions", "small_sites_pooled", "too_few_to_save")
@@ -22,7 +23,7 @@ _OF_QUESTIONS = (
 _WITH_THE_ANSWER = (
     *_OF_SMALL_SITES,
     "no_shared_cases",
-    "too_few_dates",
+    "site_is_total",
     "few_times",
     "few_events",
     "pooled_leader_differs",
@@ -36,9 +37,11 @@ _WITH_THE_ANSWER = (
     "order_decides",
     "few_prompts",
 )
+_OF_BEYOND = ("series_as_evidence",)
 _AT_THE_END = (
     "held_out_rows",
     "certain_and_wrong",
+    "unscored_cases",
     "imputed_rows",
     *_OF_QUESTIONS,
     "seeds_in_common",
@@ -101,7 +104,7 @@ def _answer(result: Comparison) -> Iterator[str]:
 def _warnings(result: Comparison) -> Iterator[str]:
     if found := result.evidence:
         yield from (site_sentences.below_chance(found, card) for card in found.metrics)
-    yield from _told(result, _WITH_THE_ANSWER)
+    yield from _told(result, _WITH_THE_ANSWER + _OF_BEYOND * (result.verdict.scope == BEYOND))
 
 
 def _pairs(result: Comparison) -> Iterator[str]:
@@ -120,6 +123,8 @@ def _pairs(result: Comparison) -> Iterator[str]:
 
 def _other_scopes(result: Comparison) -> Iterator[str]:
     yield from answer.other_scopes(result)
+    if result.verdict.scope == HERE:
+        yield from _told(result, _OF_BEYOND)
     if found := result.evidence:
         leader, second = (line.method for line in result.ranking[:2])
         yield site_sentences.lead_at_a_new_site(found, leader, second, result.compared)
@@ -161,9 +166,14 @@ def _basis(result: Comparison) -> Iterator[str]:
     if (found := result.evidence) and found.basis:
         yield found.basis
     elif found:
-        yield site_sentences.adjusted(found) * (len(result.ranking) > 1)
+        yield site_sentences.adjusted(found, bool(result.settings.get("evened_out"))) * (
+            len(result.ranking) > 1
+        )
         weights = site_sentences.over(found, result.unit)
         yield f"Figures are means{weights}." * bool(weights and not found.relative)
+        if found.tested_by:
+            yield found.tested_by
+            return
         tests = " and tests" * (result.settings.get("test", "").casefold() != "delong")
         yield f"Intervals{tests} come from resampling {found.resampled}."
         yield "Pairs are compared by DeLong's test." * (not tests and len(result.ranking) > 1)

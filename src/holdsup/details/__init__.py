@@ -7,6 +7,7 @@ from holdsup.details import (
     curves,
     decisions,
     explanation,
+    forecast_scores,
     gaps,
     prevalence,
     shift,
@@ -17,5 +18,6 @@ from holdsup.details import (
 
 _OF_SITES = along, validation, curves, decisions, gaps, prevalence
 DETAILS = tuple(
-    module.DETAIL for module in (shift, *_OF_SITES, coverage, tasks, votes, costs, explanation)
+    module.DETAIL
+    for module in (shift, *_OF_SITES, forecast_scores, coverage, tasks, votes, costs, explanation)
 )

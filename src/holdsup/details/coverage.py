@@ -7,15 +7,15 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from holdsup.arrays import Floats, Ints, ratio
+from holdsup.arrays import Floats, Ints
 from holdsup.content import Figure, ReportTable
 from holdsup.details.detail import Detail
-from holdsup.inference.intervals import wilson
-from holdsup.resampling.shared_cases import ItemDraws
 from holdsup.wording import listing, percent
 
 if TYPE_CHECKING:
     import pandas as pd
+
+NARROW, WIDE = "too narrow", "too wide"
 
 
 @dataclass(frozen=True)
@@ -24,6 +24,7 @@ class Coverage:
 
     `observed`, `low` and `high` are method × nominal; `by_site` is method × site × nominal, and
     `sizes` method × site. `nominal` is empty if the shared levels hold no central interval.
+    By method, `faults` is "too narrow" or "too wide" where all levels together show that, or "".
     """
 
     methods: tuple[str, ...]
@@ -35,6 +36,7 @@ class Coverage:
     by_site: Floats
     sizes: Ints
     alpha: float
+    faults: tuple[str, ...] = ()
 
     def to_frame(self) -> "pd.DataFrame":
         """A row for each method, site and interval. The site None is all sites together."""
@@ -53,38 +55,33 @@ class Coverage:
         return pd.DataFrame(rows, columns=columns)
 
 
-def coverage_of(draws: ItemDraws, nominal: Floats, covered: Floats) -> Coverage:
-    """From method × nominal × case, NaN where there is no forecast. Intervals are Wilson's."""
-    from scipy.special import stdtrit
-
-    items, alpha, n_sites = draws.items, draws.options.alpha, len(draws.sites)
-    sizes = draws.by_site.cases.astype(np.int64)
-    hits = np.zeros((len(sizes), n_sites, len(nominal)))
-    for m, k in np.ndindex(covered.shape[:2]):
-        hits[m, :, k] = np.bincount(items.site, covered[m, k] == 1, n_sites)
-    observed = hits.sum(axis=1) / sizes.sum(axis=1, keepdims=True)
-    low, high = np.zeros(observed.shape), np.ones(observed.shape)
-    for m in range(len(sizes) if len(nominal) else 0):
-        trials, freedom = draws.trials_behind(covered[m])
-        if freedom >= 1:
-            ends = wilson(observed[m], trials, stdtrit(freedom, 1 - alpha / 2))
-            low[m], high[m] = np.clip(ends, 0, 1)
-    by_site = ratio(hits, sizes[..., None])
-    return Coverage(draws.methods, draws.sites, nominal, observed, low, high, by_site, sizes, alpha)
-
-
 def _sentence(coverage: Coverage, metrics: Sequence[str]) -> str:
     if not len(coverage.nominal):
         return ""
     level = np.abs(coverage.nominal - 0.9).argmin()
     held = coverage.observed[:, level]
-    shares = (
-        f"{percent(held[m])} for {coverage.methods[m]}" for m in np.argsort(held, kind="stable")
+    order = np.argsort(held, kind="stable")[: np.count_nonzero(~np.isnan(held))]
+    shares = listing((f"{percent(held[m])} for {coverage.methods[m]}" for m in order), 4)
+    faults = [
+        f"{fault} for {listing(names, 4)}"
+        for fault, worst_first in ((NARROW, order), (WIDE, order[::-1]))
+        if (
+            names := [
+                coverage.methods[m] for m in worst_first if fault in coverage.faults[m : m + 1]
+            ]
+        )
+    ]
+    return f"The {100 * coverage.nominal[level]:.3g}% intervals held the truth in {shares}." + (
+        f" Over all levels, the intervals are {', and '.join(faults)}." * bool(faults)
     )
+
+
+def _methods(coverage: Coverage) -> str:
     return (
-        f"The {100 * coverage.nominal[level]:.3g}% intervals held the truth in "
-        f"{listing(shares, 4)}."
-    )
+        "A model's intervals were called too narrow or too wide if their mean coverage over all "
+        "levels differed from the nominal one by a score test for as many independent trials as "
+        "would vary alike, with Holm's correction over the models (Holm, 1979)."
+    ) * bool(coverage.faults)
 
 
 def _items(coverage: Coverage, plots: Any) -> Iterator[Figure | ReportTable]:
@@ -99,18 +96,27 @@ def _items(coverage: Coverage, plots: Any) -> Iterator[Figure | ReportTable]:
             reading,
             partial(plots.CoverageDisplay.from_coverage, coverage),
         )
+        columns = ["Method", *(f"{100 * level:.3g}%" for level in coverage.nominal)]
         rows = [
-            [method, *shares]
-            for method, shares in zip(coverage.methods, coverage.observed, strict=True)
+            [method, *row] for method, row in zip(coverage.methods, coverage.observed, strict=True)
         ]
-        yield ReportTable(
-            "coverage",
-            "Share held by each interval",
-            ["Method", *(f"{100 * level:.3g}%" for level in coverage.nominal)],
-            rows,
-        )
+        if any(coverage.faults):
+            columns.insert(1, "Shown to be")
+            rows = [
+                [name, fault, *row]
+                for (name, *row), fault in zip(rows, coverage.faults, strict=True)
+            ]
+        yield ReportTable("coverage", "Share held by each interval", columns, rows)
 
 
 DETAIL = Detail(
-    "coverage", ("forecasts",), "Coverage", _items, ("coverage",), ("coverage",), sentence=_sentence
+    "coverage",
+    ("forecasts",),
+    "Coverage",
+    _items,
+    ("coverage",),
+    ("coverage",),
+    sentence=_sentence,
+    methods=_methods,
+    methods_last=True,
 )

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from holdsup.arrays import Bools, Floats, Ints
-from holdsup.inference.findings import Difference, Reversal
+from holdsup.inference.findings import Difference, Reversal, records
 from holdsup.inference.multiple import clear_of_zero
 
 _STORED = 20_000
@@ -61,7 +61,7 @@ class LocalTests:
         (lead, low, high), claimed = self.sizes(kept), self._claimed[kept] != 0
         a, b = (np.array(self.methods, dtype=object)[m[pair]] for m in (self.a, self.b))
         return records(
-            len(pair),
+            Difference,
             a,
             b,
             self.metric,
@@ -92,9 +92,3 @@ class LocalTests:
         # As overall, a leader that is no winner keeps its closest rival.
         closest = np.where(there & ~first, np.nan_to_num(p, nan=2), -1)
         return first | left | (~winner & ~left.any(axis=0) & (closest == closest.max(axis=0)))
-
-
-def records(size: int, *columns: object) -> tuple[Difference, ...]:
-    """From an array or one value for each field."""
-    lists = (c.tolist() if isinstance(c, np.ndarray) else [c] * size for c in columns)
-    return tuple(map(Difference, *lists))

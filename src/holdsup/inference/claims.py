@@ -11,12 +11,14 @@ from holdsup import limits
 from holdsup.arrays import Bools, Floats, Ints, Number
 from holdsup.errors import Note
 from holdsup.inference.composite import directions
+from holdsup.inference.dated import Dated
 from holdsup.inference.estimates import Estimates
 from holdsup.inference.findings import ByDataset, Findings
 from holdsup.inference.multiple import family_of
 from holdsup.inference.omnibus import Omnibus, friedman, skillings_mack
 from holdsup.inference.over_covariance import over_covariance
 from holdsup.inference.over_datasets import over_datasets
+from holdsup.inference.over_dates import over_dates
 from holdsup.inference.over_draws import over_draws
 from holdsup.inference.over_repeats import over_repeats
 from holdsup.inference.paired import critical_difference
@@ -99,10 +101,14 @@ def claims_of(estimates: Estimates, settings: Mapping[str, Any], unit: str = "da
         return _of_covariances(estimates, settings, unit)
     if estimates.draws is None:
         return _of_scores(estimates, settings)
-    findings, tests, otherwise = over_draws(estimates)
+    if isinstance(estimates.draws, Dated):
+        findings, tests, scope = over_dates(estimates, settings["scope"])
+        otherwise = "not tested"
+    else:
+        (findings, tests, otherwise), scope = over_draws(estimates), HERE
     if not tests:
-        return Claims((), np.zeros((1, 1), dtype=bool), estimates.draws.scope, findings=findings)
-    own = tests[scope := estimates.draws.scope]
+        return Claims((), np.zeros((1, 1), dtype=bool), scope, findings=findings)
+    own = tests[scope]
     lead = np.abs(own.sizes(np.arange(len(own.a))).difference) * np.where(own.side < 0, -1, 1)
     claims = _assembled(estimates, settings, tests, scope, lead, otherwise)
     # Each pair keeps the name of the test that it had.

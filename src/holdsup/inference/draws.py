@@ -39,6 +39,8 @@ class Resample:
     - `influence` to `values`, then groups of units: how much lower each would be without a group.
     - `trials` to `values`: where not NaN, the interval is Wilson's for so many trials.
 
+    With `ends` (2 × `values`), the intervals are those, and not read from the draws.
+
     `reasons` says, by index into `values`, why one is undefined. `pooled` has one site: all rows
     together. It is the headline of the metrics that `ratios` marks. `of_distances` marks those
     whose values are distances from a target, and `skewed` those whose interval is taken on the
@@ -61,6 +63,7 @@ class Resample:
     of_distances: ArrayLike = False
     skewed: ArrayLike = False
     influence: Floats | None = None
+    ends: Floats | None = None
 
     @property
     def influences(self) -> Floats:
@@ -228,8 +231,6 @@ class JointDraws:
     """What the mass of a site counts, for each metric."""
     test = "paired bootstrap"
     uses_draws = True
-    scope = "here"
-    """Whether the draws stand for new cases like these, or also for others "beyond" them."""
     units: tuple[float, str] = (np.inf, "rows")
     """How many independent ones there are, and what they are called."""
     independent_sites = False
@@ -238,6 +239,10 @@ class JointDraws:
     """Why the sites do not stand for others, if they do not. It completes "not tested, ..."."""
     complete = True
     """Every method has every case."""
+    evened_out = False
+    """The pooled values have the sites' scales evened out, and so only their ratios are told."""
+    tested_by = ""
+    """A sentence on where intervals and tests come from, if not from resampling."""
 
     def __init__(
         self, methods: Sequence[str], sites: Sequence[str], cards: Sequence[Card], options: Drawing
@@ -246,7 +251,13 @@ class JointDraws:
         self.methods, self.sites, self.cards = tuple(methods), tuple(sites), tuple(cards)
         self.options, self.baseline = options, find_baseline(options.baseline, methods)
         self.notes: list[Note] = []
-        alpha, n_draws, cells = options.alpha, options.n_draws, len(sites) * len(cards)
+        self._check_sizes()
+        first, second = family_of(methods, self.baseline)
+        self.pairs = list(zip(first.tolist(), second.tolist(), strict=True))
+
+    def _check_sizes(self) -> None:
+        methods, options = self.methods, self.options
+        alpha, n_draws, cells = options.alpha, options.n_draws, len(self.sites) * len(self.cards)
         if (n_draws + 1) * alpha < 1:
             raise InputError(
                 f"{count(n_draws, 'draw')} cannot show a difference at alpha = {alpha}. "
@@ -259,8 +270,6 @@ class JointDraws:
             "Use fewer draws or metrics, or merge sites.",
         )
         check_pairs(len(methods), cells, self.baseline)
-        first, second = family_of(methods, self.baseline)
-        self.pairs = list(zip(first.tolist(), second.tolist(), strict=True))
 
     @property
     def alone(self) -> Resample:

@@ -64,7 +64,8 @@ class Estimates:
         """Method × metric: the headlines from cases, if all methods have the same ones."""
         if self.covariances:
             return self.score[:, None]
-        return self.placed.own if self.placed and self.draws and self.draws.complete else None
+        placed, draws = self.placed, self.draws
+        return placed.own if placed and draws and draws.complete and not placed.relative else None
 
     @property
     def skill(self) -> Floats | None:

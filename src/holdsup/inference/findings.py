@@ -1,8 +1,12 @@
 """What resampling says about methods at sites, as a result stores it under `evidence`."""
 
 import math
+from collections.abc import Callable
 from dataclasses import asdict, dataclass, fields
-from typing import TYPE_CHECKING
+from itertools import repeat
+from typing import TYPE_CHECKING, TypeVar
+
+import numpy as np
 
 from holdsup.arrays import Floats, Ints, Number
 from holdsup.cards import Card
@@ -146,6 +150,16 @@ class RandomDifference:
     sites: int
 
 
+Record = TypeVar("Record")
+
+
+def records(kind: Callable[..., Record], *columns: object) -> tuple[Record, ...]:
+    """From an array or one value for each field."""
+    return tuple(
+        map(kind, *(c.tolist() if isinstance(c, np.ndarray) else repeat(c) for c in columns))
+    )
+
+
 _TABLES = {
     "estimates": Estimate,
     "headline_estimates": Estimate,
@@ -209,8 +223,9 @@ class Findings(_Tested):
     In `estimates` the site None is all rows together. `headline_estimates` are the means over
     sites; of a metric with a target, the mean distance from it. `mass` is each value's weight in
     that mean, and `weighted_by` says for each metric what it counts. `resampled` completes
-    "Intervals come from resampling ...", unless they have another `basis`. By method, `unseen` is
-    how much lower its headline could be for failures too rare to have been met.
+    "Intervals come from resampling ...", unless they have another `basis`, or are of forecasts and
+    `tested_by` says how. By method, `unseen` is how much lower its headline could be for failures
+    too rare to have been met.
     """
 
     methods: tuple[str, ...]
@@ -240,6 +255,7 @@ class Findings(_Tested):
     unseen: Floats | None = None
     random_effects: tuple[RandomEffect, ...] = ()
     random_differences: tuple[RandomDifference, ...] = ()
+    tested_by: str = ""
 
     @property
     def deciding(self) -> tuple[Difference, ...]:

@@ -8,7 +8,7 @@ from numpy.typing import ArrayLike
 from holdsup.arrays import TIE, Floats, ratio
 from holdsup.cards.registry import Card
 from holdsup.inference.draws import Resample
-from holdsup.inference.findings import Estimate
+from holdsup.inference.findings import Estimate, records
 from holdsup.summaries.draws import eti, sd
 
 
@@ -52,6 +52,8 @@ def intervals(
     """
     from scipy.special import ndtri, stdtrit
 
+    if sample.ends is not None:
+        return sample.ends[0], sample.ends[1]
     values, freedom = sample.values, sample.site_freedom
     least, most = card_ends(cards)
     z, t = ndtri(1 - alpha / 2), stdtrit(np.maximum(freedom, 1), 1 - (level or alpha) / 2)
@@ -121,28 +123,25 @@ def estimates_of(
 ) -> tuple[Estimate, ...]:
     """A record for each method, site and metric."""
     low, high = intervals(sample, cards, alpha)
-    usable = np.isfinite(sample.draws).mean(axis=-1)
-    open_ended = np.isnan(high - low)
-    cases = sample.cases
-    events = None if sample.events is None else sample.by_method_and_site(sample.events)
-
-    def reason(m: int, s: int, k: int) -> str | None:
-        if np.isnan(sample.values[m, s, k]):
-            return sample.reasons.get((m, s, k), "undefined" if cases[m, s] else "no cases")
-        return "too few cases for an interval" if open_ended[m, s, k] else None
-
-    return tuple(
-        Estimate(
-            methods[m],
-            sites[s],
-            cards[k].id,
-            float(sample.values[m, s, k]),
-            float(low[m, s, k]),
-            float(high[m, s, k]),
-            int(cases[m, s]),
-            None if events is None else int(events[m, s]),
-            float(usable[m, s, k]),
-            reason(m, s, k),
-        )
-        for m, s, k in np.ndindex(sample.values.shape)
+    values, (m, s, k) = sample.values, np.indices(sample.values.shape).reshape(3, -1)
+    cases = sample.cases[m, s]
+    reasons = np.where(np.isnan(high - low), "too few cases for an interval", np.array(None))
+    undefined = np.isnan(values)
+    reasons[undefined] = np.where(cases > 0, "undefined", "no cases")[undefined.ravel()]
+    for at in (at for at in sample.reasons if undefined[at]):
+        reasons[at] = sample.reasons[at]
+    return records(
+        Estimate,
+        np.array(methods, dtype=object)[m],
+        np.array(sites, dtype=object)[s],
+        np.array([card.id for card in cards], dtype=object)[k],
+        values.ravel(),
+        low.ravel(),
+        high.ravel(),
+        cases.astype(int),
+        None
+        if sample.events is None
+        else sample.by_method_and_site(sample.events)[m, s].astype(int),
+        np.isfinite(sample.draws).mean(axis=-1).ravel(),
+        reasons.ravel(),
     )

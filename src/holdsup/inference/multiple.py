@@ -1,6 +1,7 @@
 """The family of pairs that is tested, and the correction for testing many."""
 
 from collections.abc import Sequence
+from math import comb
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -31,6 +32,15 @@ def holm(p: ArrayLike) -> Floats:
     adjusted = np.empty(p.shape)
     np.put_along_axis(adjusted, order, np.minimum(stepped, 1), -1)
     return adjusted
+
+
+def holm_of_all_pairs(p: Floats, methods: int) -> Floats:
+    """Shaffer's second step: once one pair differs, at most the pairs of all methods but one can
+    be equal. That takes pairs that were all compared on the same cases."""
+    order, most = np.argsort(p), max(comb(methods - 1, 2), 1)
+    open_pairs = (~np.isnan(p)).sum() - np.arange(len(p))
+    open_pairs[1:] = np.minimum(open_pairs[1:], most)
+    return np.minimum(np.maximum.accumulate(p[order] * open_pairs), 1)[np.argsort(order)]
 
 
 def clear_of_zero(

@@ -8,11 +8,11 @@ import numpy as np
 
 from holdsup.arrays import TIE, Bools, Floats, Ints, ratio
 from holdsup.cards import Card
-from holdsup.inference.by_dataset import LocalTests, records
+from holdsup.inference.by_dataset import LocalTests
 from holdsup.inference.composite import deciding_direction
 from holdsup.inference.covariance import Covariances, Figures, of_differences
 from holdsup.inference.estimates import Estimates
-from holdsup.inference.findings import Estimate, Findings
+from holdsup.inference.findings import Difference, Estimate, Findings, records
 from holdsup.inference.intervals import card_ends
 from holdsup.inference.max_t import single_step, skewed_reach, skewed_tail, step_down
 from holdsup.inference.multiple import clear_of_zero, family_of, holm
@@ -242,7 +242,7 @@ def over_covariance(estimates: Estimates, baseline: str | None) -> OverCovarianc
     claimed, names = tests.claimed(alpha), np.array(estimates.best_first, dtype=object)
     lead, low, high = gaps.intervals(alpha / max((~np.isnan(tests.p)).sum(), 1), joint.card)
     deciding = records(
-        len(a),
+        Difference,
         names[a],
         names[b],
         joint.card.id,

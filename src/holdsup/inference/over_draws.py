@@ -18,7 +18,7 @@ from holdsup.inference.contrasts import (
 )
 from holdsup.inference.draws import JointDraws, Resample, distances
 from holdsup.inference.estimates import Estimates
-from holdsup.inference.findings import COMPOSITE, Difference, Findings, Reversal
+from holdsup.inference.findings import COMPOSITE, Difference, Findings, Reversal, records
 from holdsup.inference.intervals import estimates_of
 from holdsup.inference.max_t import Band, max_t_band
 from holdsup.inference.over_sites import (
@@ -38,37 +38,37 @@ _TOO_FEW = f"too few to tell. It takes {FEWEST_SITES} sites"
 _TOO_LITTLE = "not tested, for want of enough shared data"
 
 
-def _records(draws: JointDraws, band: Band) -> Iterator[Difference]:
-    signs = directions(draws.cards)
+def records_of(draws: JointDraws, band: Band, test: str) -> tuple[Difference, ...]:
+    """A band may have the headlines alone."""
+    cards, names = draws.cards, np.array(draws.methods, dtype=object)
     labels = [
         (site, card.id, sign)
-        for site in (*draws.sites, None)
-        for card, sign in zip(draws.cards, signs, strict=True)
+        for site in (*draws.sites, None)[-(band.p.shape[1] // len(cards)) :]
+        for card, sign in zip(cards, directions(cards), strict=True)
     ]
-    if len(draws.cards) > 1:
-        labels.append((None, COMPOSITE, 1.0))
-    for row, (a, b) in enumerate(draws.pairs):
-        names = draws.methods[a], draws.methods[b]
-        for column, (site, metric, sign) in enumerate(labels):
-            at = row, column
-            difference = float(band.difference[at])
-            test = "paired permutation" if band.permuted[at] else draws.test
-            test += ", max-t" if draws.uses_draws else ", Holm"
-            yield Difference(
-                *names,
-                metric,
-                site,
-                difference,
-                float(band.low[at]),
-                float(band.high[at]),
-                float(band.p[at]),
-                float(band.p_adjusted[at]),
-                bool(band.p_adjusted[at] <= draws.options.alpha),
-                "none" if np.isnan(band.p[at]) else test,
-                int(band.cases[at]),
-                names[int(sign * difference < 0)] if abs(difference) > 0 else None,
-                column == len(labels) - 1,
-            )
+    labels += [(None, COMPOSITE, 1.0)] * (len(cards) > 1)
+    pair, column = np.indices(band.p.shape).reshape(2, -1)
+    (a, b), (site, metric, sign) = names[draws.pairs][pair].T, np.array(labels, object)[column].T
+    difference, low, high, p, adjusted, cases, permuted = map(np.ravel, [*vars(band).values()][:7])
+    lead, correction = sign.astype(float) * difference, "max-t" if draws.uses_draws else "Holm"
+    tests = np.array([f"{test}, {correction}", f"paired permutation, {correction}", "none"], object)
+    return records(
+        Difference,
+        a,
+        b,
+        metric,
+        site,
+        difference,
+        low,
+        high,
+        p,
+        adjusted,
+        adjusted <= draws.options.alpha,
+        tests[np.where(np.isnan(p), 2, permuted)],
+        cases.astype(int),
+        np.select([lead > 0, lead < 0], [a, b], np.array(None)),
+        column == len(labels) - 1,
+    )
 
 
 def _reversals(differences: Sequence[Difference]) -> tuple[Reversal, ...]:
@@ -115,7 +115,7 @@ def _site_leads(
 def _band(draws: JointDraws, placed: Placed) -> tuple[Band, list[list[SiteLeads]]]:
     """And, if the sites are a sample, what the claims beyond them need of each pair."""
     slopes, options = placed.composite.slopes(placed.headlines), draws.options
-    wanted, leads = draws.scope == HERE and not _why_not_beyond(draws), []
+    wanted, leads = not _why_not_beyond(draws), []
 
     def contrast(a: int, b: int) -> Contrast:
         found, pair = pair_contrast(draws, a, b)
@@ -161,17 +161,37 @@ def _as_ranked(
     )
 
 
-def _tests(estimates: Estimates, draws: JointDraws, band: Band) -> Tests:
-    difference, p, (size, unit) = band.difference[:, -1], band.p[:, -1], draws.units
-    ahead = np.nan_to_num(np.sign(difference)) * deciding_direction(draws.cards)
+def tests_of(estimates: Estimates, band: Band, names: tuple[str, str, str], size: float) -> Tests:
+    """`names` are of the test, its noise and its unit, of which there are so many."""
+    assert estimates.draws is not None
+    difference, p = band.difference[:, -1], band.p[:, -1]
+    ahead = np.nan_to_num(np.sign(difference)) * deciding_direction(estimates.draws.cards)
     low, high = band.alone
     sizes = Sizes(difference, low, high, band.error, band.freedom, np.full(len(p), size))
-    permuted = band.permuted[:, -1].all()
-    names = "paired permutation" if permuted else draws.test, "sampling noise", unit
     tests = _as_ranked(estimates, names, sizes, ahead, p, band.p_adjusted[:, -1], band.p_out)
-    if np.isnan(p).all() or (size < datasets_needed(1, draws.options.alpha) and permuted):
-        return replace(tests, untested=_TOO_LITTLE)
-    return tests
+    return replace(tests, untested=_TOO_LITTLE) if np.isnan(p).all() else tests
+
+
+def _tests(estimates: Estimates, draws: JointDraws, band: Band) -> Tests:
+    (size, unit), permuted = draws.units, band.permuted[:, -1].all()
+    names = "paired permutation" if permuted else draws.test, "sampling noise", unit
+    tests, few = (
+        tests_of(estimates, band, names, size),
+        size < datasets_needed(1, draws.options.alpha),
+    )
+    return replace(tests, untested=_TOO_LITTLE) if few and permuted else tests
+
+
+def with_values(estimates: Estimates, findings: Findings, tests: Tests) -> Tests:
+    """With each method's own value and its noise, if there is one metric."""
+    draws, placed = estimates.draws, estimates.placed
+    assert draws is not None and placed is not None
+    if len(draws.cards) > 1:
+        return tests
+    own, sample = [(e.value, e.low, e.high) for e in findings.headline_estimates], draws.by_site
+    mean = sample.pooled if sample.pooled and np.all(sample.ratios) else placed.mean
+    noise = None if placed.relative else mean.noise()[estimates.order, 0, 0]
+    return replace(tests, values=np.array(own)[estimates.order].T, draws=noise)
 
 
 def _beyond(estimates: Estimates, found: OverSites, findings: Findings, here: Tests) -> Tests:
@@ -200,31 +220,27 @@ def over_draws(estimates: Estimates) -> tuple[Findings, dict[str, Tests], str]:
     """The findings, the tests by scope, and what to say of a scope that has none."""
     draws, placed = estimates.draws, estimates.placed
     assert draws is not None and placed is not None
-    otherwise = (draws.scope == HERE and _why_not_beyond(draws)) or "not tested"
+    otherwise = _why_not_beyond(draws) or "not tested"
     if not draws.pairs:
-        return _findings(estimates, draws, placed, ()), {}, otherwise
+        return findings_of(estimates, draws, ()), {}, otherwise
     band, leads = _band(draws, placed)
     while _hangs(estimates, draws, band) and (more := draws.redrawn()):
         draws, (band, leads) = more, _band(more, placed)
-    tests = _tests(estimates, draws, band)
-    findings = _findings(estimates, draws, placed, tuple(_records(draws, band)))
-    if len(draws.cards) == 1:
-        own = [(e.value, e.low, e.high) for e in findings.headline_estimates]
-        sample = draws.by_site
-        mean = sample.pooled if sample.pooled and np.all(sample.ratios) else placed.mean
-        noise = None if placed.relative else mean.noise()[estimates.order, 0, 0]
-        tests = replace(tests, values=np.array(own)[estimates.order].T, draws=noise)
+    findings = findings_of(estimates, draws, records_of(draws, band, draws.test))
+    tests = with_values(estimates, findings, _tests(estimates, draws, band))
     if not leads:
-        return findings, {draws.scope: tests}, otherwise
+        return findings, {HERE: tests}, otherwise
     found = over_sites(draws, leads)
     both = {HERE: tests, BEYOND: _beyond(estimates, found, findings, tests)}
     return replace(findings, random_differences=found.records), both, otherwise
 
 
-def _findings(
-    estimates: Estimates, draws: JointDraws, placed: Placed, differences: tuple[Difference, ...]
+def findings_of(
+    estimates: Estimates, draws: JointDraws, differences: tuple[Difference, ...]
 ) -> Findings:
     """Each value with its interval, and the differences."""
+    placed = estimates.placed
+    assert placed is not None
     methods, sites, cards, composite = draws.methods, draws.sites, draws.cards, placed.composite
     alpha, n_draws = draws.options.alpha, draws.options.n_draws
     alone = draws.alone
@@ -261,4 +277,5 @@ def _findings(
         weighted_by=tuple(draws.weighted_by),
         skill=placed.skill,
         relative=placed.relative,
+        tested_by=draws.tested_by,
     )

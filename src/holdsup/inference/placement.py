@@ -128,7 +128,11 @@ def place_methods(draws: JointDraws, composite: Composite, by_skill: bool) -> Pl
             return values
         return _beside_the_complete(values, counts, lambda a, b: shared(a, b)[part], of)
 
-    totals, skill, relative = cases.sum(axis=1), None, by_skill and not draws.complete
+    totals, skill, relative = (
+        cases.sum(axis=1),
+        None,
+        by_skill and (draws.evened_out or not draws.complete),
+    )
     if by_skill:
         skill = relative_skill(own, lambda a, b: shared(a, b)[1] if relative else own[[a, b]])
         # In the metrics' units, as the tests of a composite need them.

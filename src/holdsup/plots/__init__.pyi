@@ -18,6 +18,7 @@ from .matrices import (
     WinMatrixDisplay as WinMatrixDisplay,
 )
 from .pareto import ParetoDisplay as ParetoDisplay
+from .parts import ScorePartsDisplay as ScorePartsDisplay
 from .ranking import (
     PerformanceProfileDisplay as PerformanceProfileDisplay,
     RankingDisplay as RankingDisplay,

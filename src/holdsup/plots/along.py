@@ -7,6 +7,7 @@ import numpy as np
 from matplotlib.axes import Axes
 
 from holdsup.details.along import Along
+from holdsup.details.forecast_scores import ForecastScores
 from holdsup.errors import InputError, check_choice
 from holdsup.plots.base import GREY, INK, Display, as_typed, label_inches, series_style
 from holdsup.plots.legends import add_legend, legend_inches
@@ -74,6 +75,28 @@ class AlongDisplay(Display):
             reference=0 if leads else along.metrics[ids.index(metric)].target,
             changes=[o.step for o in own] * leads,
             styles=[*map(along.styles.index, names)] if len(along.styles) <= _MOST_LINES else None,
+        ).plot(ax)
+
+    @classmethod
+    def from_forecast_scores(cls, scores: ForecastScores, *, ax: Axes | None = None) -> Self:
+        """Draw the mean score of the 8 best models on each forecast date.
+
+        Args:
+            scores: The `forecast_scores` of a result of `compare_forecasts`.
+            ax: The axes to draw on; by default those of a new figure.
+        """
+        if not scores.dates:
+            raise InputError(
+                "These forecasts have no dates, so there is nothing to draw them along."
+            )
+        values, design = scores.by_date[:_MOST_LINES], scores.design
+        return cls(
+            scores.methods[:_MOST_LINES],
+            scores.dates,
+            scores.times,
+            [values, values * np.nan, values * np.nan],
+            column="Cutoff" if design.series else "Forecast date",
+            label=f"Mean {scores.ranked[0]}{', scales evened out' * design.evened_out}",
         ).plot(ax)
 
     def plot(self, ax: Axes | None = None) -> Self:

@@ -33,20 +33,20 @@ def findings_sections(result: Comparison) -> list[Section]:
 
 
 def _estimates(evidence: Findings, unit: str) -> Iterator[Figure | ReportTable]:
-    level = confidence(evidence.alpha)
+    level, closed_form = confidence(evidence.alpha), evidence.basis or evidence.tested_by
+    period = " in this period" * bool(evidence.tested_by)
     for index, card in enumerate(evidence.metrics[:DRAWN_METRICS], start=1):
         draw = partial(plots.SiteForestDisplay.from_evidence, evidence, metric=card.id)
         overlap = " Overlap says little about a difference: see the paired ones."
-        reading = (
-            f"Each estimate with its own {level} interval.{overlap * bool(evidence.differences)}"
-        )
+        overlap *= bool(evidence.differences)
+        reading = f"Each estimate with its own {level} interval{period}.{overlap}"
         yield Figure(f"forest-{index}", f"{card.id} by {unit}", reading, draw)
     measures = {card.id: evidence.headline_measure(card) for card in evidence.metrics}
     labelled = [("(headline)", measures[e.metric], e) for e in evidence.headline_estimates]
     labelled += [
         ("(pooled)" if e.site is None else e.site, e.metric, e)
         for e in evidence.estimates
-        if e.site is not None or not evidence.basis
+        if e.site is not None or not closed_form
     ]
     rows = [
         [e.method, site, metric, e.value, e.low, e.high, e.n, e.events, e.usable, e.reason or ""]
@@ -65,9 +65,9 @@ def _estimates(evidence: Findings, unit: str) -> Iterator[Figure | ReportTable]:
         "Why undefined",
     ]
     reading = f"The headline is the mean over {plural(unit)}; pooled is all rows together."
-    if evidence.basis:
+    if closed_form:
         columns, rows = [*columns[:7], columns[9]], [[*row[:7], row[9]] for row in rows]
-        reading = f"Each interval is for its own value, at {level}."
+        reading = f"Each interval is for its own value{period}, at {level}."
     yield ReportTable("estimates", "Every estimate", columns, rows, reading=reading)
     rows = [
         [

@@ -8,14 +8,12 @@ from holdsup.comparison.read_as import direction
 from holdsup.comparison.result import Comparison
 from holdsup.declaring import as_list, column_of
 from holdsup.files import read_yaml
-from holdsup.inference.closed_band import DELONG
 from holdsup.inference.over_covariance import STEADY_FREEDOM
 from holdsup.inference.over_repeats import OF_IQMS
-from holdsup.inference.over_sites import RANDOM_EFFECTS
 from holdsup.inference.pairs import TESTS
 from holdsup.inference.scopes import HERE
 from holdsup.mcda.pooling import RAW_MEAN
-from holdsup.report.resampling_methods import on_draws, on_random_effects
+from holdsup.report.resampling_methods import by_holm, on_draws, on_random_effects
 from holdsup.wording import capital, count, listing, plural
 
 _AGGREGATIONS = {
@@ -218,8 +216,9 @@ def _best_set(result: Comparison) -> Iterator[str]:
     if not result.deciding or result.deciding.untested:
         return
     rule = "one-sided tests with Bonferroni's correction"
-    by_holm = result.over_datasets or result.deciding.test in (RANDOM_EFFECTS, DELONG)
-    if result.evidence and not by_holm:
+    if result.evidence and not (
+        result.over_datasets or result.over_sites or by_holm(result.evidence)
+    ):
         few = f" or, with under {STEADY_FREEDOM} degrees of freedom, by {rule}"
         rule = "its own one-sided max-t test" + few * bool(result.evidence.basis)
     yield (

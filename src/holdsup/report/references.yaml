@@ -66,3 +66,18 @@ Kramer, 1956: >-
 Vickers and Elkin, 2006: >-
   Vickers, A. J. and Elkin, E. B. (2006). Decision curve analysis: a novel method for evaluating
   prediction models. Medical Decision Making 26, 565-574.
+Bosse et al., 2023: >-
+  Bosse, N. I., Abbott, S., Cori, A., van Leeuwen, E., Bracher, J. and Funk, S. (2023). Scoring
+  epidemiological forecasts on transformed scales. PLOS Computational Biology 19, e1011393.
+Bracher et al., 2021: >-
+  Bracher, J., Ray, E. L., Gneiting, T. and Reich, N. G. (2021). Evaluating epidemic forecasts in an
+  interval format. PLOS Computational Biology 17, e1008618.
+Hyndman and Koehler, 2006: >-
+  Hyndman, R. J. and Koehler, A. B. (2006). Another look at measures of forecast accuracy.
+  International Journal of Forecasting 22, 679-688.
+Lazarus et al., 2018: >-
+  Lazarus, E., Lewis, D. J., Stock, J. H. and Watson, M. W. (2018). HAR inference: recommendations
+  for practice. Journal of Business and Economic Statistics 36, 541-559.
+Shaffer (1986): >-
+  Shaffer, J. P. (1986). Modified sequentially rejective multiple test procedures. Journal of the
+  American Statistical Association 81, 826-831.

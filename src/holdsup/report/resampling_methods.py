@@ -17,6 +17,10 @@ _SMALL_CELLS = {
 }
 
 
+def by_holm(evidence: Findings) -> bool:
+    return any(record.test.endswith("Holm") for record in evidence.deciding)
+
+
 def on_draws(result: Comparison, family: str) -> Iterator[str]:
     """`family` opens the sentence on the pairs that were tested."""
     evidence = result.evidence
@@ -34,15 +38,17 @@ def on_draws(result: Comparison, family: str) -> Iterator[str]:
         return
     by_site = evidence.reversals_tested
     tests = listing(sorted({record.test.rpartition(", ")[0] for record in tested}))
+    correction = _HOLM if by_holm(evidence) else "step-down max-t (Westfall and Young, 1993)"
+    if evidence.tested_by and not evidence.baseline and len(evidence.methods) > 2:
+        complete = not any(note.code == "cases_differ" for note in result.notes)
+        correction += ", with the second step of Shaffer (1986)," * complete
     families = (
-        f"under step-down max-t (Westfall and Young, 1993) at the level {evidence.alpha:g}"
+        f"under {correction} at the level {evidence.alpha:g}"
         + f", with the {plural(result.unit)} as a family of their own" * by_site
         if result.claims
         else f"as one family under a max-t band at the level {evidence.alpha:g}"
     )
-    if tests == DELONG:
-        tests += " (DeLong et al., 1988)"
-        families = families.replace("step-down max-t (Westfall and Young, 1993)", _HOLM)
+    tests += " (DeLong et al., 1988)" * (tests == DELONG)
     places = f"overall and for each {result.unit} " * by_site
     yield f"{family} compared {places}by {tests}, {families}."
     if untested := len(evidence.differences) - len(tested):
@@ -130,7 +136,12 @@ def _headline(result: Comparison, evidence: Findings) -> Iterator[str]:
         for card in evidence.metrics:
             if evidence.headline_measure(card) != card.id:
                 yield f"For {card.id} they were each {unit}'s distance from {card.target:g}."
-    if evidence.relative:
+    if result.settings.get("evened_out"):
+        yield (
+            "The methods were ranked by relative skill: the geometric mean of the ratios of a "
+            "method's mean relative score to each method's, on the cases that they shared."
+        )
+    elif evidence.relative:
         scaled = any(r.method == evidence.baseline and r.score == 1 for r in result.ranking)
         yield (
             "Since some methods lacked cases, each pair was compared on those it shared, and the "
@@ -158,8 +169,9 @@ def _headline(result: Comparison, evidence: Findings) -> Iterator[str]:
 
 def _draws(result: Comparison, evidence: Findings) -> str:
     for detail, part in result.details:
-        if detail.draws:
-            return detail.draws(part, evidence)
+        if detail.draws and (text := detail.draws(part, evidence)):
+            return text
+    # Release 0.1.0 resampled blocks of dates, and its results are still described.
     source = (
         "circular block bootstrap (Politis and Romano, 1992)"
         if (result.settings.get("block") or 1) > 1

@@ -1,4 +1,4 @@
-"""What all resamplers of items do alike: compare each pair on the cases that it shares."""
+"""Each pair of methods is compared on the cases that it shares."""
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterator, Sequence
@@ -9,7 +9,7 @@ from typing import Self
 
 import numpy as np
 
-from holdsup.arrays import LANES, Floats
+from holdsup.arrays import LANES
 from holdsup.errors import Note
 from holdsup.inference.draws import JointDraws, Resample
 from holdsup.items import Items
@@ -34,7 +34,7 @@ class ItemDraws(JointDraws, ABC):
             + (formula.denominator.name if formula.denominator else items.noun)
             for formula in self.formulas
         ]
-        self.notes += [*items.notes, *_gap_notes(items)]
+        self.notes += [*items.notes, *gap_notes(items)]
         self._metrics = metrics
         self._own_cases = [self.cases_key(m) for m in range(len(items.methods))]
 
@@ -66,18 +66,12 @@ class ItemDraws(JointDraws, ABC):
     def pair_values(self, a: int, b: int) -> Resample:
         return super().pair(a, b) if self.same_cases(a, b) else self.on_shared_cases(a, b, False)
 
-    def trials_behind(self, hits: Floats) -> tuple[Floats, float]:
-        """For shares of hits (share × case, NaN for no case): how many independent trials would
-        vary as much, and the degrees of freedom."""
-        site = self.items.site[~np.isnan(hits[0])]
-        return np.full(len(hits), len(site) * 1.0), len(site) - len(np.unique(site))
-
     @abstractmethod
     def on_shared_cases(self, a: int, b: int, drawn: bool) -> Resample:
         """A pair whose cases differ. If not `drawn`, its one draw is its values."""
 
 
-def _gap_notes(items: Items) -> Iterator[Note]:
+def gap_notes(items: Items) -> Iterator[Note]:
     partial = {
         method: output.present
         for method, output in zip(items.methods, items.outputs, strict=True)

@@ -7,13 +7,12 @@ table and the options by which to read that.
 from importlib import import_module
 from typing import Any
 
-from holdsup.sources import autolog, cross_validate, cv_results, hubs, layered, lists, metric_rows
+from holdsup.sources import autolog, cross_validate, cv_results, layered, lists, metric_rows
 from holdsup.tables.logs import HELM, INSPECT, LM_EVAL, MTEB
 from holdsup.tables.table import Table
 
 SOURCES: dict[str, tuple[Any, ...]] = {
     "scores": (cv_results, autolog, layered, metric_rows, lists, cross_validate),
-    "forecasts": (hubs,),
 }
 """By kind of comparison."""
 _HARNESSES = {LM_EVAL: "lm_eval", INSPECT: "inspect_logs", HELM: "helm", MTEB: "mteb"}

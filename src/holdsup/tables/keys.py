@@ -16,6 +16,7 @@ from holdsup.wording import count, listing
 
 _WHOLE = re.compile(r"^(-?\d+)[.,]00?$")
 _DECIMAL = re.compile(r"-?[0-9]+([.,][0-9]+)?([eE][-+][0-9]+)?")
+_DIGITS = re.compile(r"([0-9]+(?:\.[0-9]+)?)")
 _DATE = re.compile(
     r"""\d{4}([-/.])\d{1,2}\1\d{1,2}\b | \d{4}-\d\d-\d\dT
     | \d{1,2}([-/])\d{1,2}\2(\d{4}|\d\d)\b | \d{1,2}\.\d{1,2}\.\d{4}\b | \d\d\.\d\d\.\d\d$
@@ -32,7 +33,8 @@ def first_of(table: Table, names: Iterable[str]) -> str | None:
 def is_blank(table: Table, column: str) -> Bools:
     """The rows whose cell is empty or NA."""
     codes, labels = table.codes(column)
-    return np.array([cells.is_missing(label) for label in labels], dtype=bool)[codes]
+    blank = np.array([cells.is_missing(label) for label in labels], dtype=bool)
+    return blank[codes] if blank.any() else np.zeros(len(codes), dtype=bool)
 
 
 def finite_numbers(table: Table, column: str) -> Floats:
@@ -94,8 +96,9 @@ def naturally(label: str) -> tuple[Any, ...]:
     """The key that sorts numbers by size, then text by the alphabet, with 'a2' before 'a10'."""
     if _DECIMAL.fullmatch(label):
         return 0, float(label.replace(",", ".")), label
-    parts = enumerate(re.split(r"([0-9]+(?:\.[0-9]+)?)", label.casefold()))
-    return 1, [float(part) if at % 2 else part for at, part in parts], label
+    parts: list[Any] = _DIGITS.split(label.casefold())
+    parts[1::2] = map(float, parts[1::2])
+    return 1, parts, label
 
 
 def joint_codes(parts: Sequence[np.ndarray], n_rows: int) -> Ints:

@@ -56,9 +56,9 @@ def spelling(label: str) -> str:
     A sign stays, as in -1 and HER2-, and so does the break in 1-12.
     """
     plain = unicodedata.normalize("NFKC", label).casefold().strip().rstrip(".,;")
-    plain = re.sub(r"^(-?\d+)[.,]0$", r"\1", plain)
-    plain = re.sub(r"^0+(?=\d+$)", "", plain)
-    return _BREAK.sub("", _BETWEEN_DIGITS.sub("/", plain))
+    if plain.lstrip("-")[:1].isdigit():
+        plain = re.sub(r"^0+(?=\d+$)", "", re.sub(r"^(-?\d+)[.,]0$", r"\1", plain))
+    return plain if plain.isalnum() else _BREAK.sub("", _BETWEEN_DIGITS.sub("/", plain))
 
 
 def refuse_row_ids(
@@ -111,14 +111,20 @@ def methods_in(table: Table, column: str, option: str, setup: Setup = None) -> N
     return codes, tuple(names)
 
 
-def datasets_in(table: Table, columns: Sequence[str], option: str, setup: Setup = None) -> Named:
+def datasets_in(
+    table: Table,
+    columns: Sequence[str],
+    option: str,
+    setup: Setup = None,
+    limit: int = limits.DATASETS,
+) -> Named:
     """The same for the datasets or sites that these columns name together, in natural order.
 
     No column at all names one.
     """
-    refuse_row_ids(table, columns, option)
+    refuse_row_ids(table, columns, option, limit)
     key = filled_keys(table, columns)
-    _check_count(table, columns, int(key.max()) + 1, option, limits.DATASETS)
+    _check_count(table, columns, int(key.max()) + 1, option, limit)
     for column in columns:
         refuse_misspelt(table, column, setup)
     examples = table.take(first_rows(key))

@@ -10,6 +10,7 @@ import zipfile
 import zlib
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
+from functools import partial
 from pathlib import Path, PurePath
 from typing import Any
 from urllib.parse import unquote
@@ -98,27 +99,36 @@ def _tables_among(shown: Sequence[str], folder: str) -> list[str]:
     raise InputError(f"{folder}: there is no table in it. Give files with their usual suffixes.")
 
 
+def tables_in(folder: str) -> list[str]:
+    return _tables_among(files_in(folder), folder)
+
+
 def _partition(name: str) -> dict[str, str]:
     parts = (part.partition("=") for part in PurePath(name).parent.parts)
     return {key: unquote(value) for key, equals, value in parts if equals and key}
 
 
-def files_at(path: PathLike) -> Iterator[File]:
+def _on_disk(path: str, member: str = "") -> File:
+    return File(path, read_bytes(path), partition=_partition(member))
+
+
+def files_at(path: PathLike) -> Iterator[Callable[[], File]]:
+    """A file on disk is read only when it is called for."""
     name = os.fspath(path)
     if name == "-":
-        yield File("standard input", sys.stdin.buffer.read(), on_disk=False)
+        yield partial(File, "standard input", sys.stdin.buffer.read(), on_disk=False)
     elif os.path.isdir(name):
-        for member in _tables_among(files_in(name), name):
-            whole = os.path.join(name, member)
-            yield File(whole, read_bytes(whole), partition=_partition(member))
+        for member in tables_in(name):
+            yield partial(_on_disk, os.path.join(name, member), member)
     elif name.lower().endswith(".zip"):
         try:
             with zipfile.ZipFile(io.BytesIO(read_bytes(name))) as archive:
                 members = _tables_among(_shown(archive.namelist(), name), name)
                 _check_unpacked(name, sum(archive.getinfo(each).file_size for each in members))
                 for member in members:
-                    yield File(f"{name}/{member}", archive.read(member), name, _partition(member))
+                    raw = archive.read(member)
+                    yield partial(File, f"{name}/{member}", raw, name, _partition(member))
         except (zipfile.BadZipFile, zlib.error, RuntimeError, EOFError) as error:
             raise _unreadable(name, ".zip", error) from None
     else:
-        yield File(name, read_bytes(name))
+        yield partial(_on_disk, name)

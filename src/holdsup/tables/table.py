@@ -1,7 +1,7 @@
 """A table as it was read: cells as typed, converted only when a column is asked for."""
 
 import re
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
@@ -16,6 +16,8 @@ from holdsup.errors import InputError, Note, Setting
 from holdsup.options import Where
 from holdsup.tables import cells
 from holdsup.wording import fold, listing
+
+_PACKING = re.compile(r"\.(gz|bz2|xz)$|\.(gz|gzip|snappy|zstd?|lz4|br|brotli)(?=\.parquet$)", re.I)
 
 
 @dataclass(frozen=True)
@@ -43,7 +45,7 @@ class Origin:
     @property
     def stem(self) -> str:
         """The file's name without its folder and suffix, packed or not."""
-        return Path(re.sub(r"(?i)\.(gz|bz2|xz)$", "", self.name)).stem
+        return Path(_PACKING.sub("", self.name)).stem
 
 
 @dataclass(frozen=True)
@@ -136,6 +138,9 @@ class Table:
         values = self.frame[name]
         if values.dtype.kind in "biuf":
             return values.to_numpy(dtype=float, na_value=np.nan)
+        if _is_coded(values):
+            codes, labels = self.codes(name)
+            return self._converted(name, lambda: cells.to_numbers(pd.Series(labels), None))[codes]
         if not isinstance(values.dtype, pd.StringDtype):
             values = pd.Series(self.labels(name))
         if len(self.origins) > 1:
@@ -182,7 +187,11 @@ class Table:
 
     def dates(self, name: str, local: bool = False) -> np.ndarray:
         """A column as datetime64, NaT for an empty or NA cell: in UTC, or by its `local` clocks."""
-        return self._converted(name, lambda: cells.to_dates(self.labels(name), local))
+        values = self.frame[self.column(name)]
+        if isinstance(values.dtype, np.dtype) and values.dtype.kind == "M":
+            return values.to_numpy().astype("datetime64[s]")
+        codes, labels = self.codes(name)
+        return self._converted(name, lambda: cells.to_dates(labels, local))[codes]
 
     def listed(self, name: str) -> Bools:
         """The rows that have an entry in this column, even an empty one."""
@@ -216,6 +225,21 @@ class Table:
             codes, labels = table.codes(column_of(key)[0])
             table = table.take(selected(labels, key, wanted, self.name)[codes])
         return table
+
+    def runs(self, columns: Iterable[str]) -> Ints:
+        """The rows that differ from the one above in one of these columns, and the first."""
+        differs = np.zeros(len(self), dtype=bool)
+        differs[:1] = True
+        for name in columns:
+            values = self.frame[name].array
+            if isinstance(values, pd.Categorical):
+                differs[1:] |= values.codes[1:] != values.codes[:-1]
+            elif isinstance(values, pd.arrays.ArrowStringArray) and not values.isna().any():
+                differs[1:] |= np.asarray(values[1:] != values[:-1], dtype=bool)
+            else:
+                plain = np.asarray(values) if values.dtype.kind in "iufM" else self.groups(name)
+                differs[1:] |= plain[1:] != plain[:-1]
+        return np.flatnonzero(differs)
 
     def _factorized(self, name: str) -> tuple[Ints, pd.Index]:
         name, known = self.column(name), self._few_labels
@@ -266,6 +290,22 @@ class Table:
         return marks.pop() if len(marks) == 1 else None
 
 
+def _is_coded(column: pd.Series) -> bool:
+    return isinstance(column.dtype, pd.CategoricalDtype)
+
+
+def _coded_alike(tables: Sequence[Table]) -> list[pd.DataFrame]:
+    """Columns of codes stay so, since pandas would spell out any whose labels differ."""
+    frames = [table.frame.copy(deep=False) for table in tables]
+    for name in {name for frame in frames for name, own in frame.items() if _is_coded(own)}:
+        coded = {at: table.codes(name) for at, table in enumerate(tables) if name in table.frame}
+        kind = pd.CategoricalDtype(np.unique(np.concatenate([own for _, own in coded.values()])))
+        for at, (codes, labels) in coded.items():
+            shared = kind.categories.get_indexer(labels)
+            frames[at][name] = pd.Categorical.from_codes(shared[codes], dtype=kind)
+    return frames
+
+
 def selected(labels: np.ndarray, key: str, wanted: Any, source: str) -> Bools:
     """The labels that a condition of `where` keeps."""
     name, negated = column_of(key)
@@ -296,7 +336,7 @@ def stack(tables: Sequence[Table]) -> Table:
         }
         unlisted = {names[c]: mask for c, mask in table.unlisted.items()}
         renamed.append(replace(table, frame=table.frame.rename(columns=names), unlisted=unlisted))
-    frame = pd.concat([table.frame for table in renamed], ignore_index=True)
+    frame = pd.concat(_coded_alike(renamed), ignore_index=True)
     unlisted = {
         name: np.concatenate(
             [~t.listed(name) if name in t.frame else np.ones(len(t), bool) for t in renamed]

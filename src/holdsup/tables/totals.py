@@ -89,7 +89,10 @@ def _at_the_foot(table: Table) -> tuple[Bools, list[str]]:
     """
     drop, names = np.zeros(len(table), dtype=bool), []
     ends = np.flatnonzero(np.diff(table.origin_of_row, append=-1))
-    for start, end in zip([0, *(ends + 1)], ends, strict=False):
+    last = table.frame.iloc[ends].to_numpy(dtype=object).tolist()
+    for start, end, own in zip([0, *(ends + 1)], ends, last, strict=False):
+        if not is_statistic(next(filter(None, map(cells.as_text, own)), "")):
+            continue
         for row in range(end, max(start, end - _FOOT_ROWS), -1):
             filled = (item for item in table.frame.iloc[row].items() if cells.as_text(item[1]))
             column, cell = next(filled, ("", None))
@@ -137,7 +140,14 @@ def is_average(label: str) -> bool:
 def without_totals(
     table: Table, columns: Sequence[str], notes: list[Note], keep: Collection[str] = ()
 ) -> Table:
-    """A table of cases less the totals that these columns name, or that stand at its foot."""
+    drop = totals_of_cases(table, columns, notes, keep)
+    return table.take(~drop) if drop.any() else table
+
+
+def totals_of_cases(
+    table: Table, columns: Sequence[str], notes: list[Note], keep: Collection[str] = ()
+) -> Bools:
+    """In a table of cases, the totals that these columns name, or that stand at its foot."""
     named, names = total_rows(table, columns, spared=keep.__contains__)
     for column in columns if any(map(is_average, names)) else ():
         codes, labels = table.codes(column)
@@ -153,9 +163,9 @@ def without_totals(
     if set(words) & set(keep):
         last, words = last & False, []
     if not (drop := named | last).any() or drop.all():
-        return table
+        return drop & False
     notes.append(totals_note([*names, *words]))
-    return table.take(~drop)
+    return drop
 
 
 def summaries_by_value(

@@ -55,7 +55,7 @@ def test_the_european_hub_gives_the_published_scores(shared, weigh, target, publ
     scores = overall(found.evidence)
     assert {name.split("-")[1]: round(value, digits) for name, value in scores.items()} == published
     assert found.settings["block"] == 3
-    assert "blocks of 3 of the 11 forecast dates" in found.evidence.resampled
+    assert "the 11 forecast dates" in found.verdict.text
 
 
 def test_scores_and_coverage_equal_a_direct_count(hub, weigh):
@@ -170,7 +170,7 @@ def test_several_metrics_a_baseline_and_a_single_model(hub, weigh):
     [
         ({"metrics": ["crps"]}, "Use wis"),
         ({"block": 0}, "1 or more"),
-        ({"block": 2, "independent": True}, "no blocks"),
+        ({"block": 2, "independent": True}, "not both"),
     ],
 )
 def test_bad_options_say_why(hub, weigh, options, message):
@@ -179,9 +179,9 @@ def test_bad_options_say_why(hub, weigh, options, message):
 
 
 def test_independence_is_never_assumed(hub, columns, weigh):
-    with pytest.raises(InputError, match="`time_col` or `independent`"):
-        replace(columns, time_col=None)
-    cases = ["horizon", "forecast_date"]
+    hub, cases = hub.rename(columns={"forecast_date": "round"}), ["horizon", "round"]
+    with pytest.raises(InputError, match=r"`time_col`.*`independent`"):
+        weigh(hub, time_col=None, case_col=cases)
     undated = replace(columns, time_col=None, case_col=cases, independent=True)
     assert "declared independent" in weigh(hub, undated).evidence.resampled
 

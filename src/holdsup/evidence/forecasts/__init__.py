@@ -1,107 +1,154 @@
-"""Quantile or sample forecasts by location, compared on each forecast's scores."""
+"""Forecasts by location or of many series, compared on each case's scores."""
 
-from collections.abc import Iterator
 from dataclasses import replace
+from itertools import compress
 from typing import Any
 
 import numpy as np
 
+from holdsup.arrays import observed_mean, ratio
 from holdsup.declaring import as_list
-from holdsup.details.coverage import coverage_of
-from holdsup.errors import InputError, Note, Setting
+from holdsup.details.forecast_scores import ForecastScores
+from holdsup.errors import InputError, Note, Setting, adding
 from holdsup.evidence.choices import composite_of
-from holdsup.evidence.forecasts.reading import Forecasts, read_forecasts
-from holdsup.evidence.forecasts.scoring import score_cases
+from holdsup.evidence.forecasts.cases import Forecasts
+from holdsup.evidence.forecasts.coverage import coverage_of
+from holdsup.evidence.forecasts.design import case_scores, design_of, notes_on, scopes_of
+from holdsup.evidence.forecasts.placing import among
+from holdsup.evidence.forecasts.reading import read_forecasts
+from holdsup.evidence.forecasts.scoring import Scored, score_cases
+from holdsup.evidence.forecasts.training import naive_errors
 from holdsup.inference.claims import Claims
+from holdsup.inference.dated import Cells, Dated
+from holdsup.inference.draws import JointDraws
 from holdsup.inference.estimates import Estimates
+from holdsup.inference.scopes import HERE
 from holdsup.items import Items, ModelOutput, Truth
+from holdsup.metrics.of_forecasts import SCORES
 from holdsup.options import ForecastOptions
-from holdsup.resampling import resample
-from holdsup.resampling.dependence import fewest_dates
-from holdsup.wording import count
+from holdsup.resampling.shared_cases import gap_notes
+from holdsup.wording import count, listing
 
 
 class ForecastEvidence:
     kind = "forecasts"
 
     def __init__(self, source: Any, options: ForecastOptions) -> None:
-        if options.independent and options.block is not None:
-            raise InputError(
-                "Independent forecasts have no blocks. Leave out ",
-                Setting("block"),
-                " or ",
-                Setting("independent"),
-                ".",
-            )
-        forecasts = read_forecasts(source, options)
+        forecasts, naive = read_forecasts(source, options), None
         self._options, self.origins = options, forecasts.origins
-        self._scored = scored = score_cases(forecasts, as_list(options.metrics))
-        self._composite = composite_of(options, [metric.card for metric in scored.metrics])
-        made = ~np.isnan(scored.scores[..., 0])
+        if options.train is not None:
+            if forecasts.series is None:
+                raise InputError(
+                    "Past values scale the errors of point forecasts of series, and these are "
+                    f"{forecasts.form} forecasts. Leave out ",
+                    Setting("train"),
+                    ".",
+                )
+            naive, past = naive_errors(forecasts.series, options)
+            self.origins += past
+        scored = score_cases(forecasts, as_list(options.metrics), options.transform, naive)
+        self._forecasts, self._scored = forecasts, scored = _with_scores(forecasts, scored)
+        self._composite = composite_of(options, scored.cards)
+        self._design = design = design_of(forecasts, scored, options)
+        self._scopes = scopes_of(forecasts, scored, design)
+        self._scores = case_scores(forecasts, scored, design, options.by is not None)
+        made = ~np.isnan(self._scores.own[:, 0])
         outputs = tuple(
-            ModelOutput(scores, present=None if present.all() else present)
-            for scores, present in zip(scored.scores, made, strict=True)
+            ModelOutput(scores.T, present=None if present.all() else present)
+            for scores, present in zip(self._scores.own, made, strict=True)
         )
         self._items = Items(
             forecasts.methods, forecasts.sites, forecasts.site, Truth(), outputs, noun="forecasts"
-        ).noted(*forecasts.notes, *scored.notes)
-        block = None
-        if forecasts.date is not None and not options.independent:
-            notes = _block_notes(forecasts, options.block, int(forecasts.date.max()) + 1)
-            block = options.block or forecasts.horizon or 1
-            self._items = replace(self._items, time=forecasts.date, block=block).noted(*notes)
+        ).noted(*forecasts.notes, *scored.notes, *notes_on(forecasts, scored, design, options))
         self.settings: dict[str, Any] = {
             "scale": self._composite.recipe.scale,
-            "columns": _columns(options),
-            "levels": forecasts.levels,
-            "block": block,
+            "levels": forecasts.levels if {"wis", "pinball"} & set(scored.scores) else None,
+            "block": design.horizon or None,
+            "output_type": forecasts.form,
+            "evened_out": design.evened_out,
+            "sites_alike_in_scale": bool(options.by or options.transform == "log1p")
+            or SCORES[scored.cards[0].id].free_of_scale,
+            "over_series": design.over_series,
             **forecasts.settings,
+            "reading": [*forecasts.settings.get("reading", ()), *design.reading(forecasts.form)],
         }
 
     def estimate(self) -> Estimates:
-        self._draws = draws = resample(self._items, self._scored.metrics, self._options)
-        if self._options.independent:
+        items, cards, options = self._items, self._scored.cards, self._options
+        draws: JointDraws
+        if options.independent:
+            from holdsup.metrics.formula import Metric, mean_score
+            from holdsup.resampling.rows import RowBootstrap
+
+            means = (replace(mean_score(column), skewed=True) for column in range(len(cards)))
+            draws = RowBootstrap(items, tuple(map(Metric, cards, means)), options)
             draws.resampled += ", which were declared independent"
-        # A score has the scale of its location's series, so a range for a new one says nothing.
-        draws.no_sample = "since the locations differ in scale"
+            draws.no_sample = "since the forecasts were declared independent of their dates"
+        else:
+            scores = items.site, self._scores, self._scopes
+            draws = Dated(items.methods, items.sites, cards, options, *scores)
+            draws.notes += [*items.notes, *gap_notes(items)]
+            draws.tested_by = self._design.in_brief()
         return Estimates.of_draws(draws, self._composite, by_skill=True)
 
     def details(self, estimates: Estimates, claims: Claims) -> dict[str, Any]:
-        return {"coverage": coverage_of(self._draws, self._scored.nominal, self._scored.covered)}
+        forecasts, scored, order = self._forecasts, self._scored, estimates.order
+        units = next((each for each in self._scopes.values() if each.enough), self._scopes[HERE])
+        made, by_date = ~np.isnan(self._scores.own[order, 0]), np.empty((len(order), 0))
+        if forecasts.date is not None:
+            dates = Cells(replace(units, of_case=forecasts.date, scale=None))
+            by_date = ratio(*dates.sums(self._scores.compared[order, 0]))[:, 0]
+        means = [
+            observed_mean(np.where(made, own[order], np.nan), 1) for own in scored.scores.values()
+        ]
+        return {
+            "coverage": coverage_of(forecasts, scored, units, self._options.alpha),
+            "forecast_scores": ForecastScores(
+                estimates.best_first,
+                tuple(scored.scores),
+                np.transpose(means),
+                made.sum(axis=1),
+                tuple(card.id for card in scored.cards),
+                forecasts.dates,
+                np.empty(0) if forecasts.times is None else forecasts.times,
+                by_date,
+                self._design,
+            ),
+        }
 
 
-def _columns(options: ForecastOptions) -> dict[str, Any]:
-    """What each column holds, as `settings.columns` has it."""
-    names = {
-        "truth": options.truth,
-        "site": options.site,
-        "model": options.model_col,
-        "prediction": options.predictions,
-        "time": options.time_col,
-        "quantile": options.quantile_col,
-        "draw": options.draw_col,
-    }
-    named = {role: None if name is None else str(name) for role, name in names.items()}
-    return named | {"case": as_list(options.case_col)}
-
-
-def _block_notes(forecasts: Forecasts, block: int | None, n_dates: int) -> Iterator[Note]:
-    horizon = forecasts.horizon
-    if block is None and horizon is None:
-        yield Note(
-            "horizon_unknown",
-            "No column gives a horizon or a target date, so each block is one date.",
-            ("If forecasts reach over several dates, say how many with ", Setting("block"), "."),
+def _with_scores(forecasts: Forecasts, scored: Scored) -> tuple[Forecasts, Scored]:
+    """Less the cases that no model has a score for: one with a gap, or with no scale."""
+    made, series = ~np.isnan(scored.ranked[:, 0]), forecasts.series
+    if series is None or made.all():
+        return forecasts, scored
+    names, kept, notes = listing(card.id for card in scored.cards), made.sum(axis=0) > 0, []
+    if not kept.any():
+        raise InputError(
+            f"No forecast has a {names}. Check that the forecasts are whole, and that any past "
+            "values given to ",
+            *(Setting("train"), " vary and are longer than ", Setting("season"), "."),
         )
-    if block is not None and horizon is not None and block < horizon:
-        yield Note(
-            "short_blocks",
-            f"Blocks of {count(block, 'date')} are shorter than the horizon of {horizon}, so "
-            "intervals may be too narrow.",
+    if idle := list(compress(forecasts.methods, made.sum(axis=1) == 0)):
+        raise InputError(f"{listing(idle)}: no forecast is whole. Add ", adding(exclude=idle), ".")
+    if not kept.all():
+        whose = listing((series.names[at] for at in np.unique(series.of_case[~kept])), 3)
+        why = (
+            "their past is absent, too short or constant"
+            if scored.scores.get("mase") is not None
+            else ""
         )
-    if n_dates < fewest_dates(length := block or horizon or 1):
-        yield Note(
-            "too_few_dates",
-            f"With {count(n_dates, 'forecast date')} in blocks of {length}, nothing can be told "
-            f"from noise. It takes at least {fewest_dates(length)} dates.",
+        message = (
+            f"Left out {count(int((~kept).sum()), 'case')} of {whose}, where no model has a {names}"
         )
+        notes.append(Note("unscored_cases", f"{message}{f': {why}' * bool(why)}."))
+    (site, sites), (of_case, labels) = (
+        among(forecasts.site[kept], forecasts.sites),
+        among(series.of_case[kept], series.names),
+    )
+    found = replace(forecasts, site=site, sites=sites, notes=(*forecasts.notes, *notes))
+    found = replace(found, series=replace(series, names=labels, of_case=of_case))
+    if forecasts.date is not None and forecasts.times is not None:
+        (date, dates), times = among(forecasts.date[kept], forecasts.dates), forecasts.times
+        found = replace(found, date=date, dates=dates, times=times[np.unique(forecasts.date[kept])])
+    return found, scored.of_cases(kept)

@@ -2,29 +2,40 @@
 
 import re
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
+import pandas as pd
 
-from holdsup.arrays import Floats
+from holdsup.arrays import Floats, Ints
 from holdsup.errors import InputError
-from holdsup.tables.keys import first_of, holds_dates, is_blank
+from holdsup.tables.cells import as_text
+from holdsup.tables.keys import first_of, holds_dates
 from holdsup.tables.table import Table
 
-TARGET_DATES = ("target_end_date", "target_date", "valid_date", "valid_time")
+TARGET_DATES = ("target_end_date", "target_date", "valid_date", "valid_time", "ds")
 HORIZON = re.compile(r"horizon|lead|ahead|step|^h$|^target$", re.IGNORECASE)
+_COMPACT_DATE = re.compile(r"(19|20)\d\d(0[1-9]|1[0-2])(0[1-9]|[12]\d|3[01])")
 _LEADING_NUMBER = re.compile(r"\D*?(-?\d{1,9})")
 
 
 def times_of(table: Table, column: str) -> Floats:
     """Dates as days, or the numbers of periods as they are."""
-    if (blank := is_blank(table, column)).any():
+    times = table.numbers(column) if _is_counted(table, column) else _days(table, column)
+    if (blank := np.isnan(times)).any():
         raise InputError(
             f"{table.place(int(blank.argmax()))}: this forecast has no {column}. Fill it in, or "
             "remove the row."
         )
-    if _is_counted(table, column):
-        return table.numbers(column)
-    return _days(table, column)
+    return times
+
+
+def calendar_of(table: Table, time: str) -> tuple[Ints, tuple[str, ...], Floats]:
+    """Each row's place among the dates in order, and their labels and times."""
+    times, first, date = np.unique(times_of(table, time), return_index=True, return_inverse=True)
+    if _is_counted(table, time):
+        return date, tuple(map(as_text, times)), times
+    return date, tuple(map(as_text, pd.DatetimeIndex(table.take(first).dates(time)))), times
 
 
 def horizon_of(table: Table, time: str, case_columns: Sequence[str]) -> int | None:
@@ -36,12 +47,16 @@ def horizon_of(table: Table, time: str, case_columns: Sequence[str]) -> int | No
     dates, dated = np.unique(times), not _is_counted(table, time)
     others = [column for column in dict.fromkeys([*case_columns, *table.columns]) if column != time]
     targets = [c for c in (first_of(table, TARGET_DATES), *case_columns) if c != time]
-    if dated and (target := next((c for c in targets if c and holds_dates(table, c)), None)):
-        lead = _days(table, target) - times
-        if (lead >= 0).any():
+    target = next((c for c in targets if c and dated and _is_dated(table, c)), None)
+    if not dated and (named := first_of(table, TARGET_DATES)) and named != time:
+        target = named if _is_counted(table, named) else None
+    if target:
+        ends = _days(table, target) if dated else table.numbers(target)
+        if (ends >= times).any():
             # A target on the day of forecasting counts as one step, as do those before it.
-            reach = np.nanmax(lead) + (np.nanmin(lead) <= 0) * 1e-6
-            return int((np.searchsorted(dates, dates + reach) - np.arange(len(dates))).max())
+            side: Any = "right" if (ends <= times).any() else "left"
+            reach = np.searchsorted(dates, ends, side) - np.searchsorted(dates, times)
+            return int(reach[~np.isnan(ends)].max())
     for column in filter(HORIZON.search, others):
         found = filter(None, map(_LEADING_NUMBER.match, table.codes(column)[1]))
         if len(steps := np.unique([int(match[1]) for match in found])):
@@ -53,8 +68,14 @@ def horizon_of(table: Table, time: str, case_columns: Sequence[str]) -> int | No
     return None
 
 
+def _is_dated(table: Table, column: str) -> bool:
+    if table.frame[column].dtype.kind == "M" or holds_dates(table, column):
+        return True
+    return all(map(_COMPACT_DATE.fullmatch, table.filled(column) or [""]))
+
+
 def _is_counted(table: Table, column: str) -> bool:
-    return table.is_numeric(column) and not holds_dates(table, column)
+    return not _is_dated(table, column) and table.is_numeric(column)
 
 
 def _days(table: Table, column: str) -> Floats:

@@ -1,78 +1,253 @@
-"""Each forecast's scores, and whether its central intervals held the truth."""
+"""Each case's scores, and whether its central intervals held the truth."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from itertools import compress
+from typing import Any
 
 import numpy as np
 
-from holdsup.arrays import Floats
-from holdsup.cards import find_card
-from holdsup.errors import InputError, Note
-from holdsup.evidence.forecasts.reading import Forecasts
-from holdsup.metrics.formula import Metric, mean_score
-from holdsup.metrics.of_forecasts import FORECAST_SCORES, Forecast
+from holdsup.arrays import Bools, Floats
+from holdsup.cards import LOWER, Card, find_card
+from holdsup.errors import InputError, Note, Setting
+from holdsup.evidence.forecasts.cases import Batch, Forecasts
+from holdsup.evidence.forecasts.transforms import transformed
+from holdsup.metrics.of_forecasts import (
+    CDF,
+    FORECAST_SCORES,
+    LEAST_CHANCE,
+    MEAN,
+    PARTS_OF_WIS,
+    PMF,
+    POINT,
+    POINT_SCORES,
+    QUANTILE,
+    SAMPLE,
+    SCORES,
+    Errors,
+    Forecast,
+    misses,
+)
 from holdsup.summaries import draws, grid, scoring
-from holdsup.wording import count, listing
+from holdsup.wording import count, fold, listing
 
 HUB_LEVELS = np.concatenate([[0.01, 0.025], np.arange(1, 20) / 20, [0.975, 0.99]])
 """The grid on which samples are turned into quantiles."""
+_OF_THE_PAST = "mase", "rmsse"
+_AT_ONCE = 2**16
+"""Values scored at a time, so that they stay in the processor's cache."""
 
 
 @dataclass(frozen=True)
-class ScoredForecasts:
-    """`scores` is method × case × metric, and `covered` method × nominal × case; NaN for a gap."""
+class Scored:
+    """Arrays end in cases, with NaN for a gap. `scores` are by method, and `cards` rank.
 
-    metrics: tuple[Metric, ...]
-    scores: Floats
+    `covered` is method × nominal. `excess` is 2 × method: over all levels, by how much more often
+    than they should the intervals held the truth, with their ends and without. `width` is by method
+    that of the interval nearest 50% or, if there is none, the size of a forecast of counts. `size`
+    is the mean |y|.
+    """
+
+    cards: tuple[Card, ...]
+    scores: dict[str, Floats]
     nominal: Floats
     covered: Floats
+    excess: Floats
+    width: Floats
+    size: Floats
     notes: tuple[Note, ...]
 
+    @property
+    def ranked(self) -> Floats:
+        """Method × metric × case, with a gap in all metrics if there is one in any."""
+        scores = np.stack([self.scores[card.id] for card in self.cards], axis=1)
+        return scores + 0 * scores.sum(axis=1, keepdims=True)
 
-def score_cases(forecasts: Forecasts, names: Sequence[str] = ()) -> ScoredForecasts:
-    """By default the weighted interval score of quantiles, or the CRPS of samples."""
-    sampled = forecasts.levels is None
-    levels = HUB_LEVELS if forecasts.levels is None else forecasts.levels
-    metrics = _metrics(names, sampled)
+    def of_cases(self, kept: Bools) -> "Scored":
+        arrays = {n: getattr(self, n)[..., kept] for n in ("covered", "excess", "width", "size")}
+        return replace(self, scores={n: own[:, kept] for n, own in self.scores.items()}, **arrays)
+
+
+def _form(forecasts: Forecasts) -> str:
+    """That of the batches. Point forecasts may come with quantiles."""
+    return QUANTILE if forecasts.form == POINT else forecasts.form
+
+
+def _levels(forecasts: Forecasts) -> Floats:
+    if forecasts.form == SAMPLE:
+        return HUB_LEVELS
+    return np.empty(0) if forecasts.levels is None else forecasts.levels
+
+
+def _offered(forecasts: Forecasts, has_past: bool) -> list[str]:
+    """The default first."""
+    form, levels = forecasts.form, _levels(forecasts)
+    has_point = bool(forecasts.points) or (len(levels) and grid.spans(levels, 0.5))
+    lacking = {*_OF_THE_PAST * (not has_past), *("rmse",) * (forecasts.series is None)}
+    points = [
+        n for n, s in POINT_SCORES.items() if form in s.forms and has_point and n not in lacking
+    ]
+    others = [name for name, score in FORECAST_SCORES.items() if _form(forecasts) in score.forms]
+    if form == POINT:
+        return points + others * (len(forecasts.batches) == len(forecasts.methods))
+    if form == MEAN:
+        return sorted(points, key="mse".__ne__)
+    return (others if forecasts.ordered else others[::-1]) + points
+
+
+def _cards(names: Sequence[str], offered: Sequence[str]) -> tuple[Card, ...]:
+    ranking, cards = [name for name in offered if name != "bias"], {}
+    for name in names or offered[:1]:
+        card = find_card(str(name))
+        own = next((each for each in SCORES if fold(each) == fold(card.id if card else name)), None)
+        if own not in ranking:
+            why = f"{name!r} is not a score of these forecasts"
+            why = "bias is reported, and ranks nothing" if own == "bias" and own in offered else why
+            past = (" It needs point forecasts, and ", Setting("train"), ".") * (
+                own in _OF_THE_PAST
+            )
+            raise InputError(f"{why}. Use {listing(ranking, 9, 'or')}.", *past)
+        # Elsewhere rps may be requests a second, and a log score higher for the better model.
+        card = card or Card(own, LOWER, range=(0, None), description=SCORES[own].definition)
+        # Several steps ahead, a MASE above 1 is no sign of a fault.
+        cards[own] = replace(card, baseline=None)
+    return tuple(cards.values())
+
+
+def _by_case(rows: Floats, forecasts: Forecasts) -> Floats:
+    if forecasts.series is None:
+        return rows
+    starts = forecasts.series.starts
+    return np.add.reduceat(rows, starts, axis=-1) / np.diff(starts, append=rows.shape[-1])
+
+
+def _errors(points: Sequence[Floats], truth: Floats, forecasts: Forecasts, naive: Floats) -> Errors:
+    means = []
+    for own in points:
+        signed = _by_case(errors := own - truth, forecasts).copy()
+        absolute = _by_case(np.abs(errors, out=errors), forecasts).copy()
+        means.append([signed, absolute, _by_case(np.square(errors, out=errors), forecasts)])
+    signed, absolute, squared = np.swapaxes(means, 0, 1)
+    return Errors(signed, absolute, squared, _by_case(np.abs(truth), forecasts), naive)
+
+
+def _pieces(batches: Sequence[Batch]) -> Iterator[Batch]:
+    for batch in batches:
+        step = max(_AT_ONCE // batch.values.shape[1], 1)
+        for start in range(0, len(batch.values), step):
+            yield Batch(*(each[start : start + step] for each in vars(batch).values()))
+
+
+def _of_batch(f: Forecast, names: Sequence[str], tails: Floats) -> dict[str, Any]:
+    """By name, arrays that start with the forecasts."""
+    found: dict[str, Any] = {name: FORECAST_SCORES[name].compute(f) for name in names}
+    if not len(levels := f.levels):
+        return found
+    found["crossing"] = (f.quantiles[:, 1:] < f.quantiles[:, :-1]).any(axis=1) * 1.0
+    if grid.spans(levels, 0.5):
+        found["median"] = grid.interpolate(f.quantiles, levels, 0.5)
+    if not len(tails):
+        return found
+    if "wis" in found and np.allclose(levels, 1 - levels[::-1], rtol=0, atol=grid.TOLERANCE):
+        over, under = misses(f)
+        found |= zip(PARTS_OF_WIS, (found["wis"] - over - under, over, under), strict=True)
+    ends = (np.abs(levels[:, None] - each).argmin(axis=0) for each in (tails, 1 - tails))
+    (low, high), y = (f.quantiles[:, each] for each in ends), f.truth[:, None]
+    found["covered"], half = scoring.covered(low, high, y), np.abs(tails - 0.25).argmin()
+    held = np.array([found["covered"], (low < y) & (y < high)]).mean(axis=-1).T
+    # The quantiles of n samples enclose less than those of their distribution.
+    drawn = f.given.shape[1]
+    due = (1 - 2 * tails).mean() * ((drawn - 1) / (drawn + 1) if f.form == SAMPLE else 1)
+    return found | {"excess": held - due, "width": np.abs(high[:, half] - low[:, half])}
+
+
+def _of_batches(
+    forecasts: Forecasts, truth: Floats, names: Sequence[str], tails: Floats, transform: str | None
+) -> dict[str, Floats]:
+    """By name, arrays of method × ... × target."""
+    form, levels, shape = _form(forecasts), _levels(forecasts), (len(forecasts.methods), len(truth))
+    rows: dict[str, Floats] = {}
+    for batch in _pieces(forecasts.batches):
+        given = transformed(batch.values, transform, forecasts=True)
+        quantiles = draws.quantiles(given, levels, axis=1).T if form == SAMPLE else given
+        f = Forecast(
+            form, given, quantiles, levels, truth[batch.target], len(forecasts.batches) > 1
+        )
+        for name, values in _of_batch(f, names, tails).items():
+            if name not in rows:
+                rows[name] = np.full((*shape, *values.shape[1:]), np.nan)
+            rows[name][batch.method, batch.target] = values
+    return {name: np.moveaxis(values, 1, -1) for name, values in rows.items()}
+
+
+def score_cases(
+    forecasts: Forecasts,
+    names: Sequence[str] = (),
+    transform: str | None = None,
+    naive: Floats | None = None,
+) -> Scored:
+    """Every score that suits the forecasts. `naive` is as in Errors."""
+    if transform and forecasts.form in (PMF, CDF):
+        raise InputError("Probabilities have no scale. Leave out ", Setting("transform"), ".")
+    offered, levels = _offered(forecasts, naive is not None), _levels(forecasts)
+    cards, truth = _cards(names, offered), transformed(forecasts.truth, transform)
+    # These would repeat another score, or rest on an order that is not known.
+    spare = {"pinball", *("mse",) * ("rmse" in offered), *("rps",) * (not forecasts.ordered)}
+    wanted = [name for name in offered if name not in spare - {card.id for card in cards}]
     tails = grid.shared_levels([levels[levels < 0.5 - grid.TOLERANCE], 1 - levels])[::-1]
-    shape = len(forecasts.methods), len(forecasts.truth)
-    scores = np.full((*shape, len(metrics)), np.nan)
-    covered = np.full((shape[0], len(tails), shape[1]), np.nan)
-    crossing = np.zeros(shape[0], dtype=int)
-    for batch in forecasts.batches:
-        truth, at = forecasts.truth[batch.case], (batch.method, batch.case)
-        quantiles = draws.quantiles(batch.values, levels, axis=1).T if sampled else batch.values
-        forecast = Forecast(quantiles, levels, batch.values, truth, len(forecasts.batches) > 1)
-        for index, metric in enumerate(metrics):
-            scores[..., index][at] = FORECAST_SCORES[metric.card.id].compute(forecast)
-        for index, tail in enumerate(tails):
-            ends = (grid.interpolate(quantiles, levels, level) for level in (tail, 1 - tail))
-            covered[:, index][at] = scoring.covered(next(ends), next(ends), truth)
-        np.add.at(crossing, batch.method, (np.diff(quantiles) < 0).any(axis=1))
-    notes = []
-    if crossing.any():
-        whose = listing(name for name, n in zip(forecasts.methods, crossing, strict=True) if n)
-        message = f"Quantiles cross in {count(crossing.sum(), 'forecast')} of {whose}."
-        notes.append(Note("crossing", f"{message} They were scored as given."))
-    if len(forecasts.batches) > 1:
+    rows = _of_batches(
+        forecasts, truth, [n for n in wanted if n in FORECAST_SCORES], tails, transform
+    )
+    points = [transformed(own, transform, forecasts=True) for own in forecasts.points]
+    crossing, points = rows.pop("crossing", None), points or list(rows.get("median", ()))
+    found = {name: _by_case(values, forecasts) for name, values in rows.items() if name != "median"}
+    shape, size = (len(forecasts.methods), len(forecasts.site)), np.ones(len(forecasts.site))
+    if points:
+        errors = _errors(points, truth, forecasts, np.empty(0) if naive is None else naive)
+        found |= {
+            name: POINT_SCORES[name].compute(errors) for name in wanted if name in POINT_SCORES
+        }
+        size = errors.size
+    width = found.get("width", np.zeros(shape))
+    if points and not (np.nansum(width) or forecasts.series or (truth < 0).any()):
+        width = np.abs(points)
+    shown = (n for name in wanted for n in (name, *PARTS_OF_WIS * (name == "wis")))
+    return Scored(
+        cards,
+        {name: found[name] for name in shown if name in found},
+        (1 - 2 * tails).round(6),
+        found.get("covered", np.empty((shape[0], 0, shape[1]))),
+        found["excess"].swapaxes(0, 1) if len(tails) else np.empty((0, *shape)),
+        width,
+        size,
+        tuple(_notes(forecasts, crossing, found.get("log_score"), transform)),
+    )
+
+
+def _notes(
+    forecasts: Forecasts, crossing: Floats | None, log_score: Floats | None, transform: str | None
+) -> Iterator[Note]:
+    def whose(marks: Bools) -> str:
+        names = listing(compress(forecasts.methods, marks.sum(axis=1)))
+        return f"{count(int(marks.sum()), 'forecast')} of {names}"
+
+    if crossing is not None and (crossing > 0).any():
+        yield Note(
+            "crossing", f"Quantiles cross in {whose(crossing > 0)}. They were scored as given."
+        )
+    if log_score is not None and (ruled_out := log_score >= (most := -np.log(LEAST_CHANCE))).any():
+        message = (
+            f"What happened had no chance in {whose(ruled_out)}, which each have a log score of"
+        )
+        yield Note("certain_and_wrong", f"{message} {most:.0f}.")
+    given = [*forecasts.points, *(batch.values for batch in forecasts.batches)]
+    if transform and (below := sum(int((values < 0).sum()) for values in given)):
+        yield Note(
+            "below_zero",
+            f"For the {transform} scale, {count(below, 'forecast value')} below 0 counted as 0.",
+        )
+    if forecasts.form == SAMPLE and len(forecasts.batches) > 1:
         sizes = [batch.values.shape[1] for batch in forecasts.batches]
         message = f"Forecasts have from {min(sizes):,} to {max(sizes):,} samples."
         remedy = "The CRPS is corrected for that; other scores favour more samples."
-        notes.append(Note("sample_sizes_differ", f"{message} {remedy}"))
-    return ScoredForecasts(metrics, scores, (1 - 2 * tails).round(6), covered, tuple(notes))
-
-
-def _metrics(names: Sequence[str], sampled: bool) -> tuple[Metric, ...]:
-    offered = [
-        name for name, score in FORECAST_SCORES.items() if sampled or not score.needs_samples
-    ]
-    cards = {}
-    for name in names or offered[:1]:
-        card = find_card(name)
-        if card is None or card.id not in offered:
-            raise InputError(
-                f"{name!r} is not a score of these forecasts. Use {listing(offered, joiner='or')}."
-            )
-        cards[card.id] = card
-    means = (replace(mean_score(column), skewed=True) for column in range(len(cards)))
-    return tuple(map(Metric, cards.values(), means))
+        yield Note("sample_sizes_differ", f"{message} {remedy}")

@@ -7,8 +7,11 @@ import numpy as np
 import pandas as pd
 
 from holdsup.arrays import Floats, Ints
-from holdsup.errors import InputError, Part, Setting
+from holdsup.errors import InputError, Note, Part, Setting, adding, either
+from holdsup.evidence.forecasts.columns import Columns
 from holdsup.evidence.forecasts.horizon import HORIZON, TARGET_DATES
+from holdsup.metrics.of_forecasts import CDF, PMF
+from holdsup.sources.hubs import TYPE_ID
 from holdsup.tables.header import UNNAMED
 from holdsup.tables.joins import matched_keys
 from holdsup.tables.keys import (
@@ -17,6 +20,7 @@ from holdsup.tables.keys import (
     holds_dates,
     joint_codes,
     refuse_duplicates,
+    tell_apart,
 )
 from holdsup.tables.table import Table
 from holdsup.wording import fold, listing
@@ -25,7 +29,7 @@ _TARGET = re.compile(r"target(type|variable|name)?|variable|outcome")
 _AHEAD = re.compile(r"^-?\d+\W*[a-z]*\W*ahead\W*", re.IGNORECASE)
 
 
-def one_truth_each(table: Table, column: str, key: Ints, *remedy: Part) -> Floats:
+def _one_truth_each(table: Table, column: str, key: Ints, *remedy: Part) -> Floats:
     """The truth of each key, NaN if no row states it. Rows that state it must agree."""
     values = finite_numbers(table, column)
     stated = np.flatnonzero(~np.isnan(values))
@@ -41,7 +45,7 @@ def one_truth_each(table: Table, column: str, key: Ints, *remedy: Part) -> Float
     return truth
 
 
-def joined_truth(
+def _joined_truth(
     forecasts: Table,
     truths: Table,
     column: str,
@@ -74,8 +78,30 @@ def joined_truth(
         ".",
     )
     truth = np.full(ours.max() + 1, np.nan)
-    truth[held] = one_truth_each(truths.take(needed), column, key, *remedy)
+    truth[held] = _one_truth_each(truths.take(needed), column, key, *remedy)
     return truth[ours], list(pairs)
+
+
+def refuse_mixed_targets(table: Table, columns: Sequence[str]) -> None:
+    """Scores of cases and of deaths have no common mean, unless that is asked for."""
+    for name in columns:
+        if _TARGET.fullmatch(fold(name)) and (targets := _kinds(table, name)[1]).size > 1:
+            labels = table.codes(name)[1]
+            each = (labels[[_AHEAD.sub("", x) == target for x in labels]] for target in targets[:4])
+            fixes = [adding(where={name: own[0] if len(own) == 1 else [*own]}) for own in each]
+            raise InputError(
+                f"{table.name} forecasts {listing(map(repr, targets), 4)} in {name!r}, whose "
+                "scores may be in different units. Add ",
+                *either([*fixes, adding(by=name)]),
+                ".",
+            )
+
+
+def _kinds(forecasts: Table, column: str) -> tuple[Ints, np.ndarray]:
+    """Older hubs write the horizon into the target, as in "2 wk ahead inc death"."""
+    codes, labels = forecasts.codes(column)
+    kinds, targets = pd.factorize(np.array([_AHEAD.sub("", label) for label in labels], object))
+    return kinds[codes], targets
 
 
 def _targets(forecasts: Table, column: str, truth_row: Ints, time: str | None) -> list[str]:
@@ -86,13 +112,11 @@ def _targets(forecasts: Table, column: str, truth_row: Ints, time: str | None) -
     named = _TARGET.fullmatch(fold(column))
     if not named and (time is None or HORIZON.search(column) or holds_dates(forecasts, column)):
         return []
-    codes, labels = forecasts.codes(column)
-    # Older hubs write the horizon into the target, as in "2 wk ahead inc death".
-    kinds, targets = pd.factorize(np.array([_AHEAD.sub("", label) for label in labels], object))
+    kinds, targets = _kinds(forecasts, column)
     if not named:
         assert time is not None
         made = joint_codes([truth_row, forecasts.codes(time)[0]], len(forecasts))
-        if joint_codes([made, kinds[codes]], len(forecasts)).max() == made.max():
+        if joint_codes([made, kinds], len(forecasts)).max() == made.max():
             return []
     return list(targets) if len(targets) > 1 else []
 
@@ -133,3 +157,18 @@ def _matching_columns(
             "the location and the date the same names in both."
         )
     return pairs
+
+
+def truth_by_key(
+    table: Table, truths: Table | None, columns: Columns, key: Ints, notes: list[Note]
+) -> Floats:
+    """From the forecasts' own column of true values, or from the table of those."""
+    column = columns.truth
+    if truths:
+        part = None if columns.form in (PMF, CDF) else columns.part or table.find(TYPE_ID)
+        own = [name for name in (columns.model, *columns.values, part, table.find(column)) if name]
+        by_row, matched_on = _joined_truth(table, truths, column, columns.time, own, columns.case)
+        message = f"The truth in {truths.label} was matched on {listing(matched_on)}."
+        notes.append(Note("truth_joined", message))
+        table = table.with_columns({(column := "the truth"): by_row})
+    return _one_truth_each(table, column, key, *tell_apart("case_col"))

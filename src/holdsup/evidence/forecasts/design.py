@@ -1,0 +1,145 @@
+"""What the evidence on forecasts is counted in, and how their scales are evened out."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from holdsup.arrays import Floats, Ints, ratio
+from holdsup.details.forecast_scores import MOST_TIMES_TYPICAL, Design
+from holdsup.errors import Note, Setting
+from holdsup.evidence.forecasts.cases import Forecasts
+from holdsup.evidence.forecasts.scoring import Scored
+from holdsup.inference.dated import CaseScores, Cells, Units
+from holdsup.inference.scopes import BEYOND, HERE
+from holdsup.inference.serial import FEWEST_UNITS, Dependence
+from holdsup.metrics.of_forecasts import SCORES
+from holdsup.options import ForecastOptions
+from holdsup.wording import count
+
+DATE_TEST, SERIES_TEST = "t-test over dates", "t-test over series"
+
+
+def design_of(forecasts: Forecasts, scored: Scored, options: ForecastOptions) -> Design:
+    series = len(forecasts.series.names) if forecasts.series else 0
+    in_units = not all(SCORES[card.id].free_of_scale for card in scored.cards)
+    waves = in_units and not (series or options.independent or options.transform == "log1p")
+    scale = "width" if len(scored.nominal) and np.nansum(scored.width) else "size"
+    dates, horizon = len(forecasts.dates), options.block or forecasts.horizon
+    by_dates = dates >= Dependence(horizon or 1).fewest
+    return Design(
+        dates=dates,
+        horizon=0 if options.independent else horizon or 1,
+        horizon_known=horizon is not None,
+        scale=scale if waves and np.nansum(scored.width) else None,
+        series=series,
+        over_series=series >= FEWEST_UNITS or (series > 1 and not by_dates),
+        evened_out=series > 1 and in_units,
+        transform=options.transform,
+        season=None if options.train is None else options.season or 1,
+    )
+
+
+def _median(values: Floats) -> Floats:
+    """Over the first axis, of what is not NaN; 0 if nothing is."""
+    ordered, seen = np.sort(values, axis=0), (~np.isnan(values)).sum(axis=0, keepdims=True)
+    middle = (np.take_along_axis(ordered, at, 0)[0] for at in ((seen - 1) // 2, seen // 2))
+    return np.nan_to_num(sum(middle) / 2)
+
+
+def _apart(of_case: Ints) -> Units:
+    return Units(of_case, Dependence(), "series", SERIES_TEST, "chance")
+
+
+def scopes_of(forecasts: Forecasts, scored: Scored, design: Design) -> dict[str, Units]:
+    cases = np.arange(len(forecasts.site))
+    if not design.horizon:
+        return {HERE: _apart(cases)}
+    date = 0 * cases if forecasts.date is None else forecasts.date
+    noun, scale = "cutoffs" if design.series else "forecast dates", None
+    if design.scale:
+        scale = _median(scored.width) ** (2 if scored.cards[0].id == "mse" else 1)
+    # If the horizon is not known, the allowance for persistence has to stand in for it.
+    here = Dependence(design.horizon, lasting=not design.horizon_known)
+    later = Units(date, Dependence(design.horizon, lasting=True), noun, DATE_TEST, "chance", scale)
+    return {
+        HERE: Units(date, here, noun, DATE_TEST, "the luck of the outcomes", scale),
+        BEYOND: _apart(forecasts.series.of_case)
+        if forecasts.series and design.over_series
+        else later,
+    }
+
+
+def _means_by(group: Ints, scores: Floats) -> Floats:
+    return ratio(*Cells(_apart(group)).sums(scores))[..., 0, :]
+
+
+def case_scores(forecasts: Forecasts, scored: Scored, design: Design, by: bool) -> CaseScores:
+    own = compared = scored.ranked
+    if design.evened_out and forecasts.series:
+        means = _means_by(series := forecasts.series.of_case, own)
+        typical = _median(np.where(means > 0, means, np.nan))[:, series]
+        relative = np.minimum(ratio(own, typical, 0.0), MOST_TIMES_TYPICAL) + 0 * own
+        free = [[SCORES[card.id].free_of_scale] for card in scored.cards]
+        compared = np.where(free, own, relative * typical.mean(axis=-1, keepdims=True))
+    at_sites = compared if by else own
+    if not any(of_sums := [card.id == "wape" for card in scored.cards]):
+        return CaseScores(own, at_sites, compared)
+    # A site's WAPE is over its own total, which is then its weight.
+    share = np.where(
+        of_sums, _means_by(forecasts.site, scored.size)[:, None] / scored.size.mean(), 1
+    )
+    return CaseScores(own, ratio(at_sites, share[forecasts.site].T), compared, share)
+
+
+def _total_note(forecasts: Forecasts, column: str | None) -> Iterator[Note]:
+    """A nation among its states."""
+    if (
+        len(forecasts.sites) < 4
+        or forecasts.date is None
+        or len(forecasts.truth) != len(forecasts.site)
+    ):
+        return
+    if forecasts.truth.ndim > 1:
+        return
+    sums = Cells(_apart(forecasts.date), forecasts.site).sums(forecasts.truth)[0]
+    largest = sums[at := int(sums.sum(axis=1).argmax())]
+    if (np.abs(ratio(sums.sum(axis=0) - largest, largest) - 1) < 0.03).mean() > 0.8:
+        name = forecasts.sites[at]
+        message = f"{name} is the sum of all the others, and so counts them a second time."
+        yield Note(
+            "site_is_total", message, (Setting("where", {f"{column}!": name}), " leaves it out.")
+        )
+
+
+def notes_on(
+    forecasts: Forecasts, scored: Scored, design: Design, options: ForecastOptions
+) -> Iterator[Note]:
+    if not options.by:
+        yield from _total_note(forecasts, forecasts.settings["columns"]["site"])
+    if design.over_series:
+        yield Note(
+            "series_as_evidence",
+            "Claims about other series take these as independent; series that move together "
+            "overstate the evidence.",
+        )
+    if not (design.horizon and design.dates):
+        return
+    block, horizon = options.block, forecasts.horizon
+    if not design.horizon_known:
+        yield Note(
+            "horizon_unknown",
+            "No column gives a horizon or a target date, so all tests allow for errors that last.",
+            ("Say how many dates a forecast reaches over with ", Setting("block"), "."),
+        )
+    if block is not None and horizon is not None and block < horizon:
+        yield Note(
+            "short_blocks",
+            f"Forecasts were taken to reach over {count(block, 'date')}, though their horizon is "
+            f"{horizon}, so intervals may be too narrow.",
+        )
+    if design.dates < (fewest := Dependence(design.horizon).fewest) and not design.over_series:
+        yield Note(
+            "too_few_dates",
+            f"With {count(design.dates, 'forecast date')} and a horizon of {design.horizon}, "
+            f"nothing can be told from noise. It takes at least {fewest} dates.",
+        )

@@ -1,0 +1,227 @@
+"""Scores of forecasts, whose noise is taken in closed form across dates or across series."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+
+from holdsup import limits
+from holdsup.arrays import TIE, Floats, Ints, ratio
+from holdsup.cards import Card
+from holdsup.inference.draws import DIFFERENCES, JointDraws, Resample, check_pairs
+from holdsup.inference.scopes import HERE
+from holdsup.inference.serial import Dependence, Means, floored, means_over
+from holdsup.options import Drawing
+
+_DRAWS, _DRAWN_CELLS = 500, 10_000_000
+_CELLS_AT_ONCE = 2**22
+
+
+@dataclass(frozen=True, eq=False)
+class Units:
+    """What the evidence of a scope is counted in. `of_case` numbers them from 0.
+
+    `scale` is the size of error that each case was expected to have, if that was known.
+    """
+
+    of_case: Ints
+    dependence: Dependence
+    noun: str
+    test: str
+    noise: str
+    scale: Floats | None = None
+
+    @property
+    def size(self) -> int:
+        return int(self.of_case.max()) + 1
+
+    @property
+    def enough(self) -> bool:
+        return self.size >= self.dependence.fewest
+
+
+class Cells:
+    """Sums over the cases in each site × unit. Without `site`, all are at one."""
+
+    def __init__(self, units: Units, site: Ints | None = None) -> None:
+        from scipy import sparse
+
+        self.units, cases = units, len(units.of_case)
+        self._shape = sites, size = 1 if site is None else int(site.max()) + 1, units.size
+        remedy = "Keep fewer rows."
+        limits.check_size(f"Sites × {units.noun}", sites * size, limits.CELLS // 10, remedy)
+        cell = units.of_case if site is None else site * size + units.of_case
+        self._sums = sparse.csc_array(
+            (np.ones(cases), cell, np.arange(cases + 1)), shape=(sites * size, cases)
+        )
+        self.scale = np.ones((1, 1)) if units.scale is None else ratio(*self.sums(units.scale), 0.0)
+
+    def sums(self, scores: Floats) -> tuple[Floats, Floats]:
+        """Of ... × case with NaN for a gap: the totals and the counts, by ... × site × unit."""
+        flat = scores.reshape(-1, scores.shape[-1])
+        there, shape = ~np.isnan(flat), (*scores.shape[:-1], *self._shape)
+        if there.all():
+            counts = np.broadcast_to(self._sums.sum(axis=1).reshape(self._shape), shape)
+            return (self._sums @ flat.T).T.reshape(shape), counts
+        totals, counts = (self._sums @ each.T for each in (np.where(there, flat, 0.0), there * 1.0))
+        return totals.T.reshape(shape), counts.T.reshape(shape)
+
+    def means(self, scores: Floats) -> Means:
+        """By ... × site."""
+        return means_over(*self.sums(scores), self.units.dependence, self.scale)
+
+
+class CaseScores(NamedTuple):
+    """Arrays of method × metric × case, NaN for a gap.
+
+    A method's value is the mean of its `own`, and at a site of those `at_sites`. The methods are
+    ranked and tested on those `compared`. `mass` is each site's weight, if not its cases.
+    """
+
+    own: Floats
+    at_sites: Floats
+    compared: Floats
+    mass: Floats | None = None
+
+
+class Dated(JointDraws):
+    """`scopes` has the units of each scope. The draws serve no test, only the noise ceiling and
+    the optimism of a leader."""
+
+    uses_draws = False
+    # A score has the scale of its series, so a range for a new one says nothing.
+    no_sample = "since the sites differ in scale"
+
+    def __init__(
+        self,
+        methods: Sequence[str],
+        sites: Sequence[str],
+        cards: Sequence[Card],
+        options: Drawing,
+        site: Ints,
+        scores: CaseScores,
+        scopes: Mapping[str, Units],
+    ) -> None:
+        super().__init__(methods, sites, cards, options)
+        self.site, self.scores, self.scopes = site, scores, scopes
+        self.complete = not np.isnan(scores.own).any()
+        self.evened_out = scores.compared is not scores.own
+        self.weighted_by = ["forecasts" if scores.mass is None else "their size"] * len(cards)
+        here = scopes[HERE]
+        self.resampled, self._dated = f"the {here.size:,} {here.noun}", here.enough
+        # Without a test, there is no need to tell the dates apart.
+        one = here if here.enough else replace(here, of_case=0 * site)
+        self._local, self._pooled = Cells(one, site), Cells(one)
+
+    def _check_sizes(self) -> None:
+        check_pairs(len(self.methods), len(self.cards), self.baseline)
+
+    def _sample(self, scores: Floats, cells: Cells, drawn: bool) -> Resample:
+        totals, counts = (each.swapaxes(1, 2) for each in cells.sums(scores))
+        values, cases = ratio(totals.sum(axis=-1), counts.sum(axis=-1)), counts.sum(axis=-1)
+        sizes, draws = cases.max(axis=-1).astype(np.int64), values[..., None]
+        if not (drawn and self._dated and values.size * _DRAWS <= _DRAWN_CELLS):
+            return Resample(values, draws, sizes, freedom=0.0)
+        dependence, dates = cells.units.dependence, (counts > 0).sum(axis=-1)
+        mass = counts * floored(cells.scale[:, None], counts)
+        residuals = totals - mass * ratio(totals.sum(axis=-1), mass.sum(axis=-1), 0.0)[..., None]
+        # The share of the variance that such draws keep, if only the overlap ties dates together.
+        reach = dependence.horizon
+        kept = np.sqrt(np.maximum((2 + reach**-2) / 3 - ratio(reach, dates, 1.0), 0))
+        draws = draws + (residuals * ratio(1.0, cases * kept, 0.0)[..., None]) @ self._shocks
+        return Resample(
+            values, draws, sizes, freedom=np.where(dates >= dependence.fewest, np.inf, 0)
+        )
+
+    @cached_property
+    def _shocks(self) -> Floats:
+        """Date × draw, correlated as overlapping horizons are."""
+        here, rng = self.scopes[HERE], np.random.default_rng(self.options.seed)
+        horizon = here.dependence.horizon
+        walk = rng.standard_normal((here.size + horizon, _DRAWS)).cumsum(axis=0)
+        return (walk[horizon:] - walk[:-horizon]) / np.sqrt(horizon)
+
+    def _both(self, at_sites: Floats, compared: Floats, drawn: bool) -> Resample:
+        sample, pooled = (
+            self._sample(at_sites, self._local, drawn),
+            self._sample(compared, self._pooled, drawn),
+        )
+        return replace(sample, pooled=pooled, ratios=True)
+
+    @cached_property
+    def by_site(self) -> Resample:  # type: ignore[override]
+        sample = self._both(self.scores.at_sites, self.scores.compared, drawn=True)
+        if self.scores.mass is None:
+            return sample
+        return replace(sample, mass=sample.cases[..., None] * self.scores.mass)
+
+    def _with_ends(self, scores: Floats, cells: Cells) -> Resample:
+        """The intervals are symmetric in the logarithm, since scores are skewed."""
+        from scipy.special import stdtrit
+
+        sample = self._sample(scores, cells, drawn=False)
+        if not self._dated:
+            return replace(sample, ends=np.full((2, *sample.values.shape), np.nan))
+        means = Means(*(each.swapaxes(1, 2) for each in cells.means(scores)))
+        # Their long tail also makes a variance from few dates as doubtful as one from half as many.
+        freedom = np.fmin(means.freedom, means.units * cells.units.dependence.horizon / 2)
+        distinct, which = np.unique(freedom, return_inverse=True)
+        reach = stdtrit(distinct, 1 - self.options.alpha / 2)[which] * means.error
+        share = np.minimum(ratio(reach, means.value, 0.0) + 0 * reach, 50)
+        ends = sample.values * np.exp([-share, share])
+        return replace(sample, ends=ends)
+
+    @property
+    def alone(self) -> Resample:
+        pooled = self._with_ends(self.scores.own, self._pooled)
+        return replace(
+            self._with_ends(self.scores.at_sites, self._local), pooled=pooled, ratios=True
+        )
+
+    def pair_values(self, a: int, b: int) -> Resample:
+        pairs = (each[[a, b]] for each in (self.scores.at_sites, self.scores.compared))
+        at_sites, compared = (pair + 0 * pair[::-1] for pair in pairs)
+        return self._both(at_sites, compared, drawn=False)
+
+    def tests_sites(self, units: Units) -> bool:
+        """Whether the sites have enough of these units, and are not too many for a record each."""
+        if len(self.pairs) * len(self.sites) * len(self.cards) > DIFFERENCES:
+            return False
+        return units.enough and not np.array_equal(units.of_case, self.site)
+
+    def differences(self, units: Units, slopes: Floats | None, local: bool) -> tuple[Means, Ints]:
+        """a less b, and its cases: by pair × ((site, if `local`; the headline) × metric; with
+        `slopes`, their weighted sum)."""
+        pooled, at_sites = Cells(units), Cells(units, self.site) if local else None
+        scores, parts = self.scores, []
+        size = max(scores.own[0].size, len(self.sites) * units.size * local)
+        for pairs in np.array_split(self.pairs, -(len(self.pairs) * size // -_CELLS_AT_ONCE)):
+            if not len(pairs):
+                continue
+            overall = _minus(scores.compared, pairs)
+            own = [(pooled, overall)]
+            if at_sites:
+                same = scores.at_sites is scores.compared
+                own.insert(0, (at_sites, overall if same else _minus(scores.at_sites, pairs)))
+            if slopes is not None:
+                own.append((pooled, (slopes @ overall)[:, None]))
+            parts.append(np.concatenate([_columns(*each) for each in own], axis=-1))
+        *means, cases = np.concatenate(parts, axis=1)
+        return Means(*means), cases.astype(np.int64)
+
+
+def _minus(scores: Floats, pairs: Ints) -> Floats:
+    a, b = scores[pairs[:, 0]], scores[pairs[:, 1]]
+    difference = a - b
+    difference[np.abs(difference) <= TIE * np.abs(a)] = 0.0
+    return difference
+
+
+def _columns(cells: Cells, differences: Floats) -> Floats:
+    """(The fields of Means, then the cases) × pair × (site × metric)."""
+    totals, counts = cells.sums(differences)
+    means = means_over(totals, counts, cells.units.dependence, cells.scale)
+    found = np.array([*means, counts.sum(axis=-1)]).swapaxes(2, 3)
+    return found.reshape(*found.shape[:2], -1)
