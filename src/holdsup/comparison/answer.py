@@ -108,12 +108,16 @@ def by_how_much(result: Comparison) -> str:
         else f"ahead of {pair.b}"
     )
     subject = "their composite is" if len(table.metrics) > 1 else "it is"
-    if result.over_datasets:
+    evened = "with the series' scales evened out " * bool(result.settings.get("evened_out"))
+    if result.of_typical_leads:
         losses = count(pair.losses, "loss", "losses")
-        tally = f"{count(pair.wins, 'win')}, {count(pair.ties, 'tie')} and {losses}"
-        placed = f"and {subject} typically {placed}, with {tally}"
-    elif result.settings.get("evened_out"):
-        placed = f"and with the series' scales evened out {subject} {placed}"
+        tally = f", with {count(pair.wins, 'win')}, {count(pair.ties, 'tie')} and {losses}"
+        # In a breakdown, the wins are counted over its parts, and the test is not.
+        placed = (
+            f"and {evened}{subject} typically {placed}{tally * (not result.settings.get('by'))}"
+        )
+    elif evened:
+        placed = f"and {evened}{subject} {placed}"
     elif any(note.code == "cases_differ" for note in result.notes):
         placed = f"and on the cases that they share {subject} {placed}"
     elif len(table.metrics) > 1:
@@ -156,6 +160,8 @@ def exceptions(result: Comparison) -> Iterator[str]:
     tested = local.tested_against(leader.method) if local else set()
     trails = [(u.dataset, rival) for u in upsets for rival in u.ahead if rival not in u.confirmed]
     noise = getattr(result.claims, HERE).noise or "sampling noise" if result.claims else "noise"
+    if result.evidence and result.evidence.tested_by and result.deciding:
+        noise = result.deciding.noise or noise
     if losses:
         told = [
             _loss(result, record)

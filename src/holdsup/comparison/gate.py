@@ -17,7 +17,7 @@ from holdsup.wording import listing
 class Gate:
     """`card` is what the pairs' differences are of, and `where` the verdict's scope in words.
 
-    If `evened_out`, the differences are relative within each series.
+    If `evened_out`, the differences are relative within each series, or typical ones.
     """
 
     ranking: Sequence[Ranked]

@@ -43,7 +43,7 @@ def sized_columns(result: Comparison) -> dict[str, list[float] | list[str]]:
         columns[f"Elo, {level}"] = [_ends(r.elo_low, r.elo_high) for r in lines]
     if behind := behind_leader(result):
         title = (
-            ("Typically behind" if result.over_datasets else "Behind")
+            ("Typically behind" if result.of_typical_leads else "Behind")
             + " the first"
             + ", in points" * bool(in_points(card))
         )

@@ -30,6 +30,7 @@ from holdsup.errors import InputError, Note, validated
 from holdsup.files import PathLike, decode, parse_json, read_bytes
 from holdsup.inference import Omnibus
 from holdsup.inference.claims import Pair
+from holdsup.inference.dated import SERIES_TEST
 from holdsup.inference.findings import (
     COMPOSITE,
     ByDataset,
@@ -142,6 +143,13 @@ class Comparison:
         """Whether the verdict takes the datasets for a sample, so that a lead is a typical one."""
         by_ranks = self.deciding is not None and self.deciding.test in TESTS
         return self.verdict.scope == BEYOND and (self.evidence is None or by_ranks)
+
+    @property
+    def of_typical_leads(self) -> bool:
+        """Whether a lead is that on a typical dataset or series, not a difference of means."""
+        return self.over_datasets or (
+            self.deciding is not None and self.deciding.test == SERIES_TEST
+        )
 
     @property
     def of_means(self) -> bool:
@@ -260,7 +268,7 @@ class Comparison:
             self.table,
             self.compared,
             self.where(),
-            bool(self.settings.get("evened_out")),
+            bool(self.settings.get("evened_out") or self.settings.get("over_series")),
         )
         found = list(gate.objections(str(method), margin, fewest if tested else inf))
         own = (d.objection(part, str(method)) for d, part in self.details if d.objection)

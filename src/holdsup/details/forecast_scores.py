@@ -46,11 +46,13 @@ class Design:
     transform: str | None
     season: int | None
 
-    def reading(self, form: str) -> Iterator[str]:
+    def reading(self, form: str, by: str | None) -> Iterator[str]:
         if form in (MEAN, MEDIAN):
             yield f"The forecasts are {form}s"
         if self.series:
-            yield "A case is all steps of one series from one cutoff"
+            yield f"A case is all steps of one series from one cutoff{f', by {by}' * bool(by)}"
+        if self.evened_out and by:
+            yield f"Values by {by} have the series' scales evened out"
         if self.transform:
             yield f"Scored on the scale of {_TRANSFORMS[self.transform]}"
         if self.season:
@@ -181,8 +183,9 @@ def _on_tests(design: Design) -> Iterator[str]:
         yield "There were too few dates to test over them, or for intervals of single scores."
     if design.over_series:
         yield (
-            f"Claims about other series came from a paired t-test over the {design.series:,} "
-            "series, taken as independent."
+            f"Claims about other series came from the signed-rank test (Wilcoxon, 1945) over "
+            f"the {design.series:,} series, taken as independent, and the size of a lead was the "
+            "Hodges-Lehmann shift among those that were not tied."
         )
 
 

@@ -1,6 +1,6 @@
-"""Tests of paired differences whose standard errors are known, with Holm's correction."""
+"""Tests of paired differences that need no draws, with Holm's correction."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 
 import numpy as np
 
@@ -10,6 +10,8 @@ from holdsup.inference.max_t import Band
 from holdsup.inference.multiple import clear_of_zero, holm
 
 DELONG = "DeLong's test"
+Ends = Callable[[float, slice], Floats]
+"""Gives 2 × pair × contrast: at this level, the intervals of these contrasts."""
 
 
 def holm_band(found: Iterable[tuple[Contrast, Floats, Floats]], alpha: float) -> Band:
@@ -20,45 +22,51 @@ def holm_band(found: Iterable[tuple[Contrast, Floats, Floats]], alpha: float) ->
     difference, bias, cases, error, freedom = map(np.array, zip(*rows, strict=True))
     clear = np.maximum(np.abs(difference) - np.where(difference > 0, bias[..., 0], bias[..., 1]), 0)
     p = 2 * stdtr(freedom, -np.where(clear == 0, 0 * error, ratio(clear, error)))
-    return band_of(difference, error, freedom, cases, p, holm(p[:, -1]), alpha, bias)
+    ends = t_ends(difference, error, freedom, bias)
+    return band_of(difference, ends, error[:, -1], freedom[:, -1], cases, p, holm(p[:, -1]), alpha)
+
+
+def t_ends(difference: Floats, error: Floats, freedom: Floats, bias: Floats | None = None) -> Ends:
+    from scipy.special import stdtrit
+
+    def ends(level: float, contrasts: slice) -> Floats:
+        distinct, which = np.unique(freedom[:, contrasts], return_inverse=True)
+        reach = stdtrit(distinct, 1 - level / 2)[which] * error[:, contrasts]
+        below, above = (0, 0) if bias is None else bias[:, contrasts].transpose(2, 0, 1)
+        return difference[:, contrasts] + np.array([-reach - below, reach + above])
+
+    return ends
 
 
 def band_of(
     difference: Floats,
+    ends: Ends,
     error: Floats,
     freedom: Floats,
     cases: Ints,
     p: Floats,
     deciding: Floats,
     alpha: float,
-    bias: Floats | None = None,
 ) -> Band:
-    """From arrays of pair × contrast. The last contrasts have the adjusted p of `deciding`, and all
-    others are one family. An interval leaves out 0 only where the test does."""
-    from scipy.special import stdtrit
+    """From arrays of pair × contrast. The last contrast has the `error`, the `freedom` and the
+    adjusted p of `deciding`, and all others are one family.
 
+    An interval leaves out 0 only where the test does.
+    """
     adjusted = np.column_stack([holm(p[:, :-1].ravel()).reshape(len(p), -1), deciding])
-    tested, (too_high, too_low) = ~np.isnan(p), (0, 0) if bias is None else bias.transpose(2, 0, 1)
-    family = np.r_[np.full(p.shape[1] - 1, tested[:, :-1].sum()), tested[:, -1].sum()]
-    distinct, which = np.unique(freedom, return_inverse=True)
+    tested, last = ~np.isnan(p), slice(-1, None)
 
-    def ends(levels: Floats, claimed: Bools) -> tuple[Floats, Floats]:
-        levels, column = np.unique(levels, return_inverse=True)
-        reach = stdtrit(distinct[:, None], 1 - levels / 2)[which, column]
-        reach = np.where(tested, reach * error, np.nan)
-        low, high = difference - reach - too_high, difference + reach + too_low
-        low, high = np.where(claimed, [low, high], [np.minimum(low, 0), np.maximum(high, 0)])
-        return clear_of_zero(difference, low, high, claimed)
+    def in_step(level: float, own: slice, claimed: Bools) -> Floats:
+        low, high = np.where(tested[:, own], ends(level, own), np.nan)
+        low, high = np.where(
+            claimed[:, own], [low, high], [np.minimum(low, 0), np.maximum(high, 0)]
+        )
+        return np.array(clear_of_zero(difference[:, own], low, high, claimed[:, own]))
 
-    return Band(
-        difference,
-        *ends(alpha / np.maximum(family, 1), adjusted <= alpha),
-        p,
-        adjusted,
-        cases,
-        np.zeros(p.shape, dtype=bool),
-        error[:, -1],
-        freedom[:, -1],
-        np.array(ends(np.full(p.shape[1], alpha), p <= alpha))[..., -1],
-        None,
+    families = (
+        in_step(alpha / max(tested[:, own].sum(), 1), own, adjusted <= alpha)
+        for own in (slice(-1), last)
     )
+    low, high = np.concatenate(list(families), axis=-1)
+    alone, permuted = in_step(alpha, last, p <= alpha)[..., 0], np.zeros(p.shape, dtype=bool)
+    return Band(difference, low, high, p, adjusted, cases, permuted, error, freedom, alone, None)

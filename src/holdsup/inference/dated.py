@@ -1,6 +1,6 @@
 """Scores of forecasts, whose noise is taken in closed form across dates or across series."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import NamedTuple
@@ -15,6 +15,7 @@ from holdsup.inference.scopes import HERE
 from holdsup.inference.serial import Dependence, Means, floored, means_over
 from holdsup.options import Drawing
 
+DATE_TEST, SERIES_TEST = "t-test over dates", "signed-rank test over series"
 _DRAWS, _DRAWN_CELLS = 500, 10_000_000
 _CELLS_AT_ONCE = 2**22
 
@@ -173,7 +174,7 @@ class Dated(JointDraws):
         ends = sample.values * np.exp([-share, share])
         return replace(sample, ends=ends)
 
-    @property
+    @cached_property
     def alone(self) -> Resample:
         pooled = self._with_ends(self.scores.own, self._pooled)
         return replace(
@@ -191,25 +192,27 @@ class Dated(JointDraws):
             return False
         return units.enough and not np.array_equal(units.of_case, self.site)
 
-    def differences(self, units: Units, slopes: Floats | None, local: bool) -> tuple[Means, Ints]:
-        """a less b, and its cases: by pair × ((site, if `local`; the headline) × metric; with
-        `slopes`, their weighted sum)."""
+    def differences(
+        self, units: Units, slopes: Floats | None, local: bool
+    ) -> Iterator[tuple[Floats, Floats, Floats]]:
+        """Of a less b, for some of the pairs at a time: the totals, the counts and the scale.
+
+        They are by pair × contrast × unit. The contrasts are (each site, if `local`; the headline)
+        × metric and then, with `slopes`, the metrics' weighted sum.
+        """
         pooled, at_sites = Cells(units), Cells(units, self.site) if local else None
-        scores, parts = self.scores, []
+        scores, same = self.scores, self.scores.at_sites is self.scores.compared
         size = max(scores.own[0].size, len(self.sites) * units.size * local)
-        for pairs in np.array_split(self.pairs, -(len(self.pairs) * size // -_CELLS_AT_ONCE)):
-            if not len(pairs):
-                continue
-            overall = _minus(scores.compared, pairs)
-            own = [(pooled, overall)]
+        step = max(_CELLS_AT_ONCE // size, 1)
+        for start in range(0, len(self.pairs), step):
+            overall = _minus(scores.compared, pairs := np.array(self.pairs[start : start + step]))
+            parts = [(pooled, overall)]
             if at_sites:
-                same = scores.at_sites is scores.compared
-                own.insert(0, (at_sites, overall if same else _minus(scores.at_sites, pairs)))
+                parts.insert(0, (at_sites, overall if same else _minus(scores.at_sites, pairs)))
             if slopes is not None:
-                own.append((pooled, (slopes @ overall)[:, None]))
-            parts.append(np.concatenate([_columns(*each) for each in own], axis=-1))
-        *means, cases = np.concatenate(parts, axis=1)
-        return Means(*means), cases.astype(np.int64)
+                parts.append((pooled, (slopes @ overall)[:, None]))
+            totals, counts, scale = np.concatenate([_by_contrast(*each) for each in parts], axis=2)
+            yield totals, counts, scale
 
 
 def _minus(scores: Floats, pairs: Ints) -> Floats:
@@ -219,9 +222,6 @@ def _minus(scores: Floats, pairs: Ints) -> Floats:
     return difference
 
 
-def _columns(cells: Cells, differences: Floats) -> Floats:
-    """(The fields of Means, then the cases) × pair × (site × metric)."""
-    totals, counts = cells.sums(differences)
-    means = means_over(totals, counts, cells.units.dependence, cells.scale)
-    found = np.array([*means, counts.sum(axis=-1)]).swapaxes(2, 3)
-    return found.reshape(*found.shape[:2], -1)
+def _by_contrast(cells: Cells, differences: Floats) -> Floats:
+    found = np.array(np.broadcast_arrays(*cells.sums(differences), cells.scale)).swapaxes(2, 3)
+    return found.reshape(*found.shape[:2], -1, found.shape[-1])

@@ -65,7 +65,10 @@ class Estimates:
         if self.covariances:
             return self.score[:, None]
         placed, draws = self.placed, self.draws
-        return placed.own if placed and draws and draws.complete and not placed.relative else None
+        if not (placed and draws and draws.complete):
+            return None
+        plain = draws.alone.pooled if draws.evened_out else None
+        return plain.values[:, 0] if plain else placed.own
 
     @property
     def skill(self) -> Floats | None:

@@ -1,36 +1,90 @@
 """Who could be best, who beats whom, and where, from scores across dates or series."""
 
+from collections.abc import Iterable
 from dataclasses import replace
+from functools import cache
 
 import numpy as np
 
-from holdsup.arrays import TIE, ratio
-from holdsup.inference.closed_band import band_of
-from holdsup.inference.dated import Dated, Units
+from holdsup.arrays import TIE, Floats, ratio
+from holdsup.inference.closed_band import band_of, t_ends
+from holdsup.inference.dated import SERIES_TEST, Dated, Units
 from holdsup.inference.estimates import Estimates
 from holdsup.inference.findings import Findings
 from holdsup.inference.max_t import Band
 from holdsup.inference.multiple import holm, holm_of_all_pairs
 from holdsup.inference.over_draws import findings_of, records_of, tests_of, with_values
+from holdsup.inference.paired import wilcoxon
 from holdsup.inference.placement import Placed
 from holdsup.inference.scopes import BEYOND, HERE, Tests
+from holdsup.inference.serial import Means, means_over
+from holdsup.inference.shifts import hodges_lehmann
+
+Sums = Iterable[tuple[Floats, Floats, Floats]]
 
 
-def _band(scores: Dated, placed: Placed, units: Units, local: bool) -> Band:
-    several = len(scores.cards) > 1
-    slopes = placed.composite.slopes(placed.headlines) if several else None
-    means, cases = scores.differences(units, slopes, local and scores.tests_sites(units))
+def _adjusted(scores: Dated, p: Floats) -> Floats:
+    among_all = scores.complete and scores.baseline is None
+    return holm_of_all_pairs(p, len(scores.methods)) if among_all else holm(p)
+
+
+def _over_dates(scores: Dated, placed: Placed, units: Units, sums: Sums) -> Band:
+    parts = (
+        [*means_over(totals, counts, units.dependence, scale), counts.sum(axis=-1)]
+        for totals, counts, scale in sums
+    )
+    *found, cases = np.concatenate(list(parts), axis=1)
+    means = Means(*found)
     difference, error, p = means.value, means.error, means.p()
-    if several:
+    if len(scores.cards) > 1:
         # The test is of the weighted sum. Another aggregation takes its noise in proportion.
         gap = np.subtract(*placed.score[scores.pairs].T)
         gap = np.where(np.abs(gap) <= TIE, 0.0, gap) + 0 * difference[:, -1]
         p[:, -1] = np.where(gap * difference[:, -1] > 0, p[:, -1], 1 + 0 * p[:, -1])
         error[:, -1] *= np.abs(ratio(gap, difference[:, -1], 1.0))
         difference[:, -1] = gap
-    among_all = scores.complete and scores.baseline is None
-    deciding = holm_of_all_pairs(p[:, -1], len(scores.methods)) if among_all else holm(p[:, -1])
-    return band_of(difference, error, means.freedom, cases, p, deciding, scores.options.alpha)
+    ends, last = t_ends(difference, error, means.freedom), (error[:, -1], means.freedom[:, -1])
+    return band_of(
+        difference, ends, *last, cases, p, _adjusted(scores, p[:, -1]), scores.options.alpha
+    )
+
+
+def _over_series(scores: Dated, units: Units, sums: Sums) -> Band:
+    """As over datasets, by ranks: one series that a model blows up on would silence a t-test."""
+    from scipy.special import ndtri
+
+    parts = [(ratio(totals, counts), counts.sum(axis=-1)) for totals, counts, _ in sums]
+    (leads, cases), alpha = map(np.concatenate, zip(*parts, strict=True)), scores.options.alpha
+    shared = (~np.isnan(leads)).sum(axis=-1)
+    p = np.where(shared >= units.dependence.fewest, wilcoxon(leads)[0], np.nan)
+    # The test drops ties, as on series that are all 0, and so does the size of a lead.
+    leads[(leads == 0) & (np.abs(leads) > 0).any(axis=-1, keepdims=True)] = np.nan
+
+    @cache
+    def shifts(level: float, start: int | None, stop: int | None) -> Floats:
+        own = leads[:, start:stop]
+        return hodges_lehmann(own.reshape(-1, own.shape[-1]), level).reshape(3, *own.shape[:2])
+
+    local = shifts(alpha / max((~np.isnan(p[:, :-1])).sum(), 1), None, -1)
+    shift, low, high = shifts(alpha, -1, None)[..., 0]
+    return band_of(
+        np.column_stack([local[0], shift]),
+        lambda level, own: shifts(level, own.start, own.stop)[1:],
+        (high - low) / (2 * ndtri(1 - alpha / 2)),
+        np.full(len(p), np.inf),
+        cases,
+        p,
+        holm(p[:, -1]),
+        alpha,
+    )
+
+
+def _band(scores: Dated, placed: Placed, units: Units, local: bool) -> Band:
+    slopes = placed.composite.slopes(placed.headlines) if len(scores.cards) > 1 else None
+    sums = scores.differences(units, slopes, local and scores.tests_sites(units))
+    if units.test == SERIES_TEST:
+        return _over_series(scores, units, sums)
+    return _over_dates(scores, placed, units, sums)
 
 
 def over_dates(estimates: Estimates, asked: str | None) -> tuple[Findings, dict[str, Tests], str]:

@@ -89,14 +89,15 @@ class AlongDisplay(Display):
             raise InputError(
                 "These forecasts have no dates, so there is nothing to draw them along."
             )
-        values, design = scores.by_date[:_MOST_LINES], scores.design
+        names, values, design = scores.methods, scores.by_date[:_MOST_LINES], scores.design
         return cls(
-            scores.methods[:_MOST_LINES],
+            names[:_MOST_LINES],
             scores.dates,
             scores.times,
             [values, values * np.nan, values * np.nan],
             column="Cutoff" if design.series else "Forecast date",
             label=f"Mean {scores.ranked[0]}{', scales evened out' * design.evened_out}",
+            styles=[*map(sorted(names).index, names)] if len(names) <= _MOST_LINES else None,
         ).plot(ax)
 
     def plot(self, ax: Axes | None = None) -> Self:

@@ -49,7 +49,8 @@ class LeadDisplay(ResultDisplay):
         lines = [first, *[line for line in others if line.method in behind][:MOST_RIVALS]]
         leads = np.array([(0, np.nan, np.nan), *(behind[line.method] for line in lines[1:])])
         unit = ", in points" * bool(in_points(card))
-        lead = "Typical lead" if result.over_datasets else "Lead"
+        unit += ", scales evened out" * bool(result.settings.get("evened_out"))
+        lead = "Typical lead" if result.of_typical_leads else "Lead"
         label = (
             f"{lead} of {first.method} in {card.id}{unit}\n"
             f"{result.where()}, with {confidence(result.settings['alpha'])} intervals"

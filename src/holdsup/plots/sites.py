@@ -195,7 +195,9 @@ class SiteForestDisplay(Display):
             methods,
             [name for name, _ in rows],
             *np.transpose([ends for _, ends in rows]),
-            label=f"{card.id}, with {confidence(found.alpha)} intervals",
+            label=card.id
+            + f", with {confidence(found.alpha)} intervals"
+            * any(e.low <= e.high for e in found.estimates),
             title=shown_of(
                 (len(methods), len(found.methods), "methods"),
                 (len(sites), len(found.sites), "sites"),

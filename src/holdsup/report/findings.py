@@ -40,6 +40,8 @@ def _estimates(evidence: Findings, unit: str) -> Iterator[Figure | ReportTable]:
         overlap = " Overlap says little about a difference: see the paired ones."
         overlap *= bool(evidence.differences)
         reading = f"Each estimate with its own {level} interval{period}.{overlap}"
+        if not any(e.low <= e.high for e in evidence.estimates):
+            reading = "There is too little data for intervals of single values."
         yield Figure(f"forest-{index}", f"{card.id} by {unit}", reading, draw)
     measures = {card.id: evidence.headline_measure(card) for card in evidence.metrics}
     labelled = [("(headline)", measures[e.metric], e) for e in evidence.headline_estimates]

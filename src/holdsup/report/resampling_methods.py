@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from holdsup.comparison.result import Comparison
 from holdsup.inference.closed_band import DELONG
+from holdsup.inference.dated import DATE_TEST
 from holdsup.inference.findings import Findings
 from holdsup.inference.over_covariance import STEADY_FREEDOM
 from holdsup.inference.over_sites import RANDOM_EFFECTS
@@ -39,7 +40,7 @@ def on_draws(result: Comparison, family: str) -> Iterator[str]:
     by_site = evidence.reversals_tested
     tests = listing(sorted({record.test.rpartition(", ")[0] for record in tested}))
     correction = _HOLM if by_holm(evidence) else "step-down max-t (Westfall and Young, 1993)"
-    if evidence.tested_by and not evidence.baseline and len(evidence.methods) > 2:
+    if tests == DATE_TEST and not evidence.baseline and len(evidence.methods) > 2:
         complete = not any(note.code == "cases_differ" for note in result.notes)
         correction += ", with the second step of Shaffer (1986)," * complete
     families = (

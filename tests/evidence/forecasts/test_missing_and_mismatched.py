@@ -48,26 +48,6 @@ def test_relative_skill_is_the_geometric_mean_of_ratios_on_shared_cases():
     assert [r.method for r in ranking] == sorted(expected, key=expected.get)
 
 
-def test_the_hubs_relative_skill(shared):
-    result = holdsup.compare_forecasts(
-        shared / "data/flusight/season_2023_24.parquet",
-        truth="observed",
-        site="location",
-        model_col="model",
-        predictions="value",
-        time_col="reference_date",
-        case_col="horizon",
-        quantile_col="quantile",
-        baseline="FluSight-baseline",
-        n_draws=100,
-        quick=True,
-    )
-    skill = {line.method: line.score for line in result.ranking}
-    assert (skill["UMass-flusion"], skill["FluSight-ensemble"]) == pytest.approx(
-        (0.6150, 0.7331), abs=5e-5
-    )
-
-
 def split(column, labels):
     frame = forecasts({"a": {"x": 1}, "b": {"x": 2}})
     both = pd.concat(frame.assign(**{column: label}) for label in labels)

@@ -50,8 +50,9 @@ class ForecastEvidence:
         self._forecasts, self._scored = forecasts, scored = _with_scores(forecasts, scored)
         self._composite = composite_of(options, scored.cards)
         self._design = design = design_of(forecasts, scored, options)
+        by = forecasts.settings["by"]
         self._scopes = scopes_of(forecasts, scored, design)
-        self._scores = case_scores(forecasts, scored, design, options.by is not None)
+        self._scores = case_scores(forecasts, scored, design, by is not None)
         made = ~np.isnan(self._scores.own[:, 0])
         outputs = tuple(
             ModelOutput(scores.T, present=None if present.all() else present)
@@ -66,11 +67,14 @@ class ForecastEvidence:
             "block": design.horizon or None,
             "output_type": forecasts.form,
             "evened_out": design.evened_out,
-            "sites_alike_in_scale": bool(options.by or options.transform == "log1p")
+            "sites_alike_in_scale": bool(by or options.transform == "log1p")
             or SCORES[scored.cards[0].id].free_of_scale,
             "over_series": design.over_series,
             **forecasts.settings,
-            "reading": [*forecasts.settings.get("reading", ()), *design.reading(forecasts.form)],
+            "reading": [
+                *forecasts.settings.get("reading", ()),
+                *design.reading(forecasts.form, by),
+            ],
         }
 
     def estimate(self) -> Estimates:

@@ -23,7 +23,8 @@ class Series:
     """Where a case is all steps of one series from one cutoff.
 
     By case: `of_case` indexes `names`, `starts` is its first target, and its past runs to `cutoff`.
-    `columns` are those of the series, the times forecast and the truth.
+    `columns` are those of the series, the times forecast and the truth. If `split`, a breakdown
+    has cut the steps from one cutoff into several cases.
     """
 
     names: tuple[str, ...]
@@ -31,6 +32,7 @@ class Series:
     starts: Ints
     cutoff: Floats
     columns: tuple[str | None, str | None, str]
+    split: bool = False
 
 
 @dataclass(frozen=True)

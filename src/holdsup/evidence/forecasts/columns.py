@@ -65,6 +65,7 @@ class Columns:
         names = {"truth": self.truth, "site": self.site, "model": self.model}
         names |= {"time": self.time, "quantile": None, "draw": None, part: self.part}
         return recorded(tables, roles, options) | {
+            "by": self.by,
             "unit": self.by or ("series" if self.form == POINT else "location"),
             "predictions": prediction if options.predictions else None,
             "columns": names | {"prediction": prediction, "case": list(self.case)},

@@ -9,14 +9,12 @@ from holdsup.details.forecast_scores import MOST_TIMES_TYPICAL, Design
 from holdsup.errors import Note, Setting
 from holdsup.evidence.forecasts.cases import Forecasts
 from holdsup.evidence.forecasts.scoring import Scored
-from holdsup.inference.dated import CaseScores, Cells, Units
+from holdsup.inference.dated import DATE_TEST, SERIES_TEST, CaseScores, Cells, Units
 from holdsup.inference.scopes import BEYOND, HERE
 from holdsup.inference.serial import FEWEST_UNITS, Dependence
 from holdsup.metrics.of_forecasts import SCORES
 from holdsup.options import ForecastOptions
 from holdsup.wording import count
-
-DATE_TEST, SERIES_TEST = "t-test over dates", "t-test over series"
 
 
 def design_of(forecasts: Forecasts, scored: Scored, options: ForecastOptions) -> Design:
@@ -114,7 +112,7 @@ def _total_note(forecasts: Forecasts, column: str | None) -> Iterator[Note]:
 def notes_on(
     forecasts: Forecasts, scored: Scored, design: Design, options: ForecastOptions
 ) -> Iterator[Note]:
-    if not options.by:
+    if not forecasts.settings["by"]:
         yield from _total_note(forecasts, forecasts.settings["columns"]["site"])
     if design.over_series:
         yield Note(

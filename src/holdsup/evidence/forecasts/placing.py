@@ -58,13 +58,15 @@ def of_series(
         dated = step and (step in TARGET_DATES or holds_dates(cases, step))
         first = times_of(cases, str(step)) if dated else np.full(len(cases), np.inf)
         cutoff = np.nextafter(pd.Series(first).groupby(place).transform("min").to_numpy(), -np.inf)
-        return replace(found, series=Series(names, place, starts, cutoff, named))
-    series = Series(names, place, starts, found.times[found.date], named)
+        return replace(
+            found, series=Series(names, place, starts, cutoff, named, len(place) > len(names))
+        )
     order = np.lexsort((found.date, place))
     new = np.r_[True, (np.diff([place[order], found.date[order]]) != 0).any(axis=0)]
     cutoffs, sizes = np.bincount(place[order], new), np.diff(starts, append=len(targets))
     longest = np.flatnonzero(np.repeat(place == cutoffs.argmax(), sizes))
     horizon = horizon_of(targets.take(longest), str(columns.time), columns.case)
+    series = Series(names, place, starts, found.times[found.date], named, not new.all())
     found = replace(found, series=series, horizon=horizon)
     if len(found.dates) <= 2 * (most := int(cutoffs.max())):
         return found

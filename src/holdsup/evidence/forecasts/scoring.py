@@ -34,6 +34,7 @@ from holdsup.wording import count, fold, listing
 HUB_LEVELS = np.concatenate([[0.01, 0.025], np.arange(1, 20) / 20, [0.975, 0.99]])
 """The grid on which samples are turned into quantiles."""
 _OF_THE_PAST = "mase", "rmsse"
+_OF_ALL_STEPS = "rmse", "rmsse"
 _AT_ONCE = 2**16
 """Values scored at a time, so that they stay in the processor's cache."""
 
@@ -81,9 +82,9 @@ def _levels(forecasts: Forecasts) -> Floats:
 
 def _offered(forecasts: Forecasts, has_past: bool) -> list[str]:
     """The default first."""
-    form, levels = forecasts.form, _levels(forecasts)
+    form, levels, series = forecasts.form, _levels(forecasts), forecasts.series
     has_point = bool(forecasts.points) or (len(levels) and grid.spans(levels, 0.5))
-    lacking = {*_OF_THE_PAST * (not has_past), *("rmse",) * (forecasts.series is None)}
+    lacking = {*_OF_THE_PAST * (not has_past), *_OF_ALL_STEPS * (not series or series.split)}
     points = [
         n for n, s in POINT_SCORES.items() if form in s.forms and has_point and n not in lacking
     ]
@@ -101,12 +102,12 @@ def _cards(names: Sequence[str], offered: Sequence[str]) -> tuple[Card, ...]:
         card = find_card(str(name))
         own = next((each for each in SCORES if fold(each) == fold(card.id if card else name)), None)
         if own not in ranking:
-            why = f"{name!r} is not a score of these forecasts"
-            why = "bias is reported, and ranks nothing" if own == "bias" and own in offered else why
-            past = (" It needs point forecasts, and ", Setting("train"), ".") * (
-                own in _OF_THE_PAST
+            raise InputError(
+                f"{name!r} cannot rank these forecasts. Use {listing(ranking, 9, 'or')}.",
+                *(" It needs point forecasts, and ", Setting("train"), ".") * (own in _OF_THE_PAST),
+                *(" It is over all steps of a series, which ", Setting("by"), " must not part.")
+                * (own in _OF_ALL_STEPS),
             )
-            raise InputError(f"{why}. Use {listing(ranking, 9, 'or')}.", *past)
         # Elsewhere rps may be requests a second, and a log score higher for the better model.
         card = card or Card(own, LOWER, range=(0, None), description=SCORES[own].definition)
         # Several steps ahead, a MASE above 1 is no sign of a fault.
