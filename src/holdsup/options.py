@@ -384,7 +384,9 @@ class BattleOptions(Options, Drawing):
 @dataclass(frozen=True, kw_only=True)
 class ForecastOptions(Combining, Options, Drawing):
     truth: str | None = option("COL", f"{_TRUTH} Columns with their usual names are found.")
-    site: str | None = option("COL", "The column of locations or series.")
+    site: Columns = option(
+        "COL", "The column of locations or series. Several are crossed.", repeats=True
+    )
     model_col: str | None = option("COL", "The column of models.")
     predictions: Columns = option(
         "COL",

@@ -1,5 +1,6 @@
 """The tests over dates: against their formula, and by simulation."""
 
+import re
 from dataclasses import replace
 
 import numpy as np
@@ -103,7 +104,7 @@ def test_only_intervals_that_are_off_are_called_so():
     table["value"] *= np.array([1, 0.5, 2])[table.model.cat.codes]
     found = holdsup.compare_forecasts(table, quick=True)
     assert found.coverage.faults == ("", "too narrow", "too wide")
-    assert "too narrow for model 1, and too wide for model 2" in found.verdict.text
+    assert re.search(r"too narrow for model 1 \(\d+%\), and too wide for model 2", str(found))
 
 
 def test_right_forecasts_of_small_counts_are_not_too_wide():

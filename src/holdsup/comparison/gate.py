@@ -10,14 +10,15 @@ from holdsup.errors import InputError
 from holdsup.inference.claims import Pair
 from holdsup.inference.findings import Findings
 from holdsup.inference.scopes import HERE
-from holdsup.wording import listing
+from holdsup.wording import listing, number
 
 
 @dataclass(frozen=True)
 class Gate:
     """`card` is what the pairs' differences are of, and `where` the verdict's scope in words.
 
-    If `evened_out`, the differences are relative within each series, or typical ones.
+    If `evened_out`, they are of losses relative to each series, or typical ones, so that a margin
+    must hold for the plain means too.
     """
 
     ranking: Sequence[Ranked]
@@ -55,6 +56,10 @@ class Gate:
         ]:
             within = f"within {margin:g} of {listing(far)}"
             yield f"{method} is not shown to be {within} {self.where}."
+        if margin is not None and self.evened_out:
+            best = min(self.ranking, key=lambda line: line.value)
+            if (gap := self.ranking[names.index(method)].value - best.value) > margin:
+                yield f"By plain means, {method} is {number(gap)} behind {best.method}."
         for record in self.evidence.losses(method) if self.evidence else ():
             same = self.evidence and record.metric == self.evidence.headline_metric.id
             ends = abs(record.low), abs(record.high)
@@ -87,17 +92,13 @@ class Gate:
             worst.append(unseen + (-lead.difference if more_is_ours else lead.difference))
         if self._evened_out:
             a, b = (line for line in self.ranking if line.method in (pair.a, pair.b))
-            apart = b.high - a.low if more_is_ours else a.high - b.low
-            seen = b.value - a.value if more_is_ours else a.value - b.value
-            worst.append(seen if self.evened_out and isnan(apart) else apart)
+            worst.append(b.high - a.low if more_is_ours else a.high - b.low)
         return all(end <= margin for end in worst)
 
     @property
     def _evened_out(self) -> bool:
         """Such a lead shrinks the large datasets, so the plain means must be near as well."""
         table = self.table
-        if self.evened_out:
-            return True
         if table is None or self.evidence or self.verdict.scope != HERE:
             return False
         return len(table.metrics) == 1 < len(table.datasets) and not self.card.bounded

@@ -41,6 +41,7 @@ _OF_BEYOND = ("series_as_evidence",)
 _AT_THE_END = (
     "held_out_rows",
     "certain_and_wrong",
+    "steps_not_shared",
     "unscored_cases",
     "imputed_rows",
     *_OF_QUESTIONS,

@@ -62,18 +62,18 @@ def _sentence(coverage: Coverage, metrics: Sequence[str]) -> str:
     held = coverage.observed[:, level]
     order = np.argsort(held, kind="stable")[: np.count_nonzero(~np.isnan(held))]
     shares = listing((f"{percent(held[m])} for {coverage.methods[m]}" for m in order), 4)
-    faults = [
-        f"{fault} for {listing(names, 4)}"
-        for fault, worst_first in ((NARROW, order), (WIDE, order[::-1]))
-        if (
-            names := [
-                coverage.methods[m] for m in worst_first if fault in coverage.faults[m : m + 1]
-            ]
-        )
-    ]
-    return f"The {100 * coverage.nominal[level]:.3g}% intervals held the truth in {shares}." + (
-        f" Over all levels, the intervals are {', and '.join(faults)}." * bool(faults)
-    )
+    told = f"The {100 * coverage.nominal[level]:.3g}% intervals held the truth in {shares}."
+    means, faults = coverage.observed.mean(axis=1), []
+    for fault, turn in (NARROW, 1), (WIDE, -1):
+        own = [
+            m
+            for m in np.argsort(turn * means, kind="stable")
+            if fault in coverage.faults[m : m + 1]
+        ]
+        names = listing((f"{coverage.methods[m]} ({percent(means[m])})" for m in own), 4)
+        faults += [f"{fault} for {names}"] * bool(own)
+    due = f"Over all levels, where {percent(coverage.nominal.mean())} is due, the intervals are"
+    return f"{told} {due} {', and '.join(faults)}." if faults else told
 
 
 def _methods(coverage: Coverage) -> str:

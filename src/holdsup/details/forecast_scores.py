@@ -46,11 +46,12 @@ class Design:
     transform: str | None
     season: int | None
 
-    def reading(self, form: str, by: str | None) -> Iterator[str]:
+    def reading(self, form: str, by: str | None, steps: Sequence[str]) -> Iterator[str]:
         if form in (MEAN, MEDIAN):
             yield f"The forecasts are {form}s"
         if self.series:
-            yield f"A case is all steps of one series from one cutoff{f', by {by}' * bool(by)}"
+            named, cut = f" ({listing(map(repr, steps))})" * bool(steps), f", by {by}" * bool(by)
+            yield f"A case is all steps{named} of one series from one cutoff{cut}"
         if self.evened_out and by:
             yield f"Values by {by} have the series' scales evened out"
         if self.transform:

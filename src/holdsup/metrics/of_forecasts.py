@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from holdsup.arrays import Floats, ratio
+from holdsup.arrays import Floats, Ints, observed_mean, ratio
 from holdsup.summaries import grid, scoring
 
 QUANTILE, SAMPLE, PMF, CDF, MEDIAN, MEAN = FORMS = (
@@ -40,13 +40,14 @@ class Forecast(NamedTuple):
 class Errors(NamedTuple):
     """Of point forecasts, method × case: means over a case's steps of the `signed` error, of its
     size and of its square. By case, `size` is the mean |y|, and `naive` the last two of those for
-    the naive forecast of its past."""
+    the naive forecast of its past. Cases of one step have `series`, by which roots are taken."""
 
     signed: Floats
     absolute: Floats
     squared: Floats
     size: Floats
     naive: Floats
+    series: Ints | None
 
 
 class ForecastScore(NamedTuple):
@@ -62,6 +63,18 @@ class ForecastScore(NamedTuple):
 def _ranked_probability(f: Forecast) -> Floats:
     errors = f.given - f.truth
     return ((errors.cumsum(axis=-1) if f.form == PMF else errors) ** 2).sum(axis=-1)
+
+
+def _root(squares: Floats, series: Ints | None) -> Floats:
+    """The root of a single square would be the absolute error. So each case then gets its share of
+    its series' root mean square, to first order."""
+    if series is None:
+        return np.sqrt(squares)
+    sums = [
+        [np.bincount(series, x) for x in (np.nan_to_num(own), ~np.isnan(own))] for own in squares
+    ]
+    roots = np.sqrt(ratio(*np.swapaxes(sums, 0, 1)))[:, series]
+    return (ratio(squares, roots, 0.0) + roots) / 2 + 0 * squares
 
 
 def misses(f: Forecast) -> tuple[Floats, Floats]:
@@ -115,7 +128,7 @@ POINT_SCORES = {
     ),
     "rmsse": ForecastScore(
         "√(mean (forecast − y)² over that of the seasonal naive forecast in the past)",
-        lambda e: np.sqrt(ratio(e.squared, e.naive[1])),
+        lambda e: _root(ratio(e.squared, e.naive[1]), e.series),
         (POINT,),
         free_of_scale=True,
     ),
@@ -123,10 +136,12 @@ POINT_SCORES = {
         "mean |forecast − y|", lambda e: e.absolute, (POINT, MEDIAN, MEAN, QUANTILE, SAMPLE)
     ),
     "mse": ForecastScore("mean (forecast − y)²", lambda e: e.squared, (POINT, MEAN, MEDIAN)),
-    "rmse": ForecastScore("√mse of each series and cutoff", lambda e: np.sqrt(e.squared), (POINT,)),
+    "rmse": ForecastScore(
+        "√mse of each series and cutoff", lambda e: _root(e.squared, e.series), (POINT,)
+    ),
     "wape": ForecastScore(
         "Σ |forecast − y| / Σ |y|",
-        lambda e: ratio(e.absolute, e.size.mean()),
+        lambda e: ratio(e.absolute, observed_mean(e.size)),
         (POINT, MEDIAN, MEAN),
         free_of_scale=True,
     ),

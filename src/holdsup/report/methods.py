@@ -66,6 +66,8 @@ _OF_CASES = (
     "not_asked",
     "tasks_aside",
     "never_met",
+    "steps_not_shared",
+    "unscored_cases",
 )
 
 

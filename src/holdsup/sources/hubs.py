@@ -109,7 +109,7 @@ def of_one_type(table: Table, options: ForecastOptions) -> tuple[Table, str]:
     if len(others := labels[forms != form]):
         kept = np.repeat((forms == form)[codes], np.diff(starts, append=len(table)))
         rows, named = count(int((~kept).sum()), "row"), listing(map(repr, others))
-        advice = Setting("where", {column: others[0]}), " scores those."
+        advice = Setting("where", {column: others[0]}), " chooses another type."
         note = Note("other_output_types", f"Left out {rows} whose {column} is {named}.", advice)
         table = table.take(kept).noted(note)
     return replace(table, roles={**table.roles, column: "filter"}), form

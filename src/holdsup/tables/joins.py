@@ -1,13 +1,14 @@
 """Tables that hold different columns of the same cases."""
 
 from collections.abc import Collection, Sequence
+from contextlib import suppress
 from dataclasses import replace
 
 import numpy as np
 import pandas as pd
 
 from holdsup import limits
-from holdsup.arrays import Ints
+from holdsup.arrays import Bools, Ints
 from holdsup.errors import InputError, Note, Setting
 from holdsup.tables.keys import (
     first_rows,
@@ -66,6 +67,16 @@ def matched_keys(left: Table, right: Table, pairs: dict[str, str]) -> tuple[Ints
     return ours, theirs
 
 
+def _differ(left: Table, right: Table, name: str, ours: Ints, theirs: Ints) -> Bools:
+    """Where both have a value. A number may be written another way, or in single precision."""
+    if all(table.first(name).is_numeric(name) for table in (left, right)):
+        with suppress(InputError):
+            one, another = left.numbers(name)[ours], right.numbers(name)[theirs]
+            return ~np.isclose(one, another, rtol=1.2e-7, atol=0) & ~np.isnan(one + another)
+    own, other = left.labels(name)[ours], right.labels(name)[theirs]
+    return (own != other) & (own != "") & (other != "")
+
+
 def joined(
     left: Table, right: Table, keys: Sequence[str], agreed: Collection[str], *, outer: bool
 ) -> Table:
@@ -84,8 +95,7 @@ def joined(
     partner = pd.Index(theirs).get_indexer(ours)
     met = np.flatnonzero(partner >= 0)
     for name in (n for n in agreed if left.find(n) and right.find(n) and left.find(n) not in pairs):
-        own, other = left.labels(name)[met], right.labels(name)[partner[met]]
-        if (differs := (own != other) & (own != "") & (other != "")).any():
+        if (differs := _differ(left, right, name, met, partner[met])).any():
             row = met[differs.argmax()]
             raise InputError(
                 f"{left.place(row)} and {right.place(partner[row])} are one case with two values "

@@ -224,3 +224,20 @@ def test_a_season_of_flusight(shared, transform, skill):
 def test_every_rival_beats_the_baseline_on_deaths(shared):
     found = compare(shared / "data/forecasts", where={"target_type": "Deaths"})
     assert [p.better == p.a for p in found.pairs if p.b == "EuroCOVIDhub-baseline"] == [True] * 3
+
+
+def test_a_model_or_target_that_is_lost_is_named(hub):
+    rows, truth = submitted(hub).assign(target="flu"), truth_of(hub).assign(target="flu")
+    medians = rows[(rows.model == "good") & (rows.output_type_id == 0.5)]
+    more = [rows, medians.assign(model="points", output_type="median"), rows.assign(target="peak")]
+    found = compare([pd.concat(more), truth])
+    assert "for want of quantile forecasts to score: points" in found.verdict.text
+    assert any("and so all of peak" in note.message for note in found.notes)
+
+
+def test_a_dated_truth_needs_the_dates_forecast(hub):
+    truth = truth_of(hub).rename(columns={"target_end_date": "date"})
+    with pytest.raises(InputError, match="Add the date forecast"):
+        compare(
+            [submitted(hub).drop(columns="target_end_date"), truth], where={"date": "2024-01-06"}
+        )

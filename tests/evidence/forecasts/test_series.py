@@ -66,6 +66,11 @@ def test_scores_are_those_of_utilsforecast():
         lambda cv: cv.assign(ds=cv.ds.dt.day_of_year, cutoff=cv.cutoff.dt.day_of_year, store="A"),
         lambda cv: cv.assign(**{c: cv[c].dt.strftime("%d.%m.%Y") for c in ("ds", "cutoff")}),
         lambda cv: [cv.drop(columns="far"), cv.drop(columns="near").iloc[::-1]],
+        lambda cv: [cv.drop(columns="far"), cv.drop(columns="near").astype({"y": "float32"})],
+        lambda cv: [
+            cv.drop(columns="far"),
+            cv.drop(columns="near").assign(y=cv.y.map("{:.2f}".format)),
+        ],
         lambda cv: [cv.drop(columns="y"), cv[["unique_id", "ds", "y"]]],
         lambda cv: cv.melt(["unique_id", "ds", "cutoff", "y"], var_name="model"),
     ],
@@ -146,10 +151,10 @@ def test_a_breakdown_by_step_keeps_the_series_as_evidence():
     assert "rmse" not in found.forecast_scores.names
 
 
-def test_what_cannot_be_scaled_or_is_not_whole_is_left_out_with_a_word():
+def test_what_cannot_be_scaled_or_is_lacking_is_left_out_with_a_word():
     past, cv = make()
     past.loc[past.unique_id == "item 1", "y"] = 3
-    cv.loc[0, "far"] = np.nan
+    cv.loc[:3, "far"] = np.nan
     found = compare(cv, train=past[past.unique_id != "item 2"])
     assert "Left out 6 cases of item 1 and item 2" in found.verdict.text
     assert means(found).n.tolist() == [29, 30]
@@ -182,3 +187,31 @@ def test_a_public_cross_validation(shared):
         [0.7458, 0.7827, 0.8627], abs=5e-5
     )
     assert found.verdict.winner == "AutoNHITS"
+
+
+def test_models_of_different_horizons_meet_on_the_steps_that_they_share():
+    cv = make()[1]
+    early = cv.ds <= cv.cutoff + pd.Timedelta(days=2)
+    found, expected = compare(cv.assign(far=cv.far.where(early))), means(compare(cv[early]))
+    pd.testing.assert_frame_equal(means(found), expected)
+    assert "Of 144 steps, 72 count for no model" in found.verdict.text
+    long = cv.melt(["unique_id", "ds", "cutoff", "y"], var_name="model")
+    for table in cv, long:
+        pd.testing.assert_frame_equal(means(compare(table, where={"horizon": [1, 2]})), expected)
+
+
+def test_the_rmse_of_single_steps_is_over_each_series():
+    cv = make(cutoffs=9, steps=1, every=1)[1]
+    expected = ((cv.far - cv.y) ** 2).groupby(cv.unique_id).mean().pow(0.5).mean()
+    assert means(compare(cv)).rmse["far"] == pytest.approx(expected)
+
+
+def test_a_series_may_have_several_columns_and_its_past_no_time_zone():
+    def split(table):
+        number = table.unique_id.str[5:].astype(int)
+        return table.drop(columns="unique_id").assign(store=number // 4, item=number % 4)
+
+    past, cv = make()
+    zoned = cv.assign(**{c: cv[c].dt.tz_localize("Europe/Berlin") for c in ("ds", "cutoff")})
+    found = compare(split(zoned), site=["store", "item"], predictions="*ar", train=split(past))
+    pd.testing.assert_frame_equal(means(found), means(compare(cv, train=past)))

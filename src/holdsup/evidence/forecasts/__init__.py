@@ -1,7 +1,6 @@
 """Forecasts by location or of many series, compared on each case's scores."""
 
 from dataclasses import replace
-from itertools import compress
 from typing import Any
 
 import numpy as np
@@ -9,14 +8,13 @@ import numpy as np
 from holdsup.arrays import observed_mean, ratio
 from holdsup.declaring import as_list
 from holdsup.details.forecast_scores import ForecastScores
-from holdsup.errors import InputError, Note, Setting, adding
+from holdsup.errors import InputError, Setting
 from holdsup.evidence.choices import composite_of
-from holdsup.evidence.forecasts.cases import Forecasts
 from holdsup.evidence.forecasts.coverage import coverage_of
 from holdsup.evidence.forecasts.design import case_scores, design_of, notes_on, scopes_of
-from holdsup.evidence.forecasts.placing import among
+from holdsup.evidence.forecasts.gaps import on_scored_cases, on_shared_steps
 from holdsup.evidence.forecasts.reading import read_forecasts
-from holdsup.evidence.forecasts.scoring import Scored, score_cases
+from holdsup.evidence.forecasts.scoring import score_cases
 from holdsup.evidence.forecasts.training import naive_errors
 from holdsup.inference.claims import Claims
 from holdsup.inference.dated import Cells, Dated
@@ -27,14 +25,13 @@ from holdsup.items import Items, ModelOutput, Truth
 from holdsup.metrics.of_forecasts import SCORES
 from holdsup.options import ForecastOptions
 from holdsup.resampling.shared_cases import gap_notes
-from holdsup.wording import count, listing
 
 
 class ForecastEvidence:
     kind = "forecasts"
 
     def __init__(self, source: Any, options: ForecastOptions) -> None:
-        forecasts, naive = read_forecasts(source, options), None
+        forecasts, naive = on_shared_steps(read_forecasts(source, options)), None
         self._options, self.origins = options, forecasts.origins
         if options.train is not None:
             if forecasts.series is None:
@@ -47,7 +44,7 @@ class ForecastEvidence:
             naive, past = naive_errors(forecasts.series, options)
             self.origins += past
         scored = score_cases(forecasts, as_list(options.metrics), options.transform, naive)
-        self._forecasts, self._scored = forecasts, scored = _with_scores(forecasts, scored)
+        self._forecasts, self._scored = forecasts, scored = on_scored_cases(forecasts, scored)
         self._composite = composite_of(options, scored.cards)
         self._design = design = design_of(forecasts, scored, options)
         by = forecasts.settings["by"]
@@ -73,7 +70,7 @@ class ForecastEvidence:
             **forecasts.settings,
             "reading": [
                 *forecasts.settings.get("reading", ()),
-                *design.reading(forecasts.form, by),
+                *design.reading(forecasts.form, by, forecasts.settings["columns"]["case"]),
             ],
         }
 
@@ -119,40 +116,3 @@ class ForecastEvidence:
                 self._design,
             ),
         }
-
-
-def _with_scores(forecasts: Forecasts, scored: Scored) -> tuple[Forecasts, Scored]:
-    """Less the cases that no model has a score for: one with a gap, or with no scale."""
-    made, series = ~np.isnan(scored.ranked[:, 0]), forecasts.series
-    if series is None or made.all():
-        return forecasts, scored
-    names, kept, notes = listing(card.id for card in scored.cards), made.sum(axis=0) > 0, []
-    if not kept.any():
-        raise InputError(
-            f"No forecast has a {names}. Check that the forecasts are whole, and that any past "
-            "values given to ",
-            *(Setting("train"), " vary and are longer than ", Setting("season"), "."),
-        )
-    if idle := list(compress(forecasts.methods, made.sum(axis=1) == 0)):
-        raise InputError(f"{listing(idle)}: no forecast is whole. Add ", adding(exclude=idle), ".")
-    if not kept.all():
-        whose = listing((series.names[at] for at in np.unique(series.of_case[~kept])), 3)
-        why = (
-            "their past is absent, too short or constant"
-            if scored.scores.get("mase") is not None
-            else ""
-        )
-        message = (
-            f"Left out {count(int((~kept).sum()), 'case')} of {whose}, where no model has a {names}"
-        )
-        notes.append(Note("unscored_cases", f"{message}{f': {why}' * bool(why)}."))
-    (site, sites), (of_case, labels) = (
-        among(forecasts.site[kept], forecasts.sites),
-        among(series.of_case[kept], series.names),
-    )
-    found = replace(forecasts, site=site, sites=sites, notes=(*forecasts.notes, *notes))
-    found = replace(found, series=replace(series, names=labels, of_case=of_case))
-    if forecasts.date is not None and forecasts.times is not None:
-        (date, dates), times = among(forecasts.date[kept], forecasts.dates), forecasts.times
-        found = replace(found, date=date, dates=dates, times=times[np.unique(forecasts.date[kept])])
-    return found, scored.of_cases(kept)

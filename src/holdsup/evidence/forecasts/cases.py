@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 from typing import Any
 
-from holdsup.arrays import Floats, Ints
+from holdsup.arrays import Bools, Floats, Ints
 from holdsup.errors import Note
 from holdsup.metrics.of_forecasts import QUANTILE
 from holdsup.tables.table import Origin
@@ -24,15 +24,17 @@ class Series:
 
     By case: `of_case` indexes `names`, `starts` is its first target, and its past runs to `cutoff`.
     `columns` are those of the series, the times forecast and the truth. If `split`, a breakdown
-    has cut the steps from one cutoff into several cases.
+    has cut the steps from one cutoff into several cases. `counted` marks the steps that are scored,
+    unless all are.
     """
 
     names: tuple[str, ...]
     of_case: Ints
     starts: Ints
     cutoff: Floats
-    columns: tuple[str | None, str | None, str]
+    columns: tuple[tuple[str, ...], str | None, str]
     split: bool = False
+    counted: Bools | None = None
 
 
 @dataclass(frozen=True)

@@ -1,18 +1,21 @@
 """Which tables hold forecasts and which the truth, and what each of their columns holds."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
+import pandas as pd
+
+from holdsup import limits
 from holdsup.declaring import as_list, column_of
-from holdsup.errors import InputError, Setting
+from holdsup.errors import InputError, Part, Setting
 from holdsup.evidence.forecasts.horizon import TARGET_DATES
 from holdsup.evidence.roles import recorded, roles_of
 from holdsup.metrics.of_forecasts import MEAN, MEDIAN, POINT, QUANTILE, SAMPLE
 from holdsup.options import ForecastOptions
 from holdsup.sources import hubs
 from holdsup.tables.header import UNNAMED
-from holdsup.tables.keys import first_of
+from holdsup.tables.keys import first_of, joint_codes, ordered_codes
 from holdsup.tables.table import Table, stack
 from holdsup.wording import fold, listing
 
@@ -31,11 +34,14 @@ _OF_MODELS = {"teamabbr", "modelabbr", "team", "model", "modelid"}
 
 @dataclass(frozen=True)
 class Columns:
-    """`part` tells the rows of one forecast apart. `guessed` says that the `case` columns were."""
+    """`part` tells the rows of one forecast apart. `guessed` says that the `case` columns were.
+
+    `models` are the labels that the column `model` had before any row was left out unasked.
+    """
 
     form: str
     truth: str
-    site: str | None
+    sites: tuple[str, ...]
     time: str | None
     case: tuple[str, ...]
     by: str | None
@@ -44,6 +50,29 @@ class Columns:
     part: str | None = None
     guessed: bool = False
     intervals: tuple[str, ...] = ()
+    models: tuple[str, ...] = ()
+
+    @property
+    def most_sites(self) -> int:
+        return limits.SERIES if self.form == POINT else limits.DATASETS
+
+    def refusal_of_twins(self) -> list[Part]:
+        """The remedy for two rows that nothing tells apart."""
+        jobs = {"site": "locations or series", "time_col": "dates of forecasting"}
+        jobs = {"site": jobs["site"]} if self.time else jobs
+        if self.form == POINT and self.model:
+            jobs |= {"quantile_col": "levels", "draw_col": "samples"}
+        remedy: list[Part] = ["Name such a column with "]
+        for option, held in jobs.items():
+            remedy += [Setting(option), f" if it holds {held}, "]
+        return [
+            *remedy,
+            "or else ",
+            Setting("case_col"),
+            ". Or keep one value with ",
+            Setting("where"),
+            ".",
+        ]
 
     def settings(self, tables: Sequence[Table], options: ForecastOptions) -> dict[str, Any]:
         """As a result records them."""
@@ -53,20 +82,22 @@ class Columns:
         roles = roles_of(
             tables,
             method=[self.model],
-            site=[self.by or self.site],
+            site=[self.by] if self.by else self.sites,
             time=[self.time],
-            case=[self.site, *self.case * (self.form != POINT)],
+            case=[*self.sites, *self.case * (self.form != POINT)],
             step=self.case,
             interval=self.intervals,
             truth=[self.truth],
             **{"prediction" if self.model else "method_values": self.values, part: [self.part]},
         )
         prediction = self.values[0] if self.model else list(self.values)
-        names = {"truth": self.truth, "site": self.site, "model": self.model}
+        site = list(self.sites) if len(self.sites) > 1 else next(iter(self.sites), None)
+        names = {"truth": self.truth, "site": site, "model": self.model}
         names |= {"time": self.time, "quantile": None, "draw": None, part: self.part}
         return recorded(tables, roles, options) | {
             "by": self.by,
             "unit": self.by or ("series" if self.form == POINT else "location"),
+            "site": None if options.site is None else site,
             "predictions": prediction if options.predictions else None,
             "columns": names | {"prediction": prediction, "case": list(self.case)},
         }
@@ -80,6 +111,24 @@ def names_for(role: str, options: ForecastOptions) -> tuple[str, ...]:
 def found(table: Table, role: str, options: ForecastOptions) -> str | None:
     given = as_list(getattr(options, role))
     return table.column(given[0]) if given else first_of(table, _USUAL[role])
+
+
+def sites_in(table: Table, options: ForecastOptions) -> tuple[str, ...]:
+    named = as_list(options.site) or filter(None, [first_of(table, _USUAL["site"])])
+    return tuple(dict.fromkeys(map(table.column, named)))
+
+
+def with_horizon(table: Table, options: ForecastOptions) -> Table:
+    """If it is asked for and is no column: each step's place after its cutoff, from 1."""
+    asked = [options.by, *(column_of(key)[0] for key in options.where or ())]
+    names = [name for name in asked if name and fold(name) == "horizon" and not table.find(name)]
+    step = first_of(table, (*TARGET_DATES, *as_list(options.case_col)[-1:], "date"))
+    if not (names and step):
+        return table
+    keys = filter(None, (*sites_in(table, options), found(table, "time_col", options)))
+    window = joint_codes([ordered_codes(table, key)[0] for key in keys], len(table))
+    ahead = pd.Series(ordered_codes(table, step)[0]).groupby(window).rank(method="dense")
+    return table.with_columns({names[0]: ahead.astype(int)})
 
 
 def needed(table: Table, role: str, options: ForecastOptions, *more: Any) -> str:
@@ -184,30 +233,33 @@ def long_tables(
     if model is None and not _has_models(table, options):
         needed(table, "model_col", options)
     table = hubs.with_models(table, model := str(model or _USUAL["model_col"][0]))
+    table, model = with_horizon(table, options), table.column(model)
     # A condition applies to each table that has its column.
     for_truth = {k: v for k, v in where.items() if truths and truths.find(column_of(k)[0])}
     own = {k: v for k, v in where.items() if table.find(column_of(k)[0]) or k not in for_truth}
-    table, form, part = _form(table.where(own), options)
+    table = table.where(own)
+    models = table.take(table.runs([model])).filled(model)
+    table, form, part = _form(table, options)
     if truths:
         asked = {k: v for k, v in for_truth.items() if fold(column_of(k)[0]) != fold(hubs.TYPE)}
         truths = hubs.truth_for(truths.where(asked), table, form)
         truth = found(truths, "truth", options) or truths.column("value")
     else:
         truth = needed(table, "truth", options, " Or give a file of true values as well.")
-    value, site = needed(table, "predictions", options), found(table, "site", options)
+    value, sites = needed(table, "predictions", options), sites_in(table, options)
     time = found(table, "time_col", options)
     if not (time or options.independent or form == POINT):
         declare = " If no forecast's error goes with another's, say ", Setting("independent"), "."
         needed(table, "time_col", options, *declare)
-    model, by = table.column(model), options.by and table.column(options.by)
-    roles = [role for role in (model, site, value, part, None if truths else truth) if role]
+    by = options.by and table.column(options.by)
+    roles = [role for role in (model, *sites, value, part, None if truths else truth) if role]
     named = options.truth and options.site and options.model_col and options.predictions
     guessed = options.case_col is None and not named
     case = [table.column(name) for name in as_list(options.case_col)]
     case = _case_columns(table, [*roles, time, table.find(truth)]) if guessed else case
     if len(set(roles)) < len(roles) or {model, value, part or value} & {time, by, *case}:
         raise InputError("One column is named for two jobs. Give each its own column.")
-    case = [*dict.fromkeys([by, *case] if by and by not in (site, time) else case)]
-    by = None if by == site else by
-    columns = Columns(form, truth, site, time, tuple(case), by, (value,), model, part, guessed)
-    return table, truths, columns
+    case = [*dict.fromkeys([by, *case] if by and by not in (*sites, time) else case)]
+    by = None if (by,) == sites else by
+    columns = Columns(form, truth, sites, time, tuple(case), by, (value,), model, part, guessed)
+    return table, truths, replace(columns, models=tuple(models))

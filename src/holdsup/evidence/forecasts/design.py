@@ -89,7 +89,7 @@ def case_scores(forecasts: Forecasts, scored: Scored, design: Design, by: bool) 
     return CaseScores(own, ratio(at_sites, share[forecasts.site].T), compared, share)
 
 
-def _total_note(forecasts: Forecasts, column: str | None) -> Iterator[Note]:
+def _total_note(forecasts: Forecasts, column: str) -> Iterator[Note]:
     """A nation among its states."""
     if (
         len(forecasts.sites) < 4
@@ -105,15 +105,20 @@ def _total_note(forecasts: Forecasts, column: str | None) -> Iterator[Note]:
         name = forecasts.sites[at]
         message = f"{name} is the sum of all the others, and so counts them a second time."
         yield Note(
-            "site_is_total", message, (Setting("where", {f"{column}!": name}), " leaves it out.")
+            "site_is_total",
+            message,
+            (Setting("where", {f"{column}!": name}), f" leaves {name} out."),
         )
 
 
 def notes_on(
     forecasts: Forecasts, scored: Scored, design: Design, options: ForecastOptions
 ) -> Iterator[Note]:
-    if not forecasts.settings["by"]:
-        yield from _total_note(forecasts, forecasts.settings["columns"]["site"])
+    if (
+        isinstance(site := forecasts.settings["columns"]["site"], str)
+        and not forecasts.settings["by"]
+    ):
+        yield from _total_note(forecasts, site)
     if design.over_series:
         yield Note(
             "series_as_evidence",

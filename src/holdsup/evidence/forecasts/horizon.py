@@ -19,9 +19,9 @@ _COMPACT_DATE = re.compile(r"(19|20)\d\d(0[1-9]|1[0-2])(0[1-9]|[12]\d|3[01])")
 _LEADING_NUMBER = re.compile(r"\D*?(-?\d{1,9})")
 
 
-def times_of(table: Table, column: str) -> Floats:
+def times_of(table: Table, column: str, local: bool = False) -> Floats:
     """Dates as days, or the numbers of periods as they are."""
-    times = table.numbers(column) if _is_counted(table, column) else _days(table, column)
+    times = table.numbers(column) if _is_counted(table, column) else _days(table, column, local)
     if (blank := np.isnan(times)).any():
         raise InputError(
             f"{table.place(int(blank.argmax()))}: this forecast has no {column}. Fill it in, or "
@@ -32,10 +32,16 @@ def times_of(table: Table, column: str) -> Floats:
 
 def calendar_of(table: Table, time: str) -> tuple[Ints, tuple[str, ...], Floats]:
     """Each row's place among the dates in order, and their labels and times."""
-    times, first, date = np.unique(times_of(table, time), return_index=True, return_inverse=True)
+    times, first, date = np.unique(
+        times_of(table, time, local=True), return_index=True, return_inverse=True
+    )
     if _is_counted(table, time):
         return date, tuple(map(as_text, times)), times
-    return date, tuple(map(as_text, pd.DatetimeIndex(table.take(first).dates(time)))), times
+    return (
+        date,
+        tuple(map(as_text, pd.DatetimeIndex(table.take(first).dates(time, local=True)))),
+        times,
+    )
 
 
 def horizon_of(table: Table, time: str, case_columns: Sequence[str]) -> int | None:
@@ -78,5 +84,5 @@ def _is_counted(table: Table, column: str) -> bool:
     return not _is_dated(table, column) and table.is_numeric(column)
 
 
-def _days(table: Table, column: str) -> Floats:
-    return (table.dates(column) - np.datetime64(0, "s")) / np.timedelta64(1, "D")
+def _days(table: Table, column: str, local: bool = False) -> Floats:
+    return (table.dates(column, local) - np.datetime64(0, "s")) / np.timedelta64(1, "D")

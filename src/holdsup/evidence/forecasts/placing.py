@@ -52,11 +52,11 @@ def of_series(
 ) -> Forecasts:
     """The cases begin at these rows, and are of these places."""
     cases, step = targets.take(starts), first_of(targets, (*TARGET_DATES, *columns.case[-1:]))
-    found, named = _cases(cases, place, names, columns), (columns.site, step, columns.truth)
+    found, named = _cases(cases, place, names, columns), (columns.sites, step, columns.truth)
     if found.date is None or found.times is None:
         # The past ends before the first step, or else with the training data.
         dated = step and (step in TARGET_DATES or holds_dates(cases, step))
-        first = times_of(cases, str(step)) if dated else np.full(len(cases), np.inf)
+        first = times_of(cases, str(step), local=True) if dated else np.full(len(cases), np.inf)
         cutoff = np.nextafter(pd.Series(first).groupby(place).transform("min").to_numpy(), -np.inf)
         return replace(
             found, series=Series(names, place, starts, cutoff, named, len(place) > len(names))

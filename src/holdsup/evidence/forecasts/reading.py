@@ -12,7 +12,7 @@ from holdsup.options import ForecastOptions
 from holdsup.sources import hubs
 from holdsup.tables.bulk import Numeric, read_long
 
-_COLUMNS = "truth", "site", "model_col", "predictions", "quantile_col", "draw_col", "time_col", "by"
+_COLUMNS = "truth", "model_col", "predictions", "quantile_col", "draw_col", "time_col", "by"
 
 
 def read_forecasts(sources: Any, options: ForecastOptions) -> Forecasts:

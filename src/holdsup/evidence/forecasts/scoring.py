@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from holdsup.arrays import Bools, Floats
+from holdsup.arrays import Bools, Floats, ratio
 from holdsup.cards import LOWER, Card, find_card
 from holdsup.errors import InputError, Note, Setting
 from holdsup.evidence.forecasts.cases import Batch, Forecasts
@@ -118,8 +118,11 @@ def _cards(names: Sequence[str], offered: Sequence[str]) -> tuple[Card, ...]:
 def _by_case(rows: Floats, forecasts: Forecasts) -> Floats:
     if forecasts.series is None:
         return rows
-    starts = forecasts.series.starts
-    return np.add.reduceat(rows, starts, axis=-1) / np.diff(starts, append=rows.shape[-1])
+    starts, counted = forecasts.series.starts, forecasts.series.counted
+    if counted is None:
+        return np.add.reduceat(rows, starts, axis=-1) / np.diff(starts, append=rows.shape[-1])
+    totals = np.add.reduceat(np.where(counted, rows, 0.0), starts, axis=-1)
+    return ratio(totals, np.add.reduceat(counted * 1.0, starts))
 
 
 def _errors(points: Sequence[Floats], truth: Floats, forecasts: Forecasts, naive: Floats) -> Errors:
@@ -129,7 +132,9 @@ def _errors(points: Sequence[Floats], truth: Floats, forecasts: Forecasts, naive
         absolute = _by_case(np.abs(errors, out=errors), forecasts).copy()
         means.append([signed, absolute, _by_case(np.square(errors, out=errors), forecasts)])
     signed, absolute, squared = np.swapaxes(means, 0, 1)
-    return Errors(signed, absolute, squared, _by_case(np.abs(truth), forecasts), naive)
+    series = forecasts.series
+    single = series.of_case if series and len(truth) < 2 * len(series.of_case) else None
+    return Errors(signed, absolute, squared, _by_case(np.abs(truth), forecasts), naive, single)
 
 
 def _pieces(batches: Sequence[Batch]) -> Iterator[Batch]:

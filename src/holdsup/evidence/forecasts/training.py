@@ -10,7 +10,7 @@ from holdsup.evidence.forecasts.cases import Series
 from holdsup.evidence.forecasts.horizon import TARGET_DATES, times_of
 from holdsup.evidence.forecasts.transforms import transformed
 from holdsup.options import ForecastOptions, Reading
-from holdsup.tables.keys import finite_numbers, first_of, refuse_duplicates
+from holdsup.tables.keys import finite_numbers, first_of, first_rows, refuse_duplicates
 from holdsup.tables.labels import datasets_in
 from holdsup.tables.reading import read_one
 from holdsup.tables.table import Origin
@@ -19,11 +19,11 @@ from holdsup.tables.table import Origin
 def naive_errors(series: Series, options: ForecastOptions) -> tuple[Floats, tuple[Origin, ...]]:
     """(Mean absolute, mean squared) × case, from the values up to its cutoff; NaN if too few."""
     table, season = read_one(options.train, Reading(encoding=options.encoding)), options.season or 1
-    site, step, truth = series.columns
+    sites, step, truth = series.columns
     step = first_of(table, filter(None, (step, *TARGET_DATES, "date"))) or table.column(
         step or "ds"
     )
-    places = [table.column(site)] if site else []
+    places = [table.column(site) for site in sites]
     starts = table.runs(places)
     own, names = datasets_in(table.take(starts), places, "site", limit=limits.SERIES)
     place = np.repeat(
@@ -50,6 +50,8 @@ def naive_errors(series: Series, options: ForecastOptions) -> tuple[Floats, tupl
     terms = np.nan_to_num(np.column_stack([np.abs(errors), errors**2, ~np.isnan(errors)]))
     # Series by series, since one running sum would lose a small series after a large one.
     sums = pd.DataFrame(terms).groupby(place).cumsum().to_numpy()
+    # By the clock on the wall, since only one of the two tables may name its time zone.
+    times = np.maximum.accumulate(times_of(table.take(first_rows(time)), step, local=True))
     known = np.searchsorted(times, series.cutoff, side="right")
     last = np.searchsorted(key[order], series.of_case * len(times) + known) - 1
     sums = sums[last].T * ((last >= 0) & (place[last] == series.of_case))

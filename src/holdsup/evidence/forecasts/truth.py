@@ -11,6 +11,7 @@ from holdsup.errors import InputError, Note, Part, Setting, adding, either
 from holdsup.evidence.forecasts.columns import Columns
 from holdsup.evidence.forecasts.horizon import HORIZON, TARGET_DATES
 from holdsup.metrics.of_forecasts import CDF, PMF
+from holdsup.options import Where
 from holdsup.sources.hubs import TYPE_ID
 from holdsup.tables.header import UNNAMED
 from holdsup.tables.joins import matched_keys
@@ -68,7 +69,7 @@ def _joined_truth(
                 f"{forecasts.name} forecasts {listing(map(repr, targets), 3)} in {name!r}, and "
                 f"{truths.name} does not say which of them it holds. Add a column {name!r} to it, "
                 "or keep the forecasts of its target with ",
-                Setting("where", {name: "VALUE"}),
+                *either(Setting("where", each) for each in _one_target(forecasts, name)),
                 ".",
             )
     key, held = pd.factorize(theirs[needed])
@@ -82,17 +83,27 @@ def _joined_truth(
     return truth[ours], list(pairs)
 
 
+def names_targets(column: str) -> bool:
+    return _TARGET.fullmatch(fold(column)) is not None
+
+
+def _one_target(table: Table, column: str) -> list[Where]:
+    """The conditions that keep each of the first few."""
+    labels, targets = table.codes(column)[1], _kinds(table, column)[1]
+    each = ([x for x in labels if _AHEAD.sub("", x) == target] for target in targets[:4] if target)
+    return [{column: own if len(own) > 1 else own[0]} for own in each]
+
+
 def refuse_mixed_targets(table: Table, columns: Sequence[str]) -> None:
     """Scores of cases and of deaths have no common mean, unless that is asked for."""
-    for name in columns:
-        if _TARGET.fullmatch(fold(name)) and (targets := _kinds(table, name)[1]).size > 1:
-            labels = table.codes(name)[1]
-            each = (labels[[_AHEAD.sub("", x) == target for x in labels]] for target in targets[:4])
-            fixes = [adding(where={name: own[0] if len(own) == 1 else [*own]}) for own in each]
+    for name in filter(names_targets, columns):
+        if (targets := _kinds(table, name)[1]).size > 1:
             raise InputError(
                 f"{table.name} forecasts {listing(map(repr, targets), 4)} in {name!r}, whose "
                 "scores may be in different units. Add ",
-                *either([*fixes, adding(by=name)]),
+                *either(
+                    [*(adding(where=each) for each in _one_target(table, name)), adding(by=name)]
+                ),
                 ".",
             )
 
@@ -109,7 +120,7 @@ def _targets(forecasts: Table, column: str, truth_row: Ints, time: str | None) -
 
     Its name may say so. Or it tells apart forecasts that were made at one `time` for one truth.
     """
-    named = _TARGET.fullmatch(fold(column))
+    named = names_targets(column)
     if not named and (time is None or HORIZON.search(column) or holds_dates(forecasts, column)):
         return []
     kinds, targets = _kinds(forecasts, column)
@@ -145,10 +156,16 @@ def _matching_columns(
     horizons = [
         name for name in forecasts.columns if HORIZON.search(name) and fold(name) != "target"
     ]
-    if not target and time in pairs and horizons and not set(horizons) & set(pairs):
+    dated = time in pairs or first_of(truths, ("date", *TARGET_DATES))
+    if (
+        not target
+        and dated
+        and horizons
+        and not {*horizons, forecasts.find("date")} & {*pairs} - {time}
+    ):
         raise InputError(
-            f"{forecasts.name} has {horizons[0]!r} and no target date, so the truth would be that "
-            f"of {time!r} at every horizon. Add the date forecast as 'target_end_date', and give "
+            f"{forecasts.name} has {horizons[0]!r} and no target date, so the truth would be "
+            "the same at every horizon. Add the date forecast as 'target_end_date', and give "
             f"the dates in {truths.name} that name."
         )
     if not pairs:
@@ -167,6 +184,7 @@ def truth_by_key(
     if truths:
         part = None if columns.form in (PMF, CDF) else columns.part or table.find(TYPE_ID)
         own = [name for name in (columns.model, *columns.values, part, table.find(column)) if name]
+        own += [name for name in table.unlisted if name not in (*columns.sites, *columns.case)]
         by_row, matched_on = _joined_truth(table, truths, column, columns.time, own, columns.case)
         message = f"The truth in {truths.label} was matched on {listing(matched_on)}."
         notes.append(Note("truth_joined", message))

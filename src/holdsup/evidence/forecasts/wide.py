@@ -6,13 +6,12 @@ from dataclasses import replace
 
 import numpy as np
 
-from holdsup import limits
 from holdsup.arrays import Floats, Ints
 from holdsup.declaring import as_list, column_of
 from holdsup.errors import InputError, Setting
 from holdsup.evidence.forecasts.cases import Batch, Forecasts
-from holdsup.evidence.forecasts.columns import Columns, found, needed
-from holdsup.evidence.forecasts.horizon import HORIZON, TARGET_DATES, times_of
+from holdsup.evidence.forecasts.columns import Columns, found, needed, sites_in, with_horizon
+from holdsup.evidence.forecasts.horizon import TARGET_DATES, times_of
 from holdsup.evidence.forecasts.placing import of_series
 from holdsup.metrics.of_forecasts import POINT
 from holdsup.options import ForecastOptions
@@ -26,7 +25,6 @@ from holdsup.tables.keys import (
     ordered_codes,
     refuse_coded_gaps,
     refuse_duplicates,
-    tell_apart,
     without,
 )
 from holdsup.tables.labels import datasets_in, not_excluded
@@ -37,11 +35,9 @@ from holdsup.wording import fold, listing, matches
 _COUNTERS = {"index", "level0", "fold", "window", "split", "h", "horizon", "step"}
 
 
-def _keys(table: Table, options: ForecastOptions) -> list[str | None]:
-    """The columns of the series, the cutoff and the steps."""
-    steps = [table.column(name) for name in as_list(options.case_col)]
-    steps = steps or [first_of(table, (*TARGET_DATES, "date", "horizon")) or ""]
-    return [found(table, "site", options), found(table, "time_col", options), *filter(None, steps)]
+def _steps(table: Table, options: ForecastOptions) -> tuple[str, ...]:
+    usual = filter(None, [first_of(table, (*TARGET_DATES, "date", "horizon"))])
+    return tuple(map(table.column, as_list(options.case_col) or usual))
 
 
 def _as_one(tables: Sequence[Table], options: ForecastOptions) -> Table:
@@ -50,7 +46,8 @@ def _as_one(tables: Sequence[Table], options: ForecastOptions) -> Table:
     for table in tables:
         alike[frozenset(map(fold, table.columns))].append(table)
     whole, *others = sorted(map(stack, alike.values()), key=lambda table: -len(table.columns))
-    keys = [key for key in _keys(whole, options) if key]
+    time = found(whole, "time_col", options)
+    keys = [*sites_in(whole, options), *filter(None, [time]), *_steps(whole, options)]
     for other in others:
         own = [key for key in keys if other.find(key)]
         if not own:
@@ -59,7 +56,7 @@ def _as_one(tables: Sequence[Table], options: ForecastOptions) -> Table:
             )
         agreed = [name for name in other.columns if fold(name) not in _COUNTERS]
         whole = joined(whole, other, own, agreed, outer=own == keys)
-    return whole.where(options.where)
+    return with_horizon(whole, options).where(options.where)
 
 
 def _models(table: Table, taken: Sequence[str | None], options: ForecastOptions) -> dict:
@@ -113,15 +110,12 @@ def _step_keys(table: Table, columns: Sequence[str]) -> list[np.ndarray]:
     ]
 
 
-def _in_order(
-    table: Table, columns: Columns, steps: Sequence[str]
-) -> tuple[Table, Ints, Ints, tuple]:
+def _in_order(table: Table, columns: Columns) -> tuple[Table, Ints, Ints, tuple]:
     """The table with each case's steps together and in order; and by case, its first row and its
     series, with their names."""
-    site, labels = [columns.site] if columns.site else [], [columns.site, columns.time, columns.by]
-    starts = table.runs(filter(None, labels))
-    heads, keys = table.take(starts), _step_keys(table, steps)
-    place, names = datasets_in(heads, site, "site", limit=limits.SERIES)
+    starts = table.runs(filter(None, [*columns.sites, columns.time, columns.by]))
+    heads, keys = table.take(starts), _step_keys(table, columns.case)
+    place, names = datasets_in(heads, columns.sites, "site", limit=columns.most_sites)
     parts = [place, *([times_of(heads, columns.time)] if columns.time else [])]
     parts += [ordered_codes(heads, columns.by)[0]] if columns.by else []
     case = joint_codes(parts, len(heads))
@@ -133,23 +127,12 @@ def _in_order(
     sizes = np.diff(starts, append=len(table))
     case, place = np.repeat(case, sizes), np.repeat(place, sizes)
     key = joint_codes([case, step], len(table))
-    what = "forecasts of one series for the same time"
-    remedy = [*tell_apart("case_col"), " One of series is named with ", Setting("site")]
-    remedy += [", and one of cutoffs with ", Setting("time_col"), "."]
-    refuse_duplicates(
-        table, key, [*columns.values, *columns.intervals, columns.truth], what, *remedy
-    )
+    what, values = "forecasts of one series for the same time", columns.values + columns.intervals
+    refuse_duplicates(table, key, [*values, columns.truth], what, *columns.refusal_of_twins())
     order = np.empty_like(key)
     order[key] = np.arange(len(key))
     starts = np.flatnonzero(np.diff(case[order], prepend=-1))
     return table.take(order), starts, place[order][starts], names
-
-
-def _with_horizon(table: Table, columns: Columns, steps: Sequence[str], name: str) -> Table:
-    """Each step's place among those that its cutoff forecasts, from 1."""
-    table, starts, *_ = _in_order(table, replace(columns, by=None), steps)
-    ahead = np.arange(1, len(table) + 1) - np.repeat(starts, np.diff(starts, append=len(table)))
-    return replace(table.with_columns({name: ahead}), roles={**table.roles, name: ""})
 
 
 def _intervals(table: Table, models: Sequence[nixtla.Model]) -> tuple[Floats | None, tuple]:
@@ -169,11 +152,10 @@ def _intervals(table: Table, models: Sequence[nixtla.Model]) -> tuple[Floats | N
 
 def read_columns(tables: Sequence[Table], options: ForecastOptions) -> Forecasts:
     table = read = _as_one(tables, options)
-    (site, time, *rest), notes = _keys(table, options), list(table.notes)
-    steps, truth = [str(step) for step in rest], found(table, "truth", options)
-    counted = options.by and not table.find(options.by) and HORIZON.search(options.by)
-    by = options.by if counted or not options.by else table.column(options.by)
-    models = _models(table, [site, time, *steps, truth, by], options)
+    notes, sites, steps = list(table.notes), sites_in(table, options), _steps(table, options)
+    time, truth = (found(table, role, options) for role in ("time_col", "truth"))
+    by = options.by and table.column(options.by)
+    models = _models(table, [*sites, time, *steps, truth, by], options)
     truth = truth or needed(table, "truth", options, " Or give a file of true values as well.")
     if options.independent:
         raise InputError(
@@ -183,18 +165,14 @@ def read_columns(tables: Sequence[Table], options: ForecastOptions) -> Forecasts
     ends = tuple(
         c for model in models.values() for c in model.quantiles.values() if c not in values
     )
-    columns = Columns(
-        POINT, truth, site, time, tuple(steps), None if by == site else by, values, intervals=ends
-    )
-    if site:
-        heads, keep = table.take(starts := table.runs([site])), as_list(options.keep)
-        if (totals := totals_of_cases(heads, [site], notes, keep)).any():
-            table = table.take(~np.repeat(totals, np.diff(starts, append=len(table))))
-    if counted:
-        table = _with_horizon(table, columns, steps, str(by))
+    by = None if (by,) == sites else by
+    columns = Columns(POINT, truth, sites, time, steps, by, values, intervals=ends)
+    heads = table.take(starts := table.runs(sites))
+    if (totals := totals_of_cases(heads, sites, notes, as_list(options.keep))).any():
+        table = table.take(~np.repeat(totals, np.diff(starts, append=len(table))))
     refuse_coded_gaps(table, truth, y := finite_numbers(table, truth), as_list(options.keep))
     table = without(table, np.isnan(y), "no truth", notes)
-    table, starts, place, names = _in_order(table, columns, steps)
+    table, starts, place, names = _in_order(table, columns)
     levels, batches = _intervals(table, list(models.values()))
     return replace(
         of_series(table, starts, place, names, columns),
