@@ -213,10 +213,37 @@ def many_series(series: int, seed: int, handicap: float = 1.0, common: float = 0
     return pd.DataFrame(table)
 
 
-def series_claims(series: int, runs: int = RUNS, **world) -> float:
-    """How often any pair is separated."""
-    tables = (many_series(series, seed, **world) for seed in range(runs))
-    results = (holdsup.compare_forecasts(table, quick=True) for table in tables)
+def intermittent(series: int, seed: int, cutoffs: int = 3) -> pd.DataFrame:
+    """A sale on one day in ten. Forecasts of 0 and of 0.2 have the same expected squared error,
+    though the first is the better on more series."""
+    which, cutoff, step = np.indices((series, cutoffs, 7)).reshape(3, -1)
+    table = {"unique_id": which, "cutoff": 7 * cutoff, "ds": 7 * cutoff + step + 1}
+    sold = np.random.default_rng([3, seed]).random(len(which)) < 0.1
+    return pd.DataFrame(table).assign(y=sold * 1.0, none=0.0, some=0.2)
+
+
+def peaked(dates: int, seed: int) -> pd.DataFrame:
+    """One model is off in quiet weeks and the other at the peak, for the same expected mean."""
+    world, rng = World(dates=dates, horizon=1, sites=10), np.random.default_rng([4, seed])
+    size = 1 + 30 * np.exp(-((10 * np.arange(dates) / dates - 5) ** 2))
+
+    def cost(bias):
+        return size @ _expected_wis(bias[:, None] + ndtri(LEVELS), world, 0)
+
+    quiet, peak = (size <= 15) * 1.0, (size > 15) * 1.0
+    bias = np.array([quiet, peak * brentq(lambda b: cost(b * peak) - cost(quiet), 0, 9)])
+    model, site, date, level = np.indices((2, world.sites, dates, len(LEVELS))).reshape(4, -1)
+    table = {"model": model, "location": site, "forecast_date": date, "quantile": LEVELS[level]}
+    table["value"] = (bias[model, date] + ndtri(LEVELS)[level]) * size[date]
+    return pd.DataFrame(table).assign(
+        horizon=1, y=(_outcomes(world, rng)[0][..., 0] * size)[site, date]
+    )
+
+
+def separated(make, size: int, runs: int = RUNS, metrics=None, **world) -> float:
+    """How often any pair is, in the scope that decides."""
+    tables = (make(size, seed, **world) for seed in range(runs))
+    results = (holdsup.compare_forecasts(table, metrics=metrics, quick=True) for table in tables)
     return float(np.mean([any(pair.significant for pair in found.pairs) for found in results]))
 
 
@@ -238,6 +265,7 @@ EQUAL_HERE = {
     "mirrored, 40% missing": replace(_MIRRORED, gaps=0.4),
     "other width": _WIDTHS,
     "other width, one site, 12 dates, horizon 1": replace(_WIDTHS, sites=1, dates=12, horizon=1),
+    "other width, 50 sites": replace(_WIDTHS, sites=50),
     "other width, epidemic": replace(_WIDTHS, epidemic=True),
     "other width, waves, heavy tails": replace(_WIDTHS, waves=1, tails=3),
     "other width, heavy tails, 20 sites, 12 dates, horizon 2": replace(
@@ -284,11 +312,15 @@ def run() -> Iterator[Row]:
         yield Row(f"intervals: {cases} independent cases a site", _shown(found), "95%")
     for series in 6, 30, 300:
         found = {
-            "equal": series_claims(series),
-            "one at twice the error": series_claims(series, handicap=2),
-            "equal, moving together": series_claims(series, common=0.3),
+            "equal": separated(many_series, series),
+            "one at twice the error": separated(many_series, series, handicap=2),
+            "equal, moving together": separated(many_series, series, common=0.3),
         }
         yield Row(f"any pair separated, {series} series", _shown(found))
+    for cutoffs in 1, 3, 8:
+        share = separated(intermittent, 100, metrics="mse", cutoffs=cutoffs)
+        yield Row(f"100 intermittent series, equal means, {cutoffs} cutoffs", f"{share:.1%}")
+    yield Row("equal means, one off at the peak", f"{separated(peaked, 52):.1%}", "≤ 6%")
     for persistence in (0, 0.5, 0.8):
         results = [alike_sites(seed, persistence) for seed in range(RUNS // 2)]
         yield Row(f"sites alike but for scale, persistence {persistence}", agreement(results))

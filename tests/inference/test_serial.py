@@ -14,7 +14,7 @@ import holdsup
 from benchmarks import simulate_forecasts as simulated
 from benchmarks.simulate_forecasts import World
 from holdsup.inference.multiple import holm_of_all_pairs
-from holdsup.inference.serial import Dependence, means_over
+from holdsup.inference.serial import Dependence, means_over, p_over_dates
 
 
 def naive(series, horizon, lasting):
@@ -36,11 +36,16 @@ def test_the_statistic_is_that_of_the_formula_whatever_dates_are_lacking(
 ):
     rng = np.random.default_rng(seed)
     counts = rng.permutation(np.r_[rng.integers(1, 5, size), 0, 0, 0]) * 1.0
-    scale, series = rng.uniform(1, 9, len(counts)), rng.normal(size=len(counts))
-    found = means_over(series * scale * counts, counts, Dependence(horizon, lasting), scale)
-    expected = naive(series[counts > 0], horizon, lasting)
-    assert (found.evened / found.evened_error, found.freedom) == pytest.approx(expected)
-    assert found.value == pytest.approx(np.average(series * scale, weights=counts))
+    scale, series = rng.uniform(2, 9, len(counts)), rng.normal(size=len(counts))
+    found = means_over(series * 7 * counts, counts, Dependence(horizon, lasting), 7)
+    t, freedom = naive(series[counts > 0], horizon, lasting)
+    assert found.freedom == pytest.approx(freedom)
+    assert found.value == pytest.approx(7 * np.average(series, weights=counts))
+    there = np.sign(counts)
+    even = means_over(series * there, there, Dependence(horizon, lasting))
+    assert even.value / even.error == pytest.approx(t)
+    p = p_over_dates(series * scale * counts, counts, Dependence(horizon, lasting), scale)
+    assert p >= 0.9 * 2 * stats.t.sf(abs(t), freedom)
 
 
 def test_years_of_hours_need_no_square_matrix():
@@ -51,14 +56,28 @@ def test_years_of_hours_need_no_square_matrix():
 
 def test_a_few_unrelated_dates_get_students_t():
     series = np.array([1.0, 2, 3, 4, 5, 6, 7])
-    found = means_over(series, np.ones(7), Dependence(1))
-    assert found.p() == pytest.approx(stats.ttest_1samp(series, 0).pvalue)
+    scale = np.array([5.0, 3, 4, 6, 2, 3, 4])
+    found = p_over_dates(series * scale, np.ones(7), Dependence(1), scale)
+    assert found == pytest.approx(stats.ttest_1samp(series, 0).pvalue)
 
 
-def test_a_claim_needs_the_plain_mean_to_agree():
+@pytest.mark.parametrize(("at_the_peak", "claimed"), [(0.8, True), (-0.6, False), (-1, False)])
+def test_a_claim_needs_the_plain_mean_to_agree(at_the_peak, claimed):
     scale = np.r_[np.ones(29), 40]
-    found = means_over(np.r_[np.ones(29), -1] * scale, np.ones(30), Dependence(1), scale)
-    assert (found.evened > 5 * found.evened_error, found.value < 0, found.p()) == (True, True, 1)
+    evened = np.r_[np.random.default_rng(0).normal(1, 0.2, 29), at_the_peak]
+    assert (p_over_dates(evened * scale, np.ones(30), Dependence(1), scale) < 0.05) == claimed
+
+
+def test_a_date_on_which_the_loser_blows_up_does_not_save_it():
+    lead = np.r_[np.random.default_rng(0).normal(1, 1, 29), 1e4]
+    assert p_over_dates(lead, np.ones(30), Dependence(1)) < 0.01
+
+
+def test_a_run_of_zeros_does_not_make_the_narrower_model_the_better():
+    table = simulated.simulate(World(dates=26, horizon=1, models=2), np.random.default_rng(0))
+    wary = (table.model == "model 1") & (table["quantile"] == 0.95) & (table.location == "site 0")
+    found = holdsup.compare_forecasts(table.assign(observed=0, value=wary * 1.0), quick=True)
+    assert not any(d.significant for d in found.evidence.differences if d.site)
 
 
 def test_after_one_pair_fewer_can_be_equal():
@@ -132,5 +151,21 @@ def test_a_wave_does_not_hide_a_steady_lead():
 
 
 def test_series_hold_their_level_and_find_a_worse_model():
-    assert simulated.series_claims(30, 100) <= 0.08
-    assert simulated.series_claims(100, 20, handicap=2) > 0.7
+    assert simulated.separated(simulated.many_series, 30, 100) <= 0.08
+    assert simulated.separated(simulated.many_series, 100, 20, handicap=2) > 0.7
+
+
+def test_intervals_that_never_miss_are_too_wide_and_an_off_season_hides_no_fault():
+    world = World(dates=40, horizon=4, models=2, alike="calibrated")
+    table = simulated.simulate(world, np.random.default_rng(0))
+    table["value"] *= np.array([100, 0.3])[table.model.cat.codes]
+    table.loc[table.forecast_date < 12, ["value", "observed"]] = 0
+    assert holdsup.compare_forecasts(table, quick=True).coverage.faults == (
+        "too wide",
+        "too narrow",
+    )
+
+
+def test_equal_means_are_not_parted_by_most_series_or_by_quiet_weeks():
+    assert simulated.separated(simulated.intermittent, 100, 40, metrics="mse") <= 0.15
+    assert simulated.separated(simulated.peaked, 52, 40) <= 0.1

@@ -7,11 +7,14 @@ from holdsup.comparison import sentences
 from holdsup.comparison.result import Comparison
 from holdsup.inference.claims import Pair
 from holdsup.inference.composite import directions
+from holdsup.inference.dated import SERIES_TEST
 from holdsup.inference.findings import Difference
 from holdsup.inference.intervals import card_ends
 from holdsup.inference.over_repeats import OF_IQMS
+from holdsup.inference.paired import sign_test
 from holdsup.inference.pairs import TESTS
 from holdsup.inference.scopes import BEYOND, HERE, Lead, Scope
+from holdsup.inference.serial import PLAIN_P
 from holdsup.inference.sizes import amount, as_lead, in_points
 from holdsup.wording import capital, count, listing, located, number, p_value, preposition
 
@@ -71,9 +74,13 @@ def _value(result: Comparison) -> str:
 def _noise(result: Comparison, scope: Scope, pair: Pair, lead: Lead) -> str:
     if lead.noiseless and result.verdict.scope == HERE:
         return "which cannot be tested, since neither varies"
+    alpha = result.settings["alpha"]
+    by_series = scope.test == SERIES_TEST and not result.settings["by"]
+    if by_series and pair.p > PLAIN_P["series"] and sign_test(pair.wins, pair.losses) <= alpha:
+        return "which the mean over the series does not bear out"
     test = f"{TESTS[scope.test].label}, " if scope.test in TESTS else ""
     aside = ""
-    if pair.p > result.settings["alpha"]:
+    if pair.p > alpha:
         weight = f"within {scope.noise}"
         weight += " once missing predictions count as errors" * bool(
             result.settings.get("skips_charged")

@@ -11,7 +11,7 @@ import numpy as np
 from holdsup.arrays import Floats, Ints
 from holdsup.content import Figure, ReportTable
 from holdsup.details.detail import Detail
-from holdsup.inference.serial import Dependence, persistence
+from holdsup.inference.serial import PLAIN_P, Dependence, persistence
 from holdsup.metrics.of_forecasts import MEAN, MEDIAN, PARTS_OF_WIS
 from holdsup.wording import count, listing, number, percent
 
@@ -73,6 +73,7 @@ class Design:
         units = [f"the {self.counted_dates}{evened}"] * self.by_dates
         units += [f"the {self.series:,} series"] * self.over_series
         counted = f"The evidence is counted in {listing(units) or 'forecast dates, not in rows'}."
+        counted += " A claim needs both the typical series and the mean." * self.over_series
         if self.transform is None:
             return counted
         return f"Scores are on the scale of {_TRANSFORMS[self.transform]}. {counted}"
@@ -158,8 +159,9 @@ def _on_scores(found: ForecastScores) -> Iterator[str]:
         )
     if design.evened_out:
         yield (
-            "For ranking and testing, scores were divided by the median over the models of their "
-            f"series' mean score, and counted as at most {MOST_TIMES_TYPICAL} times that."
+            "For ranking and testing, scores were divided by their series' typical one (the median "
+            f"over the models{', at other cutoffs' * (design.dates > 1)}), and counted as at most "
+            f"{MOST_TIMES_TYPICAL} of those above the median."
         )
 
 
@@ -172,8 +174,7 @@ def _on_tests(design: Design) -> Iterator[str]:
             "corrected for the correlation of forecasts that reach over "
             f"{count(design.horizon, 'date')} and widened for skew."
         )
-        if design.scale:
-            yield "A claim needed the plain mean to point the same way."
+        yield f"A claim also needed the plain mean to agree, at p ≤ {PLAIN_P['dates']}."
         if not (design.over_series and design.horizon_known):
             claims = (
                 "Claims about later periods" if design.horizon_known else "All claims over dates"
@@ -188,6 +189,7 @@ def _on_tests(design: Design) -> Iterator[str]:
             f"the {design.series:,} series, taken as independent, and the size of a lead was the "
             "Hodges-Lehmann shift among those that were not tied."
         )
+        yield f"Such a claim also needed the mean to agree, at p ≤ {PLAIN_P['series']}."
 
 
 def _items(found: ForecastScores, plots: Any) -> Iterator[Figure | ReportTable]:

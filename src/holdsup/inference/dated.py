@@ -79,12 +79,24 @@ class CaseScores(NamedTuple):
 
     A method's value is the mean of its `own`, and at a site of those `at_sites`. The methods are
     ranked and tested on those `compared`. `mass` is each site's weight, if not its cases.
+    `tails` is 2 × such an array: what is left of a score, less the size of the outcome, if that
+    lies far above the forecast, and far below it. It is for sites that are single series.
     """
 
     own: Floats
     at_sites: Floats
     compared: Floats
     mass: Floats | None = None
+    tails: Floats | None = None
+
+
+class Sums(NamedTuple):
+    """By pair × contrast × unit, as `p_over_dates` takes them."""
+
+    totals: Floats
+    counts: Floats
+    scale: Floats
+    surprise: Floats
 
 
 class Dated(JointDraws):
@@ -192,13 +204,11 @@ class Dated(JointDraws):
             return False
         return units.enough and not np.array_equal(units.of_case, self.site)
 
-    def differences(
-        self, units: Units, slopes: Floats | None, local: bool
-    ) -> Iterator[tuple[Floats, Floats, Floats]]:
-        """Of a less b, for some of the pairs at a time: the totals, the counts and the scale.
+    def differences(self, units: Units, slopes: Floats | None, local: bool) -> Iterator[Sums]:
+        """Of a less b, for some of the pairs at a time.
 
-        They are by pair × contrast × unit. The contrasts are (each site, if `local`; the headline)
-        × metric and then, with `slopes`, the metrics' weighted sum.
+        The contrasts are (each site, if `local`; the headline) × metric and then, with `slopes`,
+        the metrics' weighted sum.
         """
         pooled, at_sites = Cells(units), Cells(units, self.site) if local else None
         scores, same = self.scores, self.scores.at_sites is self.scores.compared
@@ -212,7 +222,19 @@ class Dated(JointDraws):
             if slopes is not None:
                 parts.append((pooled, (slopes @ overall)[:, None]))
             totals, counts, scale = np.concatenate([_by_contrast(*each) for each in parts], axis=2)
-            yield totals, counts, scale
+            yield Sums(totals, counts, scale, self._surprise(pairs, totals.shape[1], local))
+
+    def _surprise(self, pairs: Ints, contrasts: int, local: bool) -> Floats:
+        """It counts where a contrast is of one site, since others would dilute it."""
+        found, tails = np.zeros((2, len(pairs), contrasts)), self.scores.tails
+        if tails is None or not (local or len(self.sites) == 1):
+            return found
+        at_sites = Cells(replace(self.scopes[HERE], of_case=self.site, scale=None))
+        totals, counts = at_sites.sums(tails[:, pairs[:, 0]] - tails[:, pairs[:, 1]])
+        gaps = ratio(totals, counts, 0.0)[..., 0, :].mT.reshape(2, len(pairs), -1)
+        gaps = np.tile(gaps, local + (len(self.sites) == 1))
+        found[..., : gaps.shape[-1]] = -gaps.min(axis=0), gaps.max(axis=0)
+        return found
 
 
 def _minus(scores: Floats, pairs: Ints) -> Floats:

@@ -6,21 +6,18 @@ from functools import cache
 
 import numpy as np
 
-from holdsup.arrays import TIE, Floats, ratio
+from holdsup.arrays import TIE, Bools, Floats, ratio
 from holdsup.inference.closed_band import band_of, t_ends
-from holdsup.inference.dated import SERIES_TEST, Dated, Units
+from holdsup.inference.dated import SERIES_TEST, Dated, Sums, Units
 from holdsup.inference.estimates import Estimates
 from holdsup.inference.findings import Findings
 from holdsup.inference.max_t import Band
 from holdsup.inference.multiple import holm, holm_of_all_pairs
 from holdsup.inference.over_draws import findings_of, records_of, tests_of, with_values
-from holdsup.inference.paired import wilcoxon
 from holdsup.inference.placement import Placed
 from holdsup.inference.scopes import BEYOND, HERE, Tests
-from holdsup.inference.serial import Means, means_over
+from holdsup.inference.serial import means_over, p_over_dates, p_over_series
 from holdsup.inference.shifts import hodges_lehmann
-
-Sums = Iterable[tuple[Floats, Floats, Floats]]
 
 
 def _adjusted(scores: Dated, p: Floats) -> Floats:
@@ -28,14 +25,22 @@ def _adjusted(scores: Dated, p: Floats) -> Floats:
     return holm_of_all_pairs(p, len(scores.methods)) if among_all else holm(p)
 
 
-def _over_dates(scores: Dated, placed: Placed, units: Units, sums: Sums) -> Band:
+def _at_sites(scores: Dated, by_contrast: Floats) -> Bools:
+    return np.arange(by_contrast.shape[1], 0, -1) > len(scores.cards) + (len(scores.cards) > 1)
+
+
+def _over_dates(scores: Dated, placed: Placed, units: Units, sums: Iterable[Sums]) -> Band:
     parts = (
-        [*means_over(totals, counts, units.dependence, scale), counts.sum(axis=-1)]
-        for totals, counts, scale in sums
+        [
+            *means_over(totals, counts, units.dependence, scale),
+            p_over_dates(
+                totals, counts, units.dependence, scale, surprise, _at_sites(scores, totals)
+            ),
+            counts.sum(axis=-1),
+        ]
+        for totals, counts, scale, surprise in sums
     )
-    *found, cases = np.concatenate(list(parts), axis=1)
-    means = Means(*found)
-    difference, error, p = means.value, means.error, means.p()
+    difference, error, freedom, _, _, p, cases = np.concatenate(list(parts), axis=1)
     if len(scores.cards) > 1:
         # The test is of the weighted sum. Another aggregation takes its noise in proportion.
         gap = np.subtract(*placed.score[scores.pairs].T)
@@ -43,20 +48,18 @@ def _over_dates(scores: Dated, placed: Placed, units: Units, sums: Sums) -> Band
         p[:, -1] = np.where(gap * difference[:, -1] > 0, p[:, -1], 1 + 0 * p[:, -1])
         error[:, -1] *= np.abs(ratio(gap, difference[:, -1], 1.0))
         difference[:, -1] = gap
-    ends, last = t_ends(difference, error, means.freedom), (error[:, -1], means.freedom[:, -1])
+    ends, last = t_ends(difference, error, freedom), (error[:, -1], freedom[:, -1])
     return band_of(
         difference, ends, *last, cases, p, _adjusted(scores, p[:, -1]), scores.options.alpha
     )
 
 
-def _over_series(scores: Dated, units: Units, sums: Sums) -> Band:
-    """As over datasets, by ranks: one series that a model blows up on would silence a t-test."""
+def _over_series(scores: Dated, sums: Iterable[Sums]) -> Band:
     from scipy.special import ndtri
 
-    parts = [(ratio(totals, counts), counts.sum(axis=-1)) for totals, counts, _ in sums]
+    parts = [(ratio(totals, counts), counts.sum(axis=-1)) for totals, counts, *_ in sums]
     (leads, cases), alpha = map(np.concatenate, zip(*parts, strict=True)), scores.options.alpha
-    shared = (~np.isnan(leads)).sum(axis=-1)
-    p = np.where(shared >= units.dependence.fewest, wilcoxon(leads)[0], np.nan)
+    p = p_over_series(leads, _at_sites(scores, leads))
     # The test drops ties, as on series that are all 0, and so does the size of a lead.
     leads[(leads == 0) & (np.abs(leads) > 0).any(axis=-1, keepdims=True)] = np.nan
 
@@ -83,7 +86,7 @@ def _band(scores: Dated, placed: Placed, units: Units, local: bool) -> Band:
     slopes = placed.composite.slopes(placed.headlines) if len(scores.cards) > 1 else None
     sums = scores.differences(units, slopes, local and scores.tests_sites(units))
     if units.test == SERIES_TEST:
-        return _over_series(scores, units, sums)
+        return _over_series(scores, sums)
     return _over_dates(scores, placed, units, sums)
 
 

@@ -215,3 +215,10 @@ def test_a_series_may_have_several_columns_and_its_past_no_time_zone():
     zoned = cv.assign(**{c: cv[c].dt.tz_localize("Europe/Berlin") for c in ("ds", "cutoff")})
     found = compare(split(zoned), site=["store", "item"], predictions="*ar", train=split(past))
     pd.testing.assert_frame_equal(means(found), means(compare(cv, train=past)))
+
+
+def test_a_model_that_blows_up_on_a_few_series_is_not_best_for_winning_the_rest():
+    cv = make(20)[1]
+    found = compare(cv.assign(near=cv.near.mask(cv.unique_id.isin(["item 0", "item 1"]), 1e9)))
+    assert found.verdict.winner is None
+    assert "which the mean over the series does not bear out" in found.verdict.text

@@ -10,6 +10,7 @@ from holdsup.evidence.forecasts.cases import Forecasts
 from holdsup.evidence.forecasts.scoring import Scored
 from holdsup.inference.dated import Cells, Units
 from holdsup.inference.intervals import wilson
+from holdsup.inference.max_t import skewed_tail
 from holdsup.inference.multiple import holm
 from holdsup.inference.serial import Means
 
@@ -21,7 +22,7 @@ def _trials(share: Floats, means: Means, most: Floats) -> Floats:
 
 
 def coverage_of(forecasts: Forecasts, scored: Scored, units: Units, alpha: float) -> Coverage:
-    from scipy.special import stdtr, stdtrit
+    from scipy.special import stdtrit
 
     units, nominal = replace(units, scale=None), scored.nominal
     by_site, pooled = Cells(replace(units, of_case=forecasts.site)), Cells(units)
@@ -39,10 +40,14 @@ def coverage_of(forecasts: Forecasts, scored: Scored, units: Units, alpha: float
     )
     reach = stdtrit(held.freedom, 1 - alpha / 2)
     low, high = np.clip(wilson(held.value, _trials(held.value, held, most[:, None]), reach), 0, 1)
-    # A truth on an interval's end, as is common for counts, speaks for neither fault.
-    due, gap = nominal.mean(), (excess.value * [[-1], [1]]).clip(0)
+    # A truth on an interval's end, as is common for counts, is no evidence of either fault.
+    due, turn = nominal.mean(), np.array([[-1], [1]])
+    gap, spread = (turn * excess.value).clip(0), due * (1 - due)
     trials = _trials((due + excess.value).clip(0, 1), excess, most * len(nominal))
-    p = 2 * stdtr(excess.freedom, -gap * np.sqrt(trials / (due * (1 - due))))
+    # A mean over levels varies less than one level does, even if all cases of a date are as one.
+    of_one = (np.minimum.outer(nominal, nominal) - np.outer(nominal, nominal)).mean()
+    z = gap * np.sqrt(np.maximum(trials / spread, excess.units / of_one))
+    p = 2 * skewed_tail(z, excess.freedom, turn * excess.skew)
     shown = holm(p.min(axis=0)) <= alpha
     return Coverage(
         forecasts.methods,

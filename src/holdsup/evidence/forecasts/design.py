@@ -11,10 +11,13 @@ from holdsup.evidence.forecasts.cases import Forecasts
 from holdsup.evidence.forecasts.scoring import Scored
 from holdsup.inference.dated import DATE_TEST, SERIES_TEST, CaseScores, Cells, Units
 from holdsup.inference.scopes import BEYOND, HERE
-from holdsup.inference.serial import FEWEST_UNITS, Dependence
+from holdsup.inference.serial import FEWEST_UNITS, Dependence, lower_median
 from holdsup.metrics.of_forecasts import SCORES
 from holdsup.options import ForecastOptions
 from holdsup.wording import count
+
+_LEAST_SIZE = 0.02
+"""Of the upper quartile of the series' sizes. Otherwise series that are all 0 could decide."""
 
 
 def design_of(forecasts: Forecasts, scored: Scored, options: ForecastOptions) -> Design:
@@ -37,13 +40,6 @@ def design_of(forecasts: Forecasts, scored: Scored, options: ForecastOptions) ->
     )
 
 
-def _median(values: Floats) -> Floats:
-    """Over the first axis, of what is not NaN; 0 if nothing is."""
-    ordered, seen = np.sort(values, axis=0), (~np.isnan(values)).sum(axis=0, keepdims=True)
-    middle = (np.take_along_axis(ordered, at, 0)[0] for at in ((seen - 1) // 2, seen // 2))
-    return np.nan_to_num(sum(middle) / 2)
-
-
 def _apart(of_case: Ints) -> Units:
     return Units(of_case, Dependence(), "series", SERIES_TEST, "chance")
 
@@ -55,7 +51,9 @@ def scopes_of(forecasts: Forecasts, scored: Scored, design: Design) -> dict[str,
     date = 0 * cases if forecasts.date is None else forecasts.date
     noun, scale = "cutoffs" if design.series else "forecast dates", None
     if design.scale:
-        scale = _median(scored.width) ** (2 if scored.cards[0].id == "mse" else 1)
+        # Of two in the middle, their mean.
+        widths = (side * lower_median(side * scored.width.T) for side in (1, -1))
+        scale = np.nan_to_num(sum(widths) / 2) ** (2 if scored.cards[0].id == "mse" else 1)
     # If the horizon is not known, the allowance for persistence has to stand in for it.
     here = Dependence(design.horizon, lasting=not design.horizon_known)
     later = Units(date, Dependence(design.horizon, lasting=True), noun, DATE_TEST, "chance", scale)
@@ -71,17 +69,43 @@ def _means_by(group: Ints, scores: Floats) -> Floats:
     return ratio(*Cells(_apart(group)).sums(scores))[..., 0, :]
 
 
+def _size_of_series(typical: Floats, series: Ints, date: Ints | None, horizon: int) -> Floats:
+    """From each case's typical score (metric × case), the mean in its series.
+
+    With a `date`, that is of the cutoffs that do not overlap its own: a large outcome would else
+    shrink its own errors, which favours forecasts that are too low.
+    """
+    size = _means_by(series, typical)
+    least = _LEAST_SIZE * np.quantile(size, 0.75, axis=-1, keepdims=True)
+    size = size[:, series]
+    if date is not None:
+        sums = np.pad(Cells(_apart(date), series).sums(typical), [(0, 0)] * 3 + [(1, 0)]).cumsum(-1)
+        start, stop = np.maximum(date - horizon + 1, 0), np.minimum(date + horizon, date.max() + 1)
+        totals, counts = sums[..., series, start] + (
+            sums[..., series, -1] - sums[..., series, stop]
+        )
+        size = np.where(counts > 0, ratio(totals, counts), size)
+    return np.maximum(size, least)
+
+
+def _evened_out(scores: Floats, forecasts: Forecasts, design: Design) -> Floats:
+    """As if every series were of the mean size."""
+    assert forecasts.series is not None
+    # One model of two cannot blow up the lower median.
+    typical = np.nan_to_num(lower_median(np.moveaxis(np.where(scores > 0, scores, np.nan), 0, -1)))
+    size = _size_of_series(typical, forecasts.series.of_case, forecasts.date, design.horizon)
+    capped = np.minimum(scores, typical + MOST_TIMES_TYPICAL * size)
+    return capped * ratio(size.mean(axis=-1, keepdims=True), size, 1.0)
+
+
 def case_scores(forecasts: Forecasts, scored: Scored, design: Design, by: bool) -> CaseScores:
     own = compared = scored.ranked
-    if design.evened_out and forecasts.series:
-        means = _means_by(series := forecasts.series.of_case, own)
-        typical = _median(np.where(means > 0, means, np.nan))[:, series]
-        relative = np.minimum(ratio(own, typical, 0.0), MOST_TIMES_TYPICAL) + 0 * own
+    if design.evened_out:
         free = [[SCORES[card.id].free_of_scale] for card in scored.cards]
-        compared = np.where(free, own, relative * typical.mean(axis=-1, keepdims=True))
+        compared = np.where(free, own, _evened_out(own, forecasts, design))
     at_sites = compared if by else own
     if not any(of_sums := [card.id == "wape" for card in scored.cards]):
-        return CaseScores(own, at_sites, compared)
+        return CaseScores(own, at_sites, compared, tails=None if by else scored.tails)
     # A site's WAPE is over its own total, which is then its weight.
     share = np.where(
         of_sums, _means_by(forecasts.site, scored.size)[:, None] / scored.size.mean(), 1

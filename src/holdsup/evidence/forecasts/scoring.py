@@ -35,6 +35,7 @@ HUB_LEVELS = np.concatenate([[0.01, 0.025], np.arange(1, 20) / 20, [0.975, 0.99]
 """The grid on which samples are turned into quantiles."""
 _OF_THE_PAST = "mase", "rmsse"
 _OF_ALL_STEPS = "rmse", "rmsse"
+_SHARE_OF_WIS = {"wis": 1.0, "crps": 1.0, "pinball": 0.5}
 _AT_ONCE = 2**16
 """Values scored at a time, so that they stay in the processor's cache."""
 
@@ -46,7 +47,8 @@ class Scored:
     `covered` is method × nominal. `excess` is 2 × method: over all levels, by how much more often
     than they should the intervals held the truth, with their ends and without. `width` is by method
     that of the interval nearest 50% or, if there is none, the size of a forecast of counts. `size`
-    is the mean |y|.
+    is the mean |y|. `tails` is 2 × method × metric: the score of an outcome far above the forecast,
+    and far below it, less what all models pay alike; 0 where that has no bound.
     """
 
     cards: tuple[Card, ...]
@@ -56,6 +58,7 @@ class Scored:
     excess: Floats
     width: Floats
     size: Floats
+    tails: Floats
     notes: tuple[Note, ...]
 
     @property
@@ -65,7 +68,9 @@ class Scored:
         return scores + 0 * scores.sum(axis=1, keepdims=True)
 
     def of_cases(self, kept: Bools) -> "Scored":
-        arrays = {n: getattr(self, n)[..., kept] for n in ("covered", "excess", "width", "size")}
+        arrays = {
+            n: getattr(self, n)[..., kept] for n in ("covered", "excess", "width", "size", "tails")
+        }
         return replace(self, scores={n: own[:, kept] for n, own in self.scores.items()}, **arrays)
 
 
@@ -150,6 +155,7 @@ def _of_batch(f: Forecast, names: Sequence[str], tails: Floats) -> dict[str, Any
     if not len(levels := f.levels):
         return found
     found["crossing"] = (f.quantiles[:, 1:] < f.quantiles[:, :-1]).any(axis=1) * 1.0
+    found["tails"] = f.quantiles @ np.array([-levels, 1 - levels]).T * (2 / len(levels))
     if grid.spans(levels, 0.5):
         found["median"] = grid.interpolate(f.quantiles, levels, 0.5)
     if not len(tails):
@@ -160,11 +166,19 @@ def _of_batch(f: Forecast, names: Sequence[str], tails: Floats) -> dict[str, Any
     ends = (np.abs(levels[:, None] - each).argmin(axis=0) for each in (tails, 1 - tails))
     (low, high), y = (f.quantiles[:, each] for each in ends), f.truth[:, None]
     found["covered"], half = scoring.covered(low, high, y), np.abs(tails - 0.25).argmin()
-    held = np.array([found["covered"], (low < y) & (y < high)]).mean(axis=-1).T
-    # The quantiles of n samples enclose less than those of their distribution.
-    drawn = f.given.shape[1]
-    due = (1 - 2 * tails).mean() * ((drawn - 1) / (drawn + 1) if f.form == SAMPLE else 1)
-    return found | {"excess": held - due, "width": np.abs(high[:, half] - low[:, half])}
+    found["width"] = np.abs(high[:, half] - low[:, half])
+    return found | {"excess": _excess(f, tails, low, high), "spread": np.abs(high - low)[:, -1]}
+
+
+def _excess(f: Forecast, tails: Floats, low: Floats, high: Floats) -> Floats:
+    if f.form == SAMPLE:
+        # Only for intervals that end at samples is it known how often they should hold.
+        drawn, ordered = f.given.shape[1], np.sort(f.given)
+        ends = np.maximum(np.round(tails * (drawn + 1)), 1).astype(int)
+        low, high, tails = ordered[:, ends - 1], ordered[:, -ends], ends / (drawn + 1)
+    y = f.truth[:, None]
+    held = np.array([scoring.covered(low, high, y), (low < y) & (y < high)])
+    return held.mean(axis=-1).T - (1 - 2 * tails).mean()
 
 
 def _of_batches(
@@ -184,6 +198,26 @@ def _of_batches(
                 rows[name] = np.full((*shape, *values.shape[1:]), np.nan)
             rows[name][batch.method, batch.target] = values
     return {name: np.moveaxis(values, 1, -1) for name, values in rows.items()}
+
+
+def _tails(cards: Sequence[Card], found: dict[str, Floats]) -> Floats:
+    own = []
+    for name in (card.id for card in cards):
+        if name in _SHARE_OF_WIS:
+            own.append(found["tails"].swapaxes(0, 1) * _SHARE_OF_WIS[name])
+        elif name in ("mae", "rmse", *_OF_THE_PAST):
+            signed = found["scaled" if name in _OF_THE_PAST else "signed"]
+            own.append(np.array([-signed, signed]))
+        else:
+            own.append(np.zeros((2, *found[name].shape)))
+    return np.stack(own, axis=2)
+
+
+def _where_unsure(excess: Floats, spread: Floats) -> Floats:
+    """Weeks in which a model is sure of 0 would water down what its intervals do in the others."""
+    sure = spread == 0
+    sure &= sure.sum(axis=1, keepdims=True) < 0.9 * (spread >= 0).sum(axis=1, keepdims=True)
+    return np.where(sure, np.nan, excess.swapaxes(0, 1))
 
 
 def score_cases(
@@ -213,7 +247,8 @@ def score_cases(
         found |= {
             name: POINT_SCORES[name].compute(errors) for name in wanted if name in POINT_SCORES
         }
-        size = errors.size
+        size, found["signed"] = errors.size, errors.signed
+        found["scaled"] = ratio(errors.signed, np.nan if naive is None else naive[0])
     width = found.get("width", np.zeros(shape))
     if points and not (np.nansum(width) or forecasts.series or (truth < 0).any()):
         width = np.abs(points)
@@ -223,9 +258,10 @@ def score_cases(
         {name: found[name] for name in shown if name in found},
         (1 - 2 * tails).round(6),
         found.get("covered", np.empty((shape[0], 0, shape[1]))),
-        found["excess"].swapaxes(0, 1) if len(tails) else np.empty((0, *shape)),
+        _where_unsure(found["excess"], found["spread"]) if len(tails) else np.empty((0, *shape)),
         width,
         size,
+        _tails(cards, found),
         tuple(_notes(forecasts, crossing, found.get("log_score"), transform)),
     )
 
