@@ -202,6 +202,7 @@ def _items(found: ForecastScores, plots: Any) -> Iterator[Figure | ReportTable]:
         reading = (
             f"The mean {first} of the forecasts made on each date{evened}; lower is better.{own}"
         )
+        reading += " The 8 best are drawn." * (len(found.methods) > 8)
         draw = partial(plots.AlongDisplay.from_forecast_scores, found)
         yield Figure("over-time", "Scores over time", reading, draw)
     if found.parts is not None:

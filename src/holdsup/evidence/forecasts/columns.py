@@ -85,7 +85,7 @@ class Columns:
             site=[self.by] if self.by else self.sites,
             time=[self.time],
             case=[*self.sites, *self.case * (self.form != POINT)],
-            step=self.case,
+            step=[*self.case, *["date"] * (len(tables) > 1)],
             interval=self.intervals,
             truth=[self.truth],
             **{"prediction" if self.model else "method_values": self.values, part: [self.part]},
