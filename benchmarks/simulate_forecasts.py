@@ -319,7 +319,7 @@ def run() -> Iterator[Row]:
         yield Row(f"any pair separated, {series} series", _shown(found))
     for cutoffs in 1, 3, 8:
         share = separated(intermittent, 100, metrics="mse", cutoffs=cutoffs)
-        yield Row(f"100 intermittent series, equal means, {cutoffs} cutoffs", f"{share:.1%}")
+        yield Row(f"100 intermittent series, equal means, cutoffs: {cutoffs}", f"{share:.1%}")
     yield Row("equal means, one off at the peak", f"{separated(peaked, 52):.1%}", "≤ 6%")
     for persistence in (0, 0.5, 0.8):
         results = [alike_sites(seed, persistence) for seed in range(RUNS // 2)]

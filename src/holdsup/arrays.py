@@ -6,7 +6,7 @@ pydantic's `TypeAdapter`, with `null` for NaN.
 
 import dataclasses
 import math
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from functools import partial
 from typing import Annotated, Any
 
@@ -53,6 +53,10 @@ Indices = NDArray[np.int32]
 
 def plain(value: Any) -> Any:
     """Dicts, lists, strings and finite numbers, with None for an undefined number."""
+    if value is None or type(value) in (str, int, bool):
+        return value
+    if type(value) is float:
+        return value if math.isfinite(value) else None
     if dataclasses.is_dataclass(value):
         return {f.name: plain(getattr(value, f.name)) for f in dataclasses.fields(value)}
     if isinstance(value, Mapping):
@@ -61,7 +65,7 @@ def plain(value: Any) -> Any:
         if value.dtype.kind == "f":
             return np.where(np.isfinite(value), value, np.array(None)).tolist()
         return value.tolist()
-    if isinstance(value, list | tuple):
+    if isinstance(value, Sequence) and not isinstance(value, str | bytes):
         return [plain(item) for item in value]
     if isinstance(value, float) and not math.isfinite(value):
         return None

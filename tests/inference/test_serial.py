@@ -167,5 +167,6 @@ def test_intervals_that_never_miss_are_too_wide_and_an_off_season_hides_no_fault
 
 
 def test_equal_means_are_not_parted_by_most_series_or_by_quiet_weeks():
-    assert simulated.separated(simulated.intermittent, 100, 40, metrics="mse") <= 0.15
+    for cutoffs in 1, 3:
+        assert simulated.separated(simulated.intermittent, 100, 40, "mse", cutoffs=cutoffs) <= 0.15
     assert simulated.separated(simulated.peaked, 52, 40) <= 0.1

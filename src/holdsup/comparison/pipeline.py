@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from holdsup import __version__, limits
-from holdsup.arrays import TIE, observed_mean, plain
+from holdsup.arrays import TIE, observed_mean, plain, ratio
 from holdsup.comparison.records import Profile, Ranked, ScoreTable, Upset, Verdict
 from holdsup.comparison.result import Comparison
 from holdsup.comparison.verdict import paragraphs
@@ -180,10 +180,10 @@ def _profile(estimates: Estimates) -> Profile | None:
     behind = np.fmax.reduce(composite, axis=0) - composite
     behind[np.isneginf(standings.values[order])] = np.inf
     gaps = np.linspace(0, np.max(behind[np.isfinite(behind)], initial=0) or 1, 101)
-    within = (np.where(np.isnan(behind), np.nan, behind <= gap + TIE) for gap in gaps)
-    return Profile(
-        gaps, np.array([observed_mean(x, 1, standings.dataset_weights) for x in within]).T
-    )
+    weights = standings.dataset_weights * ~np.isnan(behind)
+    steps = zip(np.searchsorted(gaps + TIE, behind), weights, strict=True)
+    within = np.cumsum([np.bincount(*each, len(gaps) + 1) for each in steps], axis=1)
+    return Profile(gaps, ratio(within[:, :-1], within[:, -1:]))
 
 
 def _robustness(estimates: Estimates, settings: dict[str, Any]) -> Robustness:

@@ -112,7 +112,7 @@ class Comparison:
 
     @property
     def estimates(self) -> tuple[Estimate, ...]:
-        return self.local.estimates if self.local else ()
+        return tuple(self.local.estimates) if self.local else ()
 
     @property
     def reversals(self) -> tuple[Reversal, ...]:

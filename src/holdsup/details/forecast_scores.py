@@ -33,7 +33,8 @@ class Design:
     declared independent.
 
     `scale` is what each date was divided by, if anything: "width" or "size". If `over_series`,
-    the `series` are the evidence beyond; if `evened_out`, each counts alike whatever its size.
+    the `series` are the evidence beyond; if `evened_out`, each counts alike whatever its size,
+    which is told from its `other_cutoffs` or else from the forecasts.
     """
 
     dates: int
@@ -43,6 +44,7 @@ class Design:
     series: int
     over_series: bool
     evened_out: bool
+    other_cutoffs: bool
     transform: str | None
     season: int | None
 
@@ -158,10 +160,10 @@ def _on_scores(found: ForecastScores) -> Iterator[str]:
             "(Hyndman and Koehler, 2006)."
         )
     if design.evened_out:
+        size = "score at other cutoffs" if design.other_cutoffs else "size of the forecasts"
         yield (
-            "For ranking and testing, scores were divided by their series' typical one (the median "
-            f"over the models{', at other cutoffs' * (design.dates > 1)}), and counted as at most "
-            f"{MOST_TIMES_TYPICAL} of those above the median."
+            f"For ranking and testing, scores were divided by their series' median {size}, and "
+            f"were capped at {MOST_TIMES_TYPICAL} typical scores above the models' median."
         )
 
 

@@ -179,9 +179,12 @@ class Dated(JointDraws):
             return replace(sample, ends=np.full((2, *sample.values.shape), np.nan))
         means = Means(*(each.swapaxes(1, 2) for each in cells.means(scores)))
         # Their long tail also makes a variance from few dates as doubtful as one from half as many.
-        freedom = np.fmin(means.freedom, means.units * cells.units.dependence.horizon / 2)
+        horizon = cells.units.dependence.horizon
+        freedom = np.fmin(means.freedom, means.units * horizon / 2)
         distinct, which = np.unique(freedom, return_inverse=True)
-        reach = stdtrit(distinct, 1 - self.options.alpha / 2)[which] * means.error
+        # And they may hold no bad miss, so one date at twice the mean is allowed for.
+        error = np.hypot(means.error, means.value / means.units / horizon)
+        reach = stdtrit(distinct, 1 - self.options.alpha / 2)[which] * error
         share = np.minimum(ratio(reach, means.value, 0.0) + 0 * reach, 50)
         ends = sample.values * np.exp([-share, share])
         return replace(sample, ends=ends)

@@ -1,10 +1,11 @@
 """What resampling says about methods at sites, as a result stores it under `evidence`."""
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import asdict, dataclass, fields
+from functools import cached_property
 from itertools import repeat
-from typing import TYPE_CHECKING, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar
 
 import numpy as np
 
@@ -160,6 +161,36 @@ def records(kind: Callable[..., Record], *columns: object) -> tuple[Record, ...]
     )
 
 
+class Deferred(Sequence[Record]):
+    """A tuple that is made when it is first read, since a verdict on thousands of series needs
+    none of their records."""
+
+    def __init__(self, *parts: Callable[[], tuple[Record, ...]]) -> None:
+        self._parts = parts
+
+    @cached_property
+    def _made(self) -> tuple[Record, ...]:
+        return sum((make() for make in self._parts), ())
+
+    def __getitem__(self, index: Any) -> Any:
+        return self._made[index]
+
+    def __len__(self) -> int:
+        return len(self._made)
+
+    def __iter__(self) -> Iterator[Record]:
+        return iter(self._made)
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Sequence) and self._made == tuple(other)
+
+    def __reduce__(self) -> Any:
+        return tuple, (self._made,)
+
+    def __repr__(self) -> str:
+        return repr(self._made)
+
+
 _TABLES = {
     "estimates": Estimate,
     "headline_estimates": Estimate,
@@ -236,7 +267,7 @@ class Findings(_Tested):
     headline_metric: Card
     headline: Floats
     pooled: Floats
-    estimates: tuple[Estimate, ...]
+    estimates: Sequence[Estimate]
     headline_estimates: tuple[Estimate, ...]
     differences: tuple[Difference, ...]
     reversals: tuple[Reversal, ...]

@@ -1,6 +1,7 @@
 """The intervals of single estimates."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from functools import partial
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -120,8 +121,8 @@ def estimates_of(
     sites: Sequence[str | None],
     cards: Sequence[Card],
     alpha: float,
-) -> tuple[Estimate, ...]:
-    """A record for each method, site and metric."""
+) -> Callable[[], tuple[Estimate, ...]]:
+    """What makes a record for each method, site and metric. It does not hold on to the draws."""
     low, high = intervals(sample, cards, alpha)
     values, (m, s, k) = sample.values, np.indices(sample.values.shape).reshape(3, -1)
     cases = sample.cases[m, s]
@@ -130,7 +131,8 @@ def estimates_of(
     reasons[undefined] = np.where(cases > 0, "undefined", "no cases")[undefined.ravel()]
     for at in (at for at in sample.reasons if undefined[at]):
         reasons[at] = sample.reasons[at]
-    return records(
+    return partial(
+        records,
         Estimate,
         np.array(methods, dtype=object)[m],
         np.array(sites, dtype=object)[s],

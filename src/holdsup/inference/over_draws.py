@@ -18,8 +18,8 @@ from holdsup.inference.contrasts import (
 )
 from holdsup.inference.draws import JointDraws, Resample, distances
 from holdsup.inference.estimates import Estimates
-from holdsup.inference.findings import COMPOSITE, Difference, Findings, Reversal, records
-from holdsup.inference.intervals import estimates_of
+from holdsup.inference.findings import COMPOSITE, Deferred, Difference, Findings, Reversal, records
+from holdsup.inference.intervals import estimates_of, intervals
 from holdsup.inference.max_t import Band, max_t_band
 from holdsup.inference.over_sites import (
     RANDOM_EFFECTS,
@@ -244,12 +244,13 @@ def findings_of(
     methods, sites, cards, composite = draws.methods, draws.sites, draws.cards, placed.composite
     alpha, n_draws = draws.options.alpha, draws.options.n_draws
     alone = draws.alone
-    at_sites = estimates_of(alone, methods, sites, cards, alpha)
-    pooled = estimates_of(alone.pooled or placed.mean, methods, [None], cards, alpha)
-    means = estimates_of(placed.mean, methods, [None], [card.as_compared for card in cards], alpha)
+    ends = np.array(intervals(alone, cards, alpha))
+    at_sites = estimates_of(replace(alone, ends=ends), methods, sites, cards, alpha)
+    pooled = estimates_of(alone.pooled or placed.mean, methods, [None], cards, alpha)()
+    compared = [card.as_compared for card in cards]
+    means = estimates_of(placed.mean, methods, [None], compared, alpha)()
     of_ratios = np.resize(alone.ratios, len(means))
-    widths = np.reshape([record.high - record.low for record in at_sites], alone.values.shape)
-    random_effects = random_effects_of(draws, widths)
+    random_effects = random_effects_of(draws, ends[1] - ends[0])
     return Findings(
         methods=methods,
         sites=sites,
@@ -259,7 +260,7 @@ def findings_of(
         headline_metric=composite.card,
         headline=placed.score,
         pooled=placed.pooled_score,
-        estimates=pooled + at_sites,
+        estimates=Deferred(lambda: pooled, at_sites),
         headline_estimates=tuple(
             (pooled if is_ratio else means)[index] for index, is_ratio in enumerate(of_ratios)
         ),

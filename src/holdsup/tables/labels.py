@@ -21,7 +21,7 @@ Setup = Callable[[], Ints] | None
 
 ALL = "all"
 """The name of the only dataset or site."""
-_BETWEEN_DIGITS = re.compile(r"(?<=\d)[\s_:-]+(?=\d)")
+_BETWEEN_DIGITS = re.compile(r"[\s_:-](?<=\d[\s_:-])[\s_:-]*(?=\d)")
 _BREAK = re.compile(r"(?<=\w)[\s_:-]+(?=\w)|[\s_]+")
 
 

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from holdsup.arrays import Floats, Ints, ratio
+from holdsup.cards import Card
 from holdsup.details.forecast_scores import MOST_TIMES_TYPICAL, Design
 from holdsup.errors import Note, Setting
 from holdsup.evidence.forecasts.cases import Forecasts
@@ -35,9 +36,15 @@ def design_of(forecasts: Forecasts, scored: Scored, options: ForecastOptions) ->
         series=series,
         over_series=series >= FEWEST_UNITS or (series > 1 and not by_dates),
         evened_out=series > 1 and in_units,
+        other_cutoffs=dates >= 2 * (horizon or 1),
         transform=options.transform,
         season=None if options.train is None else options.season or 1,
     )
+
+
+def _power(card: Card) -> int:
+    """Of the truth's unit, in which a score is."""
+    return 2 if card.id == "mse" else 1
 
 
 def _apart(of_case: Ints) -> Units:
@@ -53,7 +60,7 @@ def scopes_of(forecasts: Forecasts, scored: Scored, design: Design) -> dict[str,
     if design.scale:
         # Of two in the middle, their mean.
         widths = (side * lower_median(side * scored.width.T) for side in (1, -1))
-        scale = np.nan_to_num(sum(widths) / 2) ** (2 if scored.cards[0].id == "mse" else 1)
+        scale = np.nan_to_num(sum(widths) / 2) ** _power(scored.cards[0])
     # If the horizon is not known, the allowance for persistence has to stand in for it.
     here = Dependence(design.horizon, lasting=not design.horizon_known)
     later = Units(date, Dependence(design.horizon, lasting=True), noun, DATE_TEST, "chance", scale)
@@ -69,32 +76,36 @@ def _means_by(group: Ints, scores: Floats) -> Floats:
     return ratio(*Cells(_apart(group)).sums(scores))[..., 0, :]
 
 
-def _size_of_series(typical: Floats, series: Ints, date: Ints | None, horizon: int) -> Floats:
-    """From each case's typical score (metric × case), the mean in its series.
+def _typical(values: Floats) -> Floats:
+    """Over the methods, less zeros. One model of two cannot blow up the lower median."""
+    return np.nan_to_num(lower_median(np.moveaxis(np.where(values > 0, values, np.nan), 0, -1)))
 
-    With a `date`, that is of the cutoffs that do not overlap its own: a large outcome would else
-    shrink its own errors, which favours forecasts that are too low.
+
+def _at_other_cutoffs(typical: Floats, series: Ints, date: Ints, horizon: int) -> Floats:
+    """Metric × case: the series' mean at the cutoffs that do not overlap the case's own."""
+    sums = np.pad(Cells(_apart(date), series).sums(typical), [(0, 0)] * 3 + [(1, 0)]).cumsum(-1)
+    start, stop = np.maximum(date - horizon + 1, 0), np.minimum(date + horizon, date.max() + 1)
+    totals, counts = sums[..., series, start] + (sums[..., series, -1] - sums[..., series, stop])
+    return ratio(totals, counts)
+
+
+def _evened_out(forecasts: Forecasts, scored: Scored, design: Design) -> Floats:
+    """The scores, as if every series were of the mean size.
+
+    That size must not come from a case's own outcome. A large one would shrink its own errors,
+    which favours forecasts that are too low.
     """
-    size = _means_by(series, typical)
-    least = _LEAST_SIZE * np.quantile(size, 0.75, axis=-1, keepdims=True)
-    size = size[:, series]
-    if date is not None:
-        sums = np.pad(Cells(_apart(date), series).sums(typical), [(0, 0)] * 3 + [(1, 0)]).cumsum(-1)
-        start, stop = np.maximum(date - horizon + 1, 0), np.minimum(date + horizon, date.max() + 1)
-        totals, counts = sums[..., series, start] + (
-            sums[..., series, -1] - sums[..., series, stop]
-        )
-        size = np.where(counts > 0, ratio(totals, counts), size)
-    return np.maximum(size, least)
-
-
-def _evened_out(scores: Floats, forecasts: Forecasts, design: Design) -> Floats:
-    """As if every series were of the mean size."""
     assert forecasts.series is not None
-    # One model of two cannot blow up the lower median.
-    typical = np.nan_to_num(lower_median(np.moveaxis(np.where(scores > 0, scores, np.nan), 0, -1)))
-    size = _size_of_series(typical, forecasts.series.of_case, forecasts.date, design.horizon)
-    capped = np.minimum(scores, typical + MOST_TIMES_TYPICAL * size)
+    series, typical = forecasts.series.of_case, _typical(scores := scored.ranked)
+    if design.other_cutoffs and forecasts.date is not None:
+        size = _at_other_cutoffs(typical, series, forecasts.date, design.horizon)
+        size = np.where(np.isnan(size), typical, size)
+    else:
+        powers = np.array([[_power(card)] for card in scored.cards])
+        size = _means_by(series, _typical(scored.width))[series] ** powers
+    size = np.maximum(size, _LEAST_SIZE * np.quantile(size, 0.75, axis=-1, keepdims=True))
+    size = np.where(size > 0, size, size.mean(axis=-1, keepdims=True))
+    capped = np.minimum(scores, typical + MOST_TIMES_TYPICAL * np.maximum(size, typical))
     return capped * ratio(size.mean(axis=-1, keepdims=True), size, 1.0)
 
 
@@ -102,7 +113,7 @@ def case_scores(forecasts: Forecasts, scored: Scored, design: Design, by: bool) 
     own = compared = scored.ranked
     if design.evened_out:
         free = [[SCORES[card.id].free_of_scale] for card in scored.cards]
-        compared = np.where(free, own, _evened_out(own, forecasts, design))
+        compared = np.where(free, own, _evened_out(forecasts, scored, design))
     at_sites = compared if by else own
     if not any(of_sums := [card.id == "wape" for card in scored.cards]):
         return CaseScores(own, at_sites, compared, tails=None if by else scored.tails)

@@ -46,7 +46,8 @@ class Scored:
 
     `covered` is method × nominal. `excess` is 2 × method: over all levels, by how much more often
     than they should the intervals held the truth, with their ends and without. `width` is by method
-    that of the interval nearest 50% or, if there is none, the size of a forecast of counts. `size`
+    that of the interval nearest 50% or, if there is none, the size of a forecast of counts; for
+    series, always that size. `size`
     is the mean |y|. `tails` is 2 × method × metric: the score of an outcome far above the forecast,
     and far below it, less what all models pay alike; 0 where that has no bound.
     """
@@ -250,8 +251,8 @@ def score_cases(
         size, found["signed"] = errors.size, errors.signed
         found["scaled"] = ratio(errors.signed, np.nan if naive is None else naive[0])
     width = found.get("width", np.zeros(shape))
-    if points and not (np.nansum(width) or forecasts.series or (truth < 0).any()):
-        width = np.abs(points)
+    if forecasts.series or (points and not (np.nansum(width) or (truth < 0).any())):
+        width = np.array([_by_case(np.abs(own), forecasts) for own in points])
     shown = (n for name in wanted for n in (name, *PARTS_OF_WIS * (name == "wis")))
     return Scored(
         cards,
