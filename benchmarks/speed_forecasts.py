@@ -19,8 +19,9 @@ from utilsforecast.evaluation import evaluate
 import holdsup
 from benchmarks.harness import Row, speedup, timed
 from benchmarks.speed_growth import LAUNCHER
+from holdsup.evidence.forecasts.distributions import HUB_LEVELS
 from holdsup.evidence.forecasts.reading import read_forecasts
-from holdsup.evidence.forecasts.scoring import HUB_LEVELS, score_cases
+from holdsup.evidence.forecasts.scoring import score_cases
 from holdsup.options import ForecastOptions
 
 METRICS = [losses.mae, losses.rmse, losses.bias, losses.nd]

@@ -3,7 +3,7 @@
 import inspect
 import shlex
 import textwrap
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import MISSING, Field, dataclass, field, fields
 from functools import wraps
 from numbers import Integral, Real
@@ -18,7 +18,7 @@ from typing import (
     overload,
 )
 
-from holdsup.errors import Fix, InputError, Part, Setting, either
+from holdsup.errors import Fix, InputError, Part, Setting
 from holdsup.wording import listing
 
 Fields = ParamSpec("Fields")
@@ -103,13 +103,11 @@ class Declared:
                 raise InputError(Setting(name), f" must be {about.allowed.words}; got {value!r}.")
 
     @classmethod
-    def refuse_lacking(cls, given: Mapping[str, Any], groups: Iterable[Sequence[str]]) -> None:
+    def refuse_lacking(cls, given: Mapping[str, Any], needed: Iterable[str]) -> None:
         """Name all that is missing at once."""
         parts: list[Part] = []
-        for group in groups:
-            if all(given.get(name) is None or given[name] is False for name in group):
-                helps = " Or: ".join(cls.declared()[name][0].help for name in group)
-                parts += [" ", *either(map(Setting, group)), f": {helps}"]
+        for name in (name for name in needed if given.get(name) is None):
+            parts += [" ", Setting(name), f": {cls.declared()[name][0].help}"]
         if parts:
             raise InputError("Still needed:", *parts)
 

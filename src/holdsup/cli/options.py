@@ -77,7 +77,7 @@ def with_flags(options: type[Declared]) -> Callable[[Callable[..., None]], Calla
             for name, (about, _) in declared.items():
                 if (value := given.get(name)) not in (None, []):
                     keywords[name] = about.parse(value, Setting(name)) if about.parse else value
-            required = [[name] for name, (about, _) in declared.items() if about.required_as_flag]
+            required = [name for name, (about, _) in declared.items() if about.required_as_flag]
             options.refuse_lacking(keywords, required)
             try:
                 command(keywords=keywords, **{k: v for k, v in given.items() if k not in declared})

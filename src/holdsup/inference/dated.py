@@ -79,15 +79,15 @@ class CaseScores(NamedTuple):
 
     A method's value is the mean of its `own`, and at a site of those `at_sites`. The methods are
     ranked and tested on those `compared`. `mass` is each site's weight, if not its cases.
-    `tails` is 2 × such an array: what is left of a score, less the size of the outcome, if that
-    lies far above the forecast, and far below it. It is for sites that are single series.
+    Where each site is one series, `extremes` is 2 × such an array: the score of an outcome far
+    above the forecast, and far below it, less what all methods pay alike.
     """
 
     own: Floats
     at_sites: Floats
     compared: Floats
     mass: Floats | None = None
-    tails: Floats | None = None
+    extremes: Floats | None = None
 
 
 class Sums(NamedTuple):
@@ -229,11 +229,11 @@ class Dated(JointDraws):
 
     def _surprise(self, pairs: Ints, contrasts: int, local: bool) -> Floats:
         """It counts where a contrast is of one site, since others would dilute it."""
-        found, tails = np.zeros((2, len(pairs), contrasts)), self.scores.tails
-        if tails is None or not (local or len(self.sites) == 1):
+        found, extremes = np.zeros((2, len(pairs), contrasts)), self.scores.extremes
+        if extremes is None or not (local or len(self.sites) == 1):
             return found
         at_sites = Cells(replace(self.scopes[HERE], of_case=self.site, scale=None))
-        totals, counts = at_sites.sums(tails[:, pairs[:, 0]] - tails[:, pairs[:, 1]])
+        totals, counts = at_sites.sums(extremes[:, pairs[:, 0]] - extremes[:, pairs[:, 1]])
         gaps = ratio(totals, counts, 0.0)[..., 0, :].mT.reshape(2, len(pairs), -1)
         gaps = np.tile(gaps, local + (len(self.sites) == 1))
         found[..., : gaps.shape[-1]] = -gaps.min(axis=0), gaps.max(axis=0)

@@ -116,7 +116,7 @@ def case_scores(forecasts: Forecasts, scored: Scored, design: Design, by: bool) 
         compared = np.where(free, own, _evened_out(forecasts, scored, design))
     at_sites = compared if by else own
     if not any(of_sums := [card.id == "wape" for card in scored.cards]):
-        return CaseScores(own, at_sites, compared, tails=None if by else scored.tails)
+        return CaseScores(own, at_sites, compared, extremes=None if by else scored.extremes)
     # A site's WAPE is over its own total, which is then its weight.
     share = np.where(
         of_sums, _means_by(forecasts.site, scored.size)[:, None] / scored.size.mean(), 1
