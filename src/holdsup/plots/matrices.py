@@ -312,7 +312,7 @@ class GlyphDisplay(ResultDisplay):
             columns,
             rows,
             8 + 150 * self.values,
-            self.values,
+            self.values.ravel(),
             cmap="Blues",
             vmin=0,
             vmax=1,

@@ -1,6 +1,7 @@
 """The cross-validation of many series, against utilsforecast."""
 
 from functools import partial
+from inspect import signature
 
 import numpy as np
 import pandas as pd
@@ -43,6 +44,7 @@ def make(series=12, cutoffs=3, steps=4, every=4):
     return past, cv.assign(far=1.6 * level, near=level * rng.lognormal(0, 0.05, len(cv)))
 
 
+@pytest.mark.skipif("cutoff_col" not in signature(evaluate).parameters, reason="an old peer")
 def test_scores_are_those_of_utilsforecast():
     past, cv = make()
     scaled = [partial(loss, seasonality=7) for loss in (losses.mase, losses.rmsse)]
