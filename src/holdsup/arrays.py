@@ -78,6 +78,11 @@ def ratio(numerator: Any, denominator: Any, otherwise: float = np.nan) -> Floats
     return np.divide(numerator, denominator, out=out, where=np.not_equal(denominator, 0))
 
 
+def minus(a: Floats, b: Floats) -> Floats:
+    """a − b, and 0 where they are equal but for rounding."""
+    return np.where(np.abs(a - b) <= TIE * np.maximum(np.abs(a), np.abs(b)), 0.0, a - b)
+
+
 def observed_mean(values: Floats, axis: Any = None, weights: Any = 1.0) -> Floats:
     """The weighted mean of what is not NaN; NaN, without a warning, where nothing is."""
     seen = ~np.isnan(values)

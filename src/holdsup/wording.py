@@ -82,12 +82,12 @@ def preposition(unit: str) -> str:
     return "on" if unit in ("dataset", "task", "series") else "in" if inside else "at"
 
 
-def located(unit: str, names: Iterable[object], most: int = 4, joiner: str = "and") -> str:
+def located(unit: str, names: Iterable[object], most: int = 4) -> str:
     """'at Leeds and York'. Bare numbers say what they are: 'at horizons 2 and 3'."""
     labels = [str(name) for name in names]
     bare = unit != "period" and all(re.fullmatch(r"-?\d+", label) for label in labels)
     noun = f"{unit if len(labels) == 1 else plural(unit)} " * bare
-    return f"{preposition(unit)} {noun}{listing(labels, most, joiner)}"
+    return f"{preposition(unit)} {noun}{listing(labels, most)}"
 
 
 def was(number: int) -> str:

@@ -6,6 +6,7 @@ import numpy as np
 
 from holdsup.arrays import Bools, Floats, Ints, ratio
 from holdsup.inference.contrasts import Contrast
+from holdsup.inference.intervals import t_quantile
 from holdsup.inference.max_t import Band
 from holdsup.inference.multiple import clear_of_zero, holm
 
@@ -27,11 +28,8 @@ def holm_band(found: Iterable[tuple[Contrast, Floats, Floats]], alpha: float) ->
 
 
 def t_ends(difference: Floats, error: Floats, freedom: Floats, bias: Floats | None = None) -> Ends:
-    from scipy.special import stdtrit
-
     def ends(level: float, contrasts: slice) -> Floats:
-        distinct, which = np.unique(freedom[:, contrasts], return_inverse=True)
-        reach = stdtrit(distinct, 1 - level / 2)[which] * error[:, contrasts]
+        reach = t_quantile(freedom[:, contrasts], 1 - level / 2) * error[:, contrasts]
         below, above = (0, 0) if bias is None else bias[:, contrasts].transpose(2, 0, 1)
         return difference[:, contrasts] + np.array([-reach - below, reach + above])
 

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from holdsup.arrays import TIE, Bools, Floats, Ints, observed_mean, ratio
+from holdsup.arrays import TIE, Bools, Floats, Ints, minus, observed_mean, ratio
 from holdsup.inference.draws import Resample, centred, folding_of, joint_freedom, shares
 
 
@@ -33,13 +33,13 @@ class Contrast:
     @property
     def skew(self) -> Floats:
         """Of the noise. The draws would tell it so roughly that the seed moved every p."""
-        squares = self.influence**2
-        return ratio((squares * self.influence).sum(axis=-1), squares.sum(axis=-1) ** 1.5, 0.0)
+        return skew_of_sum(self.influence)
 
 
-def _minus(values: Floats) -> Floats:
-    a, b = values
-    return np.where(np.abs(a - b) <= TIE * np.maximum(np.abs(a), np.abs(b)), 0.0, a - b)
+def skew_of_sum(terms: Floats) -> Floats:
+    """From what each independent unit adds to it, along the last axis."""
+    squares = terms**2
+    return ratio((squares * terms).sum(axis=-1), squares.sum(axis=-1) ** 1.5, 0.0)
 
 
 def _common_shares(pair: Resample) -> Floats:
@@ -63,7 +63,7 @@ def _with_doubt_of_sides(pair: Resample, difference: Floats, noise: Floats) -> F
 
 
 def _at_sites(pair: Resample, swapped: Floats | None) -> Contrast:
-    difference = _minus(pair.values)
+    difference = minus(*pair.values)
     noise = centred(pair.draws[0] - pair.draws[1]) * pair.stretch.max(axis=0)[..., None]
     size = np.fmax.reduce(np.abs(pair.values), axis=0)[..., None]
     noise[np.abs(noise) <= TIE * size] = 0.0
@@ -104,7 +104,7 @@ def contrast_of(pair: Resample, swapped: Floats | None, independent: bool) -> Co
     )
     parts = sites.noise * share[..., None]
     headline = Contrast(
-        _minus(headlines_of(pair)),
+        minus(*headlines_of(pair)),
         (sites.bias * share[..., None]).sum(axis=0) + folding_of(pair, share).T,
         parts.sum(axis=0),
         joint_freedom((parts**2).mean(axis=-1), sites.freedom, independent),
@@ -129,7 +129,7 @@ def also_for(contrast: Contrast, others: Iterable[Resample]) -> Contrast:
     """The contrast with as much more bias as reaches the differences of these other readings."""
     reach = np.zeros(contrast.bias.shape)
     for other in others:
-        gap = contrast.difference - np.vstack([_minus(other.values), _minus(headlines_of(other))])
+        gap = contrast.difference - np.vstack([minus(*other.values), minus(*headlines_of(other))])
         reach = np.fmax(reach, np.stack([gap, -gap], axis=-1))
     return replace(contrast, bias=contrast.bias + reach)
 

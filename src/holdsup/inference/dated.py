@@ -7,10 +7,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from holdsup import limits
-from holdsup.arrays import TIE, Floats, Ints, ratio
+from holdsup.arrays import Floats, Ints, minus, ratio
 from holdsup.cards import Card
 from holdsup.inference.draws import DIFFERENCES, JointDraws, Resample, check_pairs
+from holdsup.inference.grouping import Grouping, means_by
+from holdsup.inference.intervals import t_quantile
 from holdsup.inference.scopes import HERE
 from holdsup.inference.serial import Dependence, Means, floored, means_over
 from holdsup.options import Drawing
@@ -43,31 +44,13 @@ class Units:
         return self.size >= self.dependence.fewest
 
 
-class Cells:
-    """Sums over the cases in each site × unit. Without `site`, all are at one."""
+class ByUnit(Grouping):
+    """The cases in each of a scope's units, with the mean `scale` of each."""
 
     def __init__(self, units: Units, site: Ints | None = None) -> None:
-        from scipy import sparse
-
-        self.units, cases = units, len(units.of_case)
-        self._shape = sites, size = 1 if site is None else int(site.max()) + 1, units.size
-        remedy = "Keep fewer rows."
-        limits.check_size(f"Sites × {units.noun}", sites * size, limits.CELLS // 10, remedy)
-        cell = units.of_case if site is None else site * size + units.of_case
-        self._sums = sparse.csc_array(
-            (np.ones(cases), cell, np.arange(cases + 1)), shape=(sites * size, cases)
-        )
+        super().__init__(units.of_case, site, units.noun)
+        self.units = units
         self.scale = np.ones((1, 1)) if units.scale is None else ratio(*self.sums(units.scale), 0.0)
-
-    def sums(self, scores: Floats) -> tuple[Floats, Floats]:
-        """Of ... × case with NaN for a gap: the totals and the counts, by ... × site × unit."""
-        flat = scores.reshape(-1, scores.shape[-1])
-        there, shape = ~np.isnan(flat), (*scores.shape[:-1], *self._shape)
-        if there.all():
-            counts = np.broadcast_to(self._sums.sum(axis=1).reshape(self._shape), shape)
-            return (self._sums @ flat.T).T.reshape(shape), counts
-        totals, counts = (self._sums @ each.T for each in (np.where(there, flat, 0.0), there * 1.0))
-        return totals.T.reshape(shape), counts.T.reshape(shape)
 
     def means(self, scores: Floats) -> Means:
         """By ... × site."""
@@ -126,12 +109,12 @@ class Dated(JointDraws):
         self.resampled, self._dated = f"the {here.size:,} {here.noun}", here.enough
         # Without a test, there is no need to tell the dates apart.
         one = here if here.enough else replace(here, of_case=0 * site)
-        self._local, self._pooled = Cells(one, site), Cells(one)
+        self._local, self._pooled = ByUnit(one, site), ByUnit(one)
 
     def _check_sizes(self) -> None:
         check_pairs(len(self.methods), len(self.cards), self.baseline)
 
-    def _sample(self, scores: Floats, cells: Cells, drawn: bool) -> Resample:
+    def _sample(self, scores: Floats, cells: ByUnit, drawn: bool) -> Resample:
         totals, counts = (each.swapaxes(1, 2) for each in cells.sums(scores))
         values, cases = ratio(totals.sum(axis=-1), counts.sum(axis=-1)), counts.sum(axis=-1)
         sizes, draws = cases.max(axis=-1).astype(np.int64), values[..., None]
@@ -170,10 +153,8 @@ class Dated(JointDraws):
             return sample
         return replace(sample, mass=sample.cases[..., None] * self.scores.mass)
 
-    def _with_ends(self, scores: Floats, cells: Cells) -> Resample:
+    def _with_ends(self, scores: Floats, cells: ByUnit) -> Resample:
         """The intervals are symmetric in the logarithm, since scores are skewed."""
-        from scipy.special import stdtrit
-
         sample = self._sample(scores, cells, drawn=False)
         if not self._dated:
             return replace(sample, ends=np.full((2, *sample.values.shape), np.nan))
@@ -181,10 +162,9 @@ class Dated(JointDraws):
         # Their long tail also makes a variance from few dates as doubtful as one from half as many.
         horizon = cells.units.dependence.horizon
         freedom = np.fmin(means.freedom, means.units * horizon / 2)
-        distinct, which = np.unique(freedom, return_inverse=True)
         # And they may hold no bad miss, so one date at twice the mean is allowed for.
         error = np.hypot(means.error, means.value / means.units / horizon)
-        reach = stdtrit(distinct, 1 - self.options.alpha / 2)[which] * error
+        reach = t_quantile(freedom, 1 - self.options.alpha / 2) * error
         share = np.minimum(ratio(reach, means.value, 0.0) + 0 * reach, 50)
         ends = sample.values * np.exp([-share, share])
         return replace(sample, ends=ends)
@@ -213,7 +193,7 @@ class Dated(JointDraws):
         The contrasts are (each site, if `local`; the headline) × metric and then, with `slopes`,
         the metrics' weighted sum.
         """
-        pooled, at_sites = Cells(units), Cells(units, self.site) if local else None
+        pooled, at_sites = ByUnit(units), ByUnit(units, self.site) if local else None
         scores, same = self.scores, self.scores.at_sites is self.scores.compared
         size = max(scores.own[0].size, len(self.sites) * units.size * local)
         step = max(_CELLS_AT_ONCE // size, 1)
@@ -232,21 +212,17 @@ class Dated(JointDraws):
         found, extremes = np.zeros((2, len(pairs), contrasts)), self.scores.extremes
         if extremes is None or not (local or len(self.sites) == 1):
             return found
-        at_sites = Cells(replace(self.scopes[HERE], of_case=self.site, scale=None))
-        totals, counts = at_sites.sums(extremes[:, pairs[:, 0]] - extremes[:, pairs[:, 1]])
-        gaps = ratio(totals, counts, 0.0)[..., 0, :].mT.reshape(2, len(pairs), -1)
+        gaps = means_by(self.site, extremes[:, pairs[:, 0]] - extremes[:, pairs[:, 1]], 0.0)
+        gaps = gaps.mT.reshape(2, len(pairs), -1)
         gaps = np.tile(gaps, local + (len(self.sites) == 1))
         found[..., : gaps.shape[-1]] = -gaps.min(axis=0), gaps.max(axis=0)
         return found
 
 
 def _minus(scores: Floats, pairs: Ints) -> Floats:
-    a, b = scores[pairs[:, 0]], scores[pairs[:, 1]]
-    difference = a - b
-    difference[np.abs(difference) <= TIE * np.abs(a)] = 0.0
-    return difference
+    return minus(scores[pairs[:, 0]], scores[pairs[:, 1]])
 
 
-def _by_contrast(cells: Cells, differences: Floats) -> Floats:
+def _by_contrast(cells: ByUnit, differences: Floats) -> Floats:
     found = np.array(np.broadcast_arrays(*cells.sums(differences), cells.scale)).swapaxes(2, 3)
     return found.reshape(*found.shape[:2], -1, found.shape[-1])

@@ -80,6 +80,14 @@ def intervals(
     return low, high
 
 
+def t_quantile(freedom: Floats, level: float) -> Floats:
+    """For many degrees of freedom, of which few differ."""
+    from scipy.special import stdtrit
+
+    distinct, which = np.unique(freedom, return_inverse=True)
+    return stdtrit(distinct, level)[which]
+
+
 def t_interval(value: Floats, error: Floats, freedom: Floats, alpha: float) -> Floats:
     """The value and the ends of Student's interval, on a new first axis."""
     from scipy.special import stdtrit

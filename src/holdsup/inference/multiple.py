@@ -25,22 +25,24 @@ def holm(p: ArrayLike) -> Floats:
         >>> holm([0.01, 0.04, 0.03, float("nan")]).round(2).tolist()
         [0.03, 0.06, 0.06, nan]
     """
-    p = np.asarray(p, dtype=float)
-    order = np.argsort(p, axis=-1)
-    remaining = (~np.isnan(p)).sum(axis=-1, keepdims=True) - np.arange(p.shape[-1])
-    stepped = np.maximum.accumulate(np.take_along_axis(p, order, -1) * remaining, axis=-1)
-    adjusted = np.empty(p.shape)
-    np.put_along_axis(adjusted, order, np.minimum(stepped, 1), -1)
-    return adjusted
+    return _step_down(np.asarray(p, dtype=float))
 
 
 def holm_of_all_pairs(p: Floats, methods: int) -> Floats:
     """Shaffer's second step: once one pair differs, at most the pairs of all methods but one can
     be equal. That takes pairs that were all compared on the same cases."""
-    order, most = np.argsort(p), max(comb(methods - 1, 2), 1)
-    open_pairs = (~np.isnan(p)).sum() - np.arange(len(p))
-    open_pairs[1:] = np.minimum(open_pairs[1:], most)
-    return np.minimum(np.maximum.accumulate(p[order] * open_pairs), 1)[np.argsort(order)]
+    return _step_down(p, max(comb(methods - 1, 2), 1))
+
+
+def _step_down(p: Floats, most_after_first: int | None = None) -> Floats:
+    order = np.argsort(p, axis=-1)
+    remaining = (~np.isnan(p)).sum(axis=-1, keepdims=True) - np.arange(p.shape[-1])
+    if most_after_first is not None:
+        remaining[..., 1:] = np.minimum(remaining[..., 1:], most_after_first)
+    stepped = np.maximum.accumulate(np.take_along_axis(p, order, -1) * remaining, axis=-1)
+    adjusted = np.empty(p.shape)
+    np.put_along_axis(adjusted, order, np.minimum(stepped, 1), -1)
+    return adjusted
 
 
 def clear_of_zero(

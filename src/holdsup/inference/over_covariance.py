@@ -6,14 +6,14 @@ from typing import NamedTuple
 
 import numpy as np
 
-from holdsup.arrays import TIE, Bools, Floats, Ints, ratio
+from holdsup.arrays import Bools, Floats, Ints, minus, ratio
 from holdsup.cards import Card
 from holdsup.inference.by_dataset import LocalTests
 from holdsup.inference.composite import deciding_direction
 from holdsup.inference.covariance import Covariances, Figures, of_differences
 from holdsup.inference.estimates import Estimates
 from holdsup.inference.findings import Difference, Estimate, Findings, records
-from holdsup.inference.intervals import card_ends
+from holdsup.inference.intervals import card_ends, t_quantile
 from holdsup.inference.max_t import single_step, skewed_reach, skewed_tail, step_down
 from holdsup.inference.multiple import clear_of_zero, family_of, holm
 from holdsup.inference.pairs import datasets_needed
@@ -46,11 +46,10 @@ class _Gaps(NamedTuple):
     @classmethod
     def of(cls, figures: Figures, a: Ints, b: Ints, alpha: float) -> "_Gaps":
         one, other = figures.value[a], figures.value[b]
-        tied = np.abs(one - other) <= TIE * np.maximum(np.abs(one), np.abs(other))
         # On fewer units, even a clean sweep could be chance.
         enough = np.minimum(figures.units[a], figures.units[b]) >= datasets_needed(1, alpha)
         return cls(
-            np.where(tied, 0.0, one - other),
+            minus(one, other),
             np.where(enough & ~np.isnan(one + other), np.sqrt(figures.variance[a, b]), np.nan),
             figures.freedom[a, b],
             figures.skew[a, b],
@@ -70,10 +69,7 @@ class _Gaps(NamedTuple):
         return np.where(self.error == 0, np.where(clear > 0, 0.5**self.freedom, 1.0), p)
 
     def intervals(self, alpha: float, card: Card) -> Floats:
-        from scipy.special import stdtrit
-
-        distinct, which = np.unique(self.freedom, return_inverse=True)
-        reach = -stdtrit(distinct, alpha / 2)[which]
+        reach = -t_quantile(self.freedom, alpha / 2)
         low = self.too_high + self.error * skewed_reach(reach, -self.skew)
         high = self.too_low + self.error * skewed_reach(reach, self.skew)
         ends, (least, most) = (self.difference - low, self.difference + high), card_ends([card])

@@ -49,7 +49,7 @@ def records_of(draws: JointDraws, band: Band, test: str) -> tuple[Difference, ..
     labels += [(None, COMPOSITE, 1.0)] * (len(cards) > 1)
     pair, column = np.indices(band.p.shape).reshape(2, -1)
     (a, b), (site, metric, sign) = names[draws.pairs][pair].T, np.array(labels, object)[column].T
-    difference, low, high, p, adjusted, cases, permuted = map(np.ravel, [*vars(band).values()][:7])
+    difference, p, adjusted = band.difference.ravel(), band.p.ravel(), band.p_adjusted.ravel()
     lead, correction = sign.astype(float) * difference, "max-t" if draws.uses_draws else "Holm"
     tests = np.array([f"{test}, {correction}", f"paired permutation, {correction}", "none"], object)
     return records(
@@ -59,13 +59,13 @@ def records_of(draws: JointDraws, band: Band, test: str) -> tuple[Difference, ..
         metric,
         site,
         difference,
-        low,
-        high,
+        band.low.ravel(),
+        band.high.ravel(),
         p,
         adjusted,
         adjusted <= draws.options.alpha,
-        tests[np.where(np.isnan(p), 2, permuted)],
-        cases.astype(int),
+        tests[np.where(np.isnan(p), 2, band.permuted.ravel())],
+        band.cases.ravel().astype(int),
         np.select([lead > 0, lead < 0], [a, b], np.array(None)),
         column == len(labels) - 1,
     )

@@ -12,6 +12,7 @@ from typing import NamedTuple
 import numpy as np
 
 from holdsup.arrays import TIE, Bools, Floats, ratio
+from holdsup.inference.contrasts import skew_of_sum
 from holdsup.inference.max_t import skewed_tail
 from holdsup.inference.paired import wilcoxon
 
@@ -85,11 +86,6 @@ def _cosines(dates: int, dependence: Dependence) -> tuple[Floats, float, float]:
     return cosines / np.sqrt(held.trace()), held.trace() ** 2 / (held**2).sum(), total
 
 
-def _skew(residuals: Floats) -> Floats:
-    squares = residuals**2
-    return ratio((squares * residuals).sum(axis=-1), squares.sum(axis=-1) ** 1.5, 0.0)
-
-
 def _reined_in(lead: Floats) -> Floats:
     """A unit on which the loser blew up would add more to the variance than to the lead."""
     middle = lower_median(lead)[..., None]
@@ -133,7 +129,7 @@ class _Dates(NamedTuple):
             (evened * self.weight).sum(axis=-1),
             spread * np.sqrt((shared * self.weight).sum(axis=-1)),
             np.full(len(mean), freedom),
-            _skew(residuals),
+            skew_of_sum(residuals),
             np.full(len(mean), dates**2 / total),
         )
         return spread * np.sqrt(total) / dates, plain
@@ -164,7 +160,7 @@ def _over_units(totals: Floats, counts: Floats) -> Means:
     error = ratio(np.linalg.norm(residuals, axis=-1) * np.sqrt(ratio(units, units - 1)), cases)
     enough = units >= FEWEST_UNITS
     error = np.where(enough, np.where(error <= TIE * np.abs(value), 0.0, error), np.nan)
-    return Means(value, error, (units - 1) * enough, _skew(residuals), units)
+    return Means(value, error, (units - 1) * enough, skew_of_sum(residuals), units)
 
 
 def floored(scale: Floats, counts: Floats) -> Floats:

@@ -6,7 +6,9 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from holdsup.arrays import Floats, Ints, observed_mean, ratio
+from holdsup.cards import find_card
 from holdsup.summaries import grid, scoring
+from holdsup.wording import fold
 
 QUANTILE, SAMPLE, PMF, CDF, MEDIAN, MEAN = FORMS = (
     "quantile",
@@ -148,3 +150,9 @@ POINT_SCORES = {
     "bias": ForecastScore("mean (forecast − y)", lambda e: e.signed, (POINT, MEDIAN, MEAN)),
 }
 SCORES = FORECAST_SCORES | POINT_SCORES
+
+
+def score_named(name: object) -> str | None:
+    """Its name among the SCORES, from any spelling or an alias on its card."""
+    card = find_card(str(name))
+    return next((own for own in SCORES if fold(own) == fold(card.id if card else name)), None)

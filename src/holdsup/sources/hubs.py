@@ -9,13 +9,22 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from holdsup.cards import find_card
 from holdsup.declaring import as_list
 from holdsup.errors import InputError, Note, Setting
-from holdsup.metrics.of_forecasts import CDF, FORMS, MEAN, PMF, QUANTILE, SAMPLE, SCORES
+from holdsup.metrics.of_forecasts import (
+    CDF,
+    FORMS,
+    MEAN,
+    PMF,
+    QUANTILE,
+    SAMPLE,
+    SCORES,
+    score_named,
+)
 from holdsup.options import ForecastOptions
 from holdsup.tables.keys import first_of, joint_codes
 from holdsup.tables.paths import tables_in
+from holdsup.tables.runs import Runs
 from holdsup.tables.table import Origin, Table
 from holdsup.wording import count, fold, listing
 
@@ -25,7 +34,7 @@ _FOLDERS = {"model-output": "target-data", "data-processed": "data-truth"}
 _TRUTHS = "oracle-output", "time-series"
 
 
-def files_of(sources: Any) -> Any:
+def files_of(sources: Any) -> list[Any]:
     """Of a hub's folder, the forecasts and, unless other files are given, the truth."""
     given, found = sources if isinstance(sources, list | tuple) else [sources], []
     for source in given:
@@ -87,8 +96,8 @@ def _suited(options: ForecastOptions) -> list[str]:
     """The types of output that could be scored as asked, the most fitting first."""
     if options.quantile_col or options.draw_col:
         return [QUANTILE if options.quantile_col else SAMPLE]
-    names = [getattr(find_card(str(name)), "id", name) for name in as_list(options.metrics)]
-    asked = [score for name, score in SCORES.items() if fold(name) in map(fold, names)]
+    names = [*filter(None, map(score_named, as_list(options.metrics)))]
+    asked = [SCORES[name] for name in names]
     order = [MEAN, *FORMS] if "mse" in names else FORMS
     return [form for form in order if all(form in score.forms for score in asked)] or list(FORMS)
 
@@ -96,8 +105,8 @@ def _suited(options: ForecastOptions) -> list[str]:
 def of_one_type(table: Table, options: ForecastOptions) -> tuple[Table, str]:
     """Hubs put quantiles, samples and probabilities in the same two columns."""
     column, suited = table.column(TYPE), _suited(options)
-    starts = table.runs([column])
-    codes, labels = table.take(starts).codes(column)
+    runs = Runs.of(table, [column])
+    codes, labels = runs.heads.codes(column)
     forms = np.array([fold(label) for label in labels])
     if (form := next((form for form in suited if form in forms), None)) is None:
         wanted = listing(dict.fromkeys(suited), joiner="or")
@@ -107,7 +116,7 @@ def of_one_type(table: Table, options: ForecastOptions) -> tuple[Table, str]:
             *(Setting("metrics"), ", ", Setting("quantile_col"), " and ", Setting("draw_col"), "."),
         )
     if len(others := labels[forms != form]):
-        kept = np.repeat((forms == form)[codes], np.diff(starts, append=len(table)))
+        kept = runs.by_row((forms == form)[codes])
         rows, named = count(int((~kept).sum()), "row"), listing(map(repr, others))
         advice = Setting("where", {column: others[0]}), " chooses another type."
         note = Note("other_output_types", f"Left out {rows} whose {column} is {named}.", advice)

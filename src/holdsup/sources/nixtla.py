@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 
-SERIES, STEP, CUTOFF, TRUTH = "unique_id", "ds", "cutoff", "y"
+SERIES, STEP = "unique_id", "ds"
 _NUMBER = r"\d+(?:\.\d+)?"
 _PART = re.compile(
     rf"(?P<model>.+?)(?:-(?P<end>lo|hi)-(?P<width>{_NUMBER})|[-_]ql(?P<share>{_NUMBER})"

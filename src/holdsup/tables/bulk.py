@@ -6,7 +6,7 @@ Files that a program wrote are parsed side by side and joined by Arrow. Any othe
 import os
 import re
 from collections import defaultdict
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from dataclasses import replace
@@ -16,7 +16,6 @@ from typing import Any, NamedTuple
 import numpy as np
 import pyarrow as pa
 import pyarrow.csv
-from pyarrow.parquet import ParquetFile
 
 from holdsup import limits
 from holdsup.errors import InputError
@@ -64,6 +63,8 @@ def _from_csv(file: File, numeric: Numeric) -> pa.Table | None:
 
 
 def _from_parquet(file: File, numeric: Numeric) -> pa.Table | None:
+    from pyarrow.parquet import ParquetFile
+
     described = ParquetFile(source := pa.BufferReader(file.unpacked()))
     sizes, schema = described.metadata, described.schema_arrow
     numbers = numeric.among(names := [name for name in schema.names if not name.startswith("__")])
@@ -118,16 +119,11 @@ def _coded(table: Table, numeric: Numeric) -> Table:
     return table
 
 
-def _are_paths(sources: Collection[Any]) -> bool:
-    return bool(sources) and all(isinstance(each, str | os.PathLike) for each in sources)
-
-
-def read_long(sources: Any, reading: Reading, numeric: Numeric) -> list[Table]:
+def read_long(sources: list[Any], reading: Reading, numeric: Numeric) -> list[Table]:
     """As `read_each`, but that files with the same columns may come as one table."""
-    paths = sources if isinstance(sources, list | tuple) else [sources]
-    if not _are_paths(paths):
+    if not (sources and all(isinstance(each, str | os.PathLike) for each in sources)):
         return read_each(sources, reading)
-    files = [file for path in paths for file in files_at(path)]
+    files = [file for path in sources for file in files_at(path)]
     tables, alike = [], defaultdict(list)
     pool = ThreadPoolExecutor(min(pa.cpu_count(), 8))
     try:

@@ -21,6 +21,7 @@ Setup = Callable[[], Ints] | None
 
 ALL = "all"
 """The name of the only dataset or site."""
+# It starts with the break, not the digit before it, so that most characters are skipped at once.
 _BETWEEN_DIGITS = re.compile(r"[\s_:-](?<=\d[\s_:-])[\s_:-]*(?=\d)")
 _BREAK = re.compile(r"(?<=\w)[\s_:-]+(?=\w)|[\s_]+")
 

@@ -1,7 +1,7 @@
 """A table as it was read: cells as typed, converted only when a column is asked for."""
 
 import re
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
@@ -225,21 +225,6 @@ class Table:
             codes, labels = table.codes(column_of(key)[0])
             table = table.take(selected(labels, key, wanted, self.name)[codes])
         return table
-
-    def runs(self, columns: Iterable[str]) -> Ints:
-        """The rows that differ from the one above in one of these columns, and the first."""
-        differs = np.zeros(len(self), dtype=bool)
-        differs[:1] = True
-        for name in columns:
-            values = self.frame[name].array
-            if isinstance(values, pd.Categorical):
-                differs[1:] |= values.codes[1:] != values.codes[:-1]
-            elif isinstance(values, pd.arrays.ArrowStringArray) and not values.isna().any():
-                differs[1:] |= np.asarray(values[1:] != values[:-1], dtype=bool)
-            else:
-                plain = np.asarray(values) if values.dtype.kind in "iufM" else self.groups(name)
-                differs[1:] |= plain[1:] != plain[:-1]
-        return np.flatnonzero(differs)
 
     def _factorized(self, name: str) -> tuple[Ints, pd.Index]:
         name, known = self.column(name), self._few_labels

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from holdsup.arrays import observed_mean, ratio
+from holdsup.arrays import observed_mean
 from holdsup.declaring import as_list
 from holdsup.details.forecast_scores import ForecastScores
 from holdsup.errors import InputError, Setting
@@ -17,9 +17,10 @@ from holdsup.evidence.forecasts.reading import read_forecasts
 from holdsup.evidence.forecasts.scoring import score_cases
 from holdsup.evidence.forecasts.training import naive_errors
 from holdsup.inference.claims import Claims
-from holdsup.inference.dated import Cells, Dated
+from holdsup.inference.dated import Dated
 from holdsup.inference.draws import JointDraws
 from holdsup.inference.estimates import Estimates
+from holdsup.inference.grouping import means_by
 from holdsup.inference.scopes import HERE
 from holdsup.items import Items, ModelOutput, Truth
 from holdsup.metrics.of_forecasts import SCORES
@@ -57,7 +58,7 @@ class ForecastEvidence:
         )
         self._items = Items(
             forecasts.methods, forecasts.sites, forecasts.site, Truth(), outputs, noun="forecasts"
-        ).noted(*forecasts.notes, *scored.notes, *notes_on(forecasts, scored, design, options))
+        ).noted(*forecasts.notes, *scored.notes, *notes_on(forecasts, design, options))
         self.settings: dict[str, Any] = {
             "scale": self._composite.recipe.scale,
             "levels": forecasts.levels if {"wis", "pinball"} & set(scored.scores) else None,
@@ -97,8 +98,7 @@ class ForecastEvidence:
         units = next((each for each in self._scopes.values() if each.enough), self._scopes[HERE])
         made, by_date = ~np.isnan(self._scores.own[order, 0]), np.empty((len(order), 0))
         if forecasts.date is not None:
-            dates = Cells(replace(units, of_case=forecasts.date, scale=None))
-            by_date = ratio(*dates.sums(self._scores.compared[order, 0]))[:, 0]
+            by_date = means_by(forecasts.date, self._scores.compared[order, 0])
         means = [
             observed_mean(np.where(made, own[order], np.nan), 1) for own in scored.scores.values()
         ]

@@ -16,6 +16,7 @@ from holdsup.options import ForecastOptions
 from holdsup.sources import hubs
 from holdsup.tables.header import UNNAMED
 from holdsup.tables.keys import first_of, joint_codes, ordered_codes
+from holdsup.tables.runs import Runs
 from holdsup.tables.table import Table, stack
 from holdsup.wording import fold, listing
 
@@ -238,7 +239,7 @@ def long_tables(
     for_truth = {k: v for k, v in where.items() if truths and truths.find(column_of(k)[0])}
     own = {k: v for k, v in where.items() if table.find(column_of(k)[0]) or k not in for_truth}
     table = table.where(own)
-    models = table.take(table.runs([model])).filled(model)
+    models = Runs.of(table, [model]).heads.filled(model)
     table, form, part = _form(table, options)
     if truths:
         asked = {k: v for k, v in for_truth.items() if fold(column_of(k)[0]) != fold(hubs.TYPE)}

@@ -8,7 +8,8 @@ from holdsup.arrays import Floats, ratio
 from holdsup.details.coverage import NARROW, WIDE, Coverage
 from holdsup.evidence.forecasts.cases import Forecasts
 from holdsup.evidence.forecasts.scoring import Scored
-from holdsup.inference.dated import Cells, Units
+from holdsup.inference.dated import ByUnit, Units
+from holdsup.inference.grouping import Grouping
 from holdsup.inference.intervals import wilson
 from holdsup.inference.max_t import skewed_tail
 from holdsup.inference.multiple import holm
@@ -25,7 +26,7 @@ def coverage_of(forecasts: Forecasts, scored: Scored, units: Units, alpha: float
     from scipy.special import stdtrit
 
     units, nominal = replace(units, scale=None), scored.nominal
-    by_site, pooled = Cells(replace(units, of_case=forecasts.site)), Cells(units)
+    by_site, pooled = Grouping(forecasts.site), ByUnit(units)
     sizes = by_site.sums(scored.ranked[:, 0])[1][:, 0].astype(np.int64)
     if not len(nominal):
         none = np.empty((len(sizes), 0))

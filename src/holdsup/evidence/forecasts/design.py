@@ -10,7 +10,8 @@ from holdsup.details.forecast_scores import MOST_TIMES_TYPICAL, Design
 from holdsup.errors import Note, Setting
 from holdsup.evidence.forecasts.cases import Forecasts
 from holdsup.evidence.forecasts.scoring import Scored
-from holdsup.inference.dated import DATE_TEST, SERIES_TEST, CaseScores, Cells, Units
+from holdsup.inference.dated import DATE_TEST, SERIES_TEST, CaseScores, Units
+from holdsup.inference.grouping import Grouping, means_by
 from holdsup.inference.scopes import BEYOND, HERE
 from holdsup.inference.serial import FEWEST_UNITS, Dependence, lower_median
 from holdsup.metrics.of_forecasts import SCORES
@@ -72,10 +73,6 @@ def scopes_of(forecasts: Forecasts, scored: Scored, design: Design) -> dict[str,
     }
 
 
-def _means_by(group: Ints, scores: Floats) -> Floats:
-    return ratio(*Cells(_apart(group)).sums(scores))[..., 0, :]
-
-
 def _typical(values: Floats) -> Floats:
     """Over the methods, less zeros. One model of two cannot blow up the lower median."""
     return np.nan_to_num(lower_median(np.moveaxis(np.where(values > 0, values, np.nan), 0, -1)))
@@ -83,7 +80,9 @@ def _typical(values: Floats) -> Floats:
 
 def _at_other_cutoffs(typical: Floats, series: Ints, date: Ints, horizon: int) -> Floats:
     """Metric × case: the series' mean at the cutoffs that do not overlap the case's own."""
-    sums = np.pad(Cells(_apart(date), series).sums(typical), [(0, 0)] * 3 + [(1, 0)]).cumsum(-1)
+    sums = np.pad(Grouping(date, series, "cutoffs").sums(typical), [(0, 0)] * 3 + [(1, 0)]).cumsum(
+        -1
+    )
     start, stop = np.maximum(date - horizon + 1, 0), np.minimum(date + horizon, date.max() + 1)
     totals, counts = sums[..., series, start] + (sums[..., series, -1] - sums[..., series, stop])
     return ratio(totals, counts)
@@ -102,7 +101,7 @@ def _evened_out(forecasts: Forecasts, scored: Scored, design: Design) -> Floats:
         size = np.where(np.isnan(size), typical, size)
     else:
         powers = np.array([[_power(card)] for card in scored.cards])
-        size = _means_by(series, _typical(scored.width))[series] ** powers
+        size = means_by(series, _typical(scored.width))[series] ** powers
     size = np.maximum(size, _LEAST_SIZE * np.quantile(size, 0.75, axis=-1, keepdims=True))
     size = np.where(size > 0, size, size.mean(axis=-1, keepdims=True))
     capped = np.minimum(scores, typical + MOST_TIMES_TYPICAL * np.maximum(size, typical))
@@ -119,22 +118,17 @@ def case_scores(forecasts: Forecasts, scored: Scored, design: Design, by: bool) 
         return CaseScores(own, at_sites, compared, extremes=None if by else scored.extremes)
     # A site's WAPE is over its own total, which is then its weight.
     share = np.where(
-        of_sums, _means_by(forecasts.site, scored.size)[:, None] / scored.size.mean(), 1
+        of_sums, means_by(forecasts.site, scored.size)[:, None] / scored.size.mean(), 1
     )
     return CaseScores(own, ratio(at_sites, share[forecasts.site].T), compared, share)
 
 
 def _total_note(forecasts: Forecasts, column: str) -> Iterator[Note]:
     """A nation among its states."""
-    if (
-        len(forecasts.sites) < 4
-        or forecasts.date is None
-        or len(forecasts.truth) != len(forecasts.site)
-    ):
+    by_case = forecasts.truth.shape == forecasts.site.shape
+    if len(forecasts.sites) < 4 or forecasts.date is None or not by_case:
         return
-    if forecasts.truth.ndim > 1:
-        return
-    sums = Cells(_apart(forecasts.date), forecasts.site).sums(forecasts.truth)[0]
+    sums = Grouping(forecasts.date, forecasts.site, "forecast dates").sums(forecasts.truth)[0]
     largest = sums[at := int(sums.sum(axis=1).argmax())]
     if (np.abs(ratio(sums.sum(axis=0) - largest, largest) - 1) < 0.03).mean() > 0.8:
         name = forecasts.sites[at]
@@ -146,9 +140,7 @@ def _total_note(forecasts: Forecasts, column: str) -> Iterator[Note]:
         )
 
 
-def notes_on(
-    forecasts: Forecasts, scored: Scored, design: Design, options: ForecastOptions
-) -> Iterator[Note]:
+def notes_on(forecasts: Forecasts, design: Design, options: ForecastOptions) -> Iterator[Note]:
     if (
         isinstance(site := forecasts.settings["columns"]["site"], str)
         and not forecasts.settings["by"]
@@ -175,7 +167,8 @@ def notes_on(
             f"Forecasts were taken to reach over {count(block, 'date')}, though their horizon is "
             f"{horizon}, so intervals may be too narrow.",
         )
-    if design.dates < (fewest := Dependence(design.horizon).fewest) and not design.over_series:
+    if not (design.by_dates or design.over_series):
+        fewest = Dependence(design.horizon).fewest
         yield Note(
             "too_few_dates",
             f"With {count(design.dates, 'forecast date')} and a horizon of {design.horizon}, "

@@ -13,9 +13,9 @@ from holdsup.errors import InputError, Note, Setting
 from holdsup.evidence.forecasts import parts
 from holdsup.evidence.forecasts.cases import Batch, Forecasts
 from holdsup.evidence.forecasts.columns import Columns
+from holdsup.evidence.forecasts.gathering import on_grid, refuse_own_labels, samples, scorable
 from holdsup.evidence.forecasts.horizon import times_of
 from holdsup.evidence.forecasts.placing import among, placed
-from holdsup.evidence.forecasts.runs import Runs, on_grid, refuse_own_labels, samples, scorable
 from holdsup.evidence.forecasts.truth import names_targets, refuse_mixed_targets, truth_by_key
 from holdsup.metrics.of_forecasts import CDF, PMF, QUANTILE, SAMPLE
 from holdsup.options import ForecastOptions
@@ -27,6 +27,7 @@ from holdsup.tables.keys import (
     refuse_coded_gaps,
 )
 from holdsup.tables.labels import datasets_in, excluded, methods_in
+from holdsup.tables.runs import Runs
 from holdsup.tables.table import Table
 from holdsup.tables.totals import is_statistic
 from holdsup.wording import count, listing

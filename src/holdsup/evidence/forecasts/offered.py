@@ -13,9 +13,10 @@ from holdsup.metrics.of_forecasts import (
     POINT,
     POINT_SCORES,
     SCORES,
+    score_named,
 )
 from holdsup.summaries import grid
-from holdsup.wording import fold, listing
+from holdsup.wording import listing
 
 OF_THE_PAST = "mase", "rmsse"
 _OF_ALL_STEPS = "rmse", "rmsse"
@@ -40,8 +41,7 @@ def offered_for(forecasts: Forecasts, has_past: bool) -> list[str]:
 def ranking_cards(names: Sequence[str], offered: Sequence[str]) -> tuple[Card, ...]:
     ranking, cards = [name for name in offered if name != "bias"], {}
     for name in names or offered[:1]:
-        card = find_card(str(name))
-        own = next((each for each in SCORES if fold(each) == fold(card.id if card else name)), None)
+        own = score_named(name)
         if own not in ranking:
             raise InputError(
                 f"{name!r} cannot rank these forecasts. Use {listing(ranking, 9, 'or')}.",
@@ -50,7 +50,9 @@ def ranking_cards(names: Sequence[str], offered: Sequence[str]) -> tuple[Card, .
                 * (own in _OF_ALL_STEPS),
             )
         # Elsewhere rps may be requests a second, and a log score higher for the better model.
-        card = card or Card(own, LOWER, range=(0, None), description=SCORES[own].definition)
+        card = find_card(own) or Card(
+            own, LOWER, range=(0, None), description=SCORES[own].definition
+        )
         # Several steps ahead, a MASE above 1 is no sign of a fault.
         cards[own] = replace(card, baseline=None)
     return tuple(cards.values())

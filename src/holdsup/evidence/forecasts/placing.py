@@ -33,14 +33,19 @@ def _cases(cases: Table, place: Ints, names: tuple[str, ...], columns: Columns) 
     return replace(found, date=date, dates=dates, times=times)
 
 
+def case_keys(table: Table, place: Ints, columns: Columns) -> list[np.ndarray]:
+    """What the steps of one case of a series have in common."""
+    keys = [place, *([times_of(table, columns.time)] if columns.time else [])]
+    return keys + ([ordered_codes(table, columns.by)[0]] if columns.by else [])
+
+
 def placed(
     targets: Table, place: Ints, names: tuple[str, ...], columns: Columns, options: ForecastOptions
 ) -> Forecasts:
     """Without the forecasts themselves, from a row for each target, sorted by place and time."""
     time = columns.time
     if columns.form == POINT and not options.independent:
-        keys = [place, *([times_of(targets, time)] if time else [])]
-        keys += [ordered_codes(targets, columns.by)[0]] if columns.by else []
+        keys = case_keys(targets, place, columns)
         starts = np.flatnonzero(np.r_[True, (np.diff(keys) != 0).any(axis=0)])
         return of_series(targets, starts, place[starts], names, columns)
     horizon = horizon_of(targets, time, columns.case) if time else None

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 from itertools import compress
 
 import numpy as np
@@ -51,7 +52,7 @@ class Scored:
     extremes: Floats
     notes: tuple[Note, ...]
 
-    @property
+    @cached_property
     def ranked(self) -> Floats:
         """Method × metric × case, with a gap in all metrics if there is one in any."""
         scores = np.stack([self.scores[card.id] for card in self.cards], axis=1)

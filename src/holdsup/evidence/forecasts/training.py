@@ -13,6 +13,7 @@ from holdsup.options import ForecastOptions, Reading
 from holdsup.tables.keys import finite_numbers, first_of, first_rows, refuse_duplicates
 from holdsup.tables.labels import datasets_in
 from holdsup.tables.reading import read_one
+from holdsup.tables.runs import Runs
 from holdsup.tables.table import Origin
 
 
@@ -24,11 +25,9 @@ def naive_errors(series: Series, options: ForecastOptions) -> tuple[Floats, tupl
         step or "ds"
     )
     places = [table.column(site) for site in sites]
-    starts = table.runs(places)
-    own, names = datasets_in(table.take(starts), places, "site", limit=limits.SERIES)
-    place = np.repeat(
-        pd.Index(series.names).get_indexer(names)[own], np.diff(starts, append=len(table))
-    )
+    runs = Runs.of(table, places)
+    own, names = datasets_in(runs.heads, places, "site", limit=limits.SERIES)
+    place = runs.by_row(pd.Index(series.names).get_indexer(names)[own])
     if not (place >= 0).any():
         raise InputError(
             f"{table.name} has none of the series that were forecast: it has {names[0]!r}, and "

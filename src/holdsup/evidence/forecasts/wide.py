@@ -11,8 +11,8 @@ from holdsup.declaring import as_list, column_of
 from holdsup.errors import InputError, Setting
 from holdsup.evidence.forecasts.cases import Batch, Forecasts
 from holdsup.evidence.forecasts.columns import Columns, found, needed, sites_in, with_horizon
-from holdsup.evidence.forecasts.horizon import TARGET_DATES, times_of
-from holdsup.evidence.forecasts.placing import of_series
+from holdsup.evidence.forecasts.horizon import TARGET_DATES
+from holdsup.evidence.forecasts.placing import case_keys, of_series
 from holdsup.metrics.of_forecasts import POINT
 from holdsup.options import ForecastOptions
 from holdsup.sources import nixtla
@@ -28,6 +28,7 @@ from holdsup.tables.keys import (
     without,
 )
 from holdsup.tables.labels import datasets_in, not_excluded
+from holdsup.tables.runs import Runs
 from holdsup.tables.table import Table, stack
 from holdsup.tables.totals import totals_of_cases
 from holdsup.wording import fold, listing, matches
@@ -113,19 +114,16 @@ def _step_keys(table: Table, columns: Sequence[str]) -> list[np.ndarray]:
 def _in_order(table: Table, columns: Columns) -> tuple[Table, Ints, Ints, tuple]:
     """The table with each case's steps together and in order; and by case, its first row and its
     series, with their names."""
-    starts = table.runs(filter(None, [*columns.sites, columns.time, columns.by]))
-    heads, keys = table.take(starts), _step_keys(table, columns.case)
-    place, names = datasets_in(heads, columns.sites, "site", limit=columns.most_sites)
-    parts = [place, *([times_of(heads, columns.time)] if columns.time else [])]
-    parts += [ordered_codes(heads, columns.by)[0]] if columns.by else []
-    case = joint_codes(parts, len(heads))
+    runs = Runs.of(table, filter(None, [*columns.sites, columns.time, columns.by]))
+    starts, keys = runs.starts, _step_keys(table, columns.case)
+    place, names = datasets_in(runs.heads, columns.sites, "site", limit=columns.most_sites)
+    case = joint_codes(case_keys(runs.heads, place, columns), len(starts))
     step = keys[0] if len(keys) == 1 else joint_codes(keys, len(table))
     rises = np.r_[True, step[1:] > step[:-1]]
     rises[starts] = True
     if rises.all() and case.max() + 1 == len(starts):
         return table, starts, place, names
-    sizes = np.diff(starts, append=len(table))
-    case, place = np.repeat(case, sizes), np.repeat(place, sizes)
+    case, place = runs.by_row(case), runs.by_row(place)
     key = joint_codes([case, step], len(table))
     what, values = "forecasts of one series for the same time", columns.values + columns.intervals
     refuse_duplicates(table, key, [*values, columns.truth], what, *columns.refusal_of_twins())
@@ -167,9 +165,8 @@ def read_columns(tables: Sequence[Table], options: ForecastOptions) -> Forecasts
     )
     by = None if (by,) == sites else by
     columns = Columns(POINT, truth, sites, time, steps, by, values, intervals=ends)
-    heads = table.take(starts := table.runs(sites))
-    if (totals := totals_of_cases(heads, sites, notes, as_list(options.keep))).any():
-        table = table.take(~np.repeat(totals, np.diff(starts, append=len(table))))
+    runs = Runs.of(table, sites)
+    table = runs.without(totals_of_cases(runs.heads, sites, notes, as_list(options.keep))).rows
     refuse_coded_gaps(table, truth, y := finite_numbers(table, truth), as_list(options.keep))
     table = without(table, np.isnan(y), "no truth", notes)
     table, starts, place, names = _in_order(table, columns)

@@ -4,12 +4,12 @@ Rows that follow each other and differ only in their part and value are a run. L
 and matched on the first row of each run, its head, since a hub has millions of rows.
 """
 
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
 from holdsup import limits
-from holdsup.arrays import Bools, Floats, Ints
+from holdsup.arrays import Floats, Ints
 from holdsup.declaring import as_list
 from holdsup.errors import InputError, Note, Setting
 from holdsup.evidence.forecasts import parts
@@ -24,33 +24,21 @@ from holdsup.tables.keys import (
     refuse_duplicates,
 )
 from holdsup.tables.labels import excluded, refuse_row_ids
+from holdsup.tables.runs import Runs
 from holdsup.tables.table import Table
 from holdsup.tables.totals import totals_of_cases
 from holdsup.wording import count, listing
 
 
-class Runs(NamedTuple):
-    rows: Table
-    heads: Table
-    sizes: Ints
-
-    @classmethod
-    def of(cls, rows: Table, columns: Columns) -> "Runs":
-        # The truth of a category is found by its name.
-        own = columns.values if columns.form in (PMF, CDF) else (*columns.values, columns.part)
-        starts = rows.runs(c for c in rows.columns if c not in own and not UNNAMED.fullmatch(c))
-        return cls(rows, rows.take(starts), np.diff(starts, append=len(rows)))
-
-    def without(self, runs: Bools) -> "Runs":
-        if not runs.any():
-            return self
-        rows = self.rows.take(np.repeat(~runs, self.sizes))
-        return Runs(rows, self.heads.take(~runs), self.sizes[~runs])
+def _runs(rows: Table, columns: Columns) -> Runs:
+    # The truth of a category is found by its name.
+    own = columns.values if columns.form in (PMF, CDF) else (*columns.values, columns.part)
+    return Runs.of(rows, (c for c in rows.columns if c not in own and not UNNAMED.fullmatch(c)))
 
 
 def scorable(table: Table, columns: Columns, options: ForecastOptions, notes: list[Note]) -> Runs:
     """Less totals, excluded models, and rows that are no part of such a forecast."""
-    runs, model = Runs.of(table, columns), str(columns.model)
+    runs, model = _runs(table, columns), str(columns.model)
     refuse_row_ids(runs.heads, [model], "model_col")
     refuse_row_ids(runs.heads, columns.sites, "site", columns.most_sites)
     named = [model, *columns.sites, *columns.case]
@@ -61,11 +49,7 @@ def scorable(table: Table, columns: Columns, options: ForecastOptions, notes: li
         runs = runs.without(np.isin(names, unwanted)[codes])
     table, (value,), part = runs.rows, columns.values, columns.part
     empty = np.isnan(table.numbers(value))
-    partless = (
-        is_blank(table, part)
-        if part
-        else empty & np.repeat(is_blank(runs.heads, model), runs.sizes)
-    )
+    partless = is_blank(table, part) if part else empty & runs.by_row(is_blank(runs.heads, model))
     if (empty | partless).all():
         raise InputError(
             f"{table.name}: no row is left with {listing(map(repr, filter(None, (value, part))))}. "
@@ -79,7 +63,7 @@ def scorable(table: Table, columns: Columns, options: ForecastOptions, notes: li
     if points := (~empty & partless).sum():
         message = f"Left out {count(points, 'row')} with no {part}, such as point forecasts."
         notes.append(Note("point_rows", message))
-    return Runs.of(table.take(~partless), columns)
+    return _runs(table.take(~partless), columns)
 
 
 def refuse_own_labels(runs: Runs, columns: Columns) -> None:
@@ -108,7 +92,7 @@ def on_grid(runs: Runs, forecast: Ints, position: Any, width: int, columns: Colu
     table, size = runs.rows, (int(forecast.max()) + 1) * width
     remedy = "Check ", Setting("quantile_col"), ", or use ", Setting("draw_col"), "."
     limits.check_size(f"{table.name}: forecasts × levels", size, 4 * limits.CELLS, *remedy)
-    key, seen = np.repeat(forecast * width, runs.sizes), np.zeros(size, dtype=bool)
+    key, seen = runs.by_row(forecast * width), np.zeros(size, dtype=bool)
     key += position
     seen[key] = True
     if np.count_nonzero(seen) < len(key):
@@ -120,7 +104,7 @@ def on_grid(runs: Runs, forecast: Ints, position: Any, width: int, columns: Colu
 
 def samples(runs: Runs, forecast: Ints, columns: Columns) -> list[tuple[Ints, Floats]]:
     """For each size of forecast: which forecasts have it, and their samples."""
-    table, of_row = runs.rows, np.repeat(forecast, runs.sizes)
+    table, of_row = runs.rows, runs.by_row(forecast)
     position = parts.sample_numbers(table, str(columns.part))
     order = np.argsort(key := of_row * (position.max() + 1) + position, kind="stable")
     if (np.diff(key[order]) == 0).any():
