@@ -12,6 +12,7 @@ with sync_playwright() as playwright:
     browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
     page = browser.new_page(viewport={"width": 1200, "height": 800}, device_scale_factor=1.5)
     page.set_content(to_html(holdsup.compare(holdsup.example_path())))
-    contents = page.locator("nav").bounding_box()
-    clip = {"x": 0, "y": 0, "width": 1200, "height": contents["y"] + contents["height"] + 20}
+    page.wait_for_selector("body.ready")
+    height = page.locator("main").bounding_box()["y"]
+    clip = {"x": 0, "y": 0, "width": 1200, "height": height}
     page.screenshot(path=Path(__file__).parents[1] / "docs" / "report.png", clip=clip)

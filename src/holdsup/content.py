@@ -1,6 +1,6 @@
 """What a report is made of. The page and the export draw on the same sections."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -16,7 +16,7 @@ DRAWN_METRICS = 6
 class Figure:
     """`draw` returns a Display that has been plotted. `reading` is the line on how to read it.
 
-    A figure that `leads` opens the page, in place of the ranking.
+    A figure that `leads` opens the page, in place of the values. `narrow` draws it for a phone.
     """
 
     name: str
@@ -24,6 +24,7 @@ class Figure:
     reading: str
     draw: Callable[[], Any]
     leads: bool = False
+    narrow: Callable[[], Any] | None = None
 
 
 @dataclass(frozen=True)
@@ -37,15 +38,19 @@ class ReportTable:
     best: frozenset[tuple[int, int]] = frozenset()
     reading: str = ""
     folded: bool = True
-    on_page: bool = True
+
+    @classmethod
+    def of_columns(
+        cls, name: str, title: str, columns: Mapping[str, Sequence[Any]], **more: Any
+    ) -> "ReportTable":
+        return cls(name, title, list(columns), list(zip(*columns.values(), strict=True)), **more)
 
     def as_data(self) -> list[list[Any]]:
         """The headings and the rows, with each end of an interval in a column of its own."""
         columns: list[list[Any]] = []
-        for at, name in enumerate(self.columns):
-            columns.append([name, *(cells := [row[at] for row in self.rows])])
-            for end in ("low", "high") * any(isinstance(cell, WithInterval) for cell in cells):
-                columns.append([f"{name}: {end}", *(getattr(cell, end, None) for cell in cells)])
+        for name, cells in zip(self.columns, zip(*self.rows, strict=True), strict=True):
+            columns.append([name, *cells])
+            columns += ([f"{name}: {end}", *own] for end, own in interval_ends(cells).items())
         return [list(row) for row in zip(*columns, strict=True)]
 
     def is_numeric(self, column: int) -> bool:
@@ -78,18 +83,30 @@ class WithSpread(float):
 
 
 class WithInterval(float):
-    """A value that is shown with its interval. As data it is three columns."""
+    """A value that is shown with its interval, or as `text`. As data it is three columns."""
 
     low: float
     high: float
-    decimals: int | None
+    text: str
 
     def __new__(
-        cls, value: float, low: float, high: float, decimals: int | None = None
+        cls,
+        value: float,
+        low: float,
+        high: float,
+        decimals: int | None = None,
+        text: str | None = None,
     ) -> "WithInterval":
         cell = super().__new__(cls, value)
-        cell.low, cell.high, cell.decimals = low, high, decimals
+        cell.low, cell.high = low, high
+        cell.text = with_ends(value, low, high, decimals) if text is None else text
         return cell
+
+
+def interval_ends(cells: Sequence[Any]) -> dict[str, list[float | None]]:
+    """Of a column: its low and its high ends, or nothing if it has no intervals."""
+    ends = ("low", "high") * any(isinstance(cell, WithInterval) for cell in cells)
+    return {end: [getattr(cell, end, None) for cell in cells] for end in ends}
 
 
 def shown(cell: Any) -> str:
@@ -99,7 +116,7 @@ def shown(cell: Any) -> str:
     if isinstance(cell, bool | np.bool_):
         return "yes" if cell else "no"
     if isinstance(cell, WithInterval):
-        return with_ends(cell, cell.low, cell.high, cell.decimals)
+        return cell.text
     if isinstance(cell, WithSpread):
         decimals = len(number(cell).partition(".")[2])
         spread = number(cell.sd, 2) if "e" in number(cell) else f"{cell.sd:,.{decimals}f}"

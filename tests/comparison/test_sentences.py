@@ -1,6 +1,7 @@
 """Each sentence of a verdict or a report says what the result holds."""
 
 import re
+from collections import defaultdict
 
 import numpy as np
 import pandas as pd
@@ -14,13 +15,11 @@ from tests.kinds import compared, forecasts_table, sites_table
 
 @pytest.fixture(autouse=True)
 def no_figures(monkeypatch):
-    monkeypatch.setattr(
-        "holdsup.report.page._rendered", lambda _: {"svg": "", "width": 0, "hover": None}
-    )
+    monkeypatch.setattr("holdsup.report.page._rendered", lambda _: defaultdict(str))
 
 
 def methods_of(result):
-    return re.search(r"<h2>Methods</h2>\s*<p>(.*?)</p>", to_html(result))[1]
+    return re.search(r"<h2>Methods</h2></summary>\s*<p>(.*?)</p>", to_html(result))[1]
 
 
 def by_site(frame, metrics=None, **options):

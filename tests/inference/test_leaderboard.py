@@ -45,7 +45,7 @@ def test_bold_is_all_that_a_row_does_not_separate_from_its_best():
     means = np.array([[0.9, 0.9], [0.899, 0.6], [0.5, 0.5]])
     runs = means[..., None] + np.random.default_rng(0).normal(0, 0.01, (3, 2, 5))
     result = holdsup.compare(repeated(runs), quick=True)
-    (table,) = tables.scores(result.table, "dataset")
+    (table,) = tables.scores(result)
     assert {(row, table.columns[c]) for row, c in table.best} == {(0, "m0"), (0, "m1"), (1, "m0")}
 
 

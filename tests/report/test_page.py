@@ -1,96 +1,75 @@
-"""The report in headless Chromium."""
+"""The page's layout, on a desk, on a phone and on paper."""
 
 import shutil
+import subprocess
+from pathlib import Path
 
 import numpy as np
+import pandas as pd
 import pytest
-from playwright.sync_api import sync_playwright
 
+import holdsup
 from holdsup import Scores, compare
-from holdsup.report import to_html
+from holdsup.report import packing, to_html
 from tests.helpers import random_scores, wide
 from tests.kinds import KINDS, compared
 
-QUIET = [
-    "--disable-background-networking",
-    "--disable-component-update",
-    "--disable-sync",
-    "--disable-quic",
-]
-
-
-@pytest.fixture(scope="module")
-def browser():
-    path = next(
-        filter(None, map(shutil.which, ["chromium", "chromium-browser", "google-chrome"])), None
-    )
-    if path is None:
-        pytest.skip("needs Chromium")
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=path, args=QUIET)
-
-
-@pytest.fixture
-def show(browser, tmp_path):
-    """Opens a result's report. Any request or script error fails the test."""
-    page, events = browser.new_page(viewport={"width": 1280, "height": 800}), []
-    page.on(
-        "request",
-        lambda request: request.url.startswith(("file:", "data:")) or events.append(request.url),
-    )
-    page.on("pageerror", lambda error: events.append(error))
-    page.on("console", lambda message: events.append(message.text))
-
-    def open_report(result):
-        result.report(tmp_path / "report.html")
-        page.goto((tmp_path / "report.html").as_uri())
-        return page
-
-    yield open_report
-    page.close()
-    assert events == []
+SMALLEST_TEXT = """Math.min(...[...document.querySelectorAll('svg text, svg tspan')]
+    .filter(text => text.getBoundingClientRect().width)
+    .map(text => parseFloat(getComputedStyle(text).fontSize)
+        * Math.hypot(text.getScreenCTM().a, text.getScreenCTM().b)))"""
+ALL_SCROLLING_IS_TOLD = """() => [...document.querySelectorAll('.scroll')].every(box =>
+    box.scrollWidth <= box.clientWidth + 1 || box.previousElementSibling.checkVisibility())"""
 
 
 @pytest.mark.parametrize("kind", KINDS)
-def test_verdict_first_and_no_sideways_scroll_on_a_phone(show, kind):
+def test_the_first_screen_and_the_phone(show, kind):
     result = compared(kind)
     page = show(result)
     assert page.locator(".verdict p").all_text_contents() == list(result.verdict.paragraphs)
-    assert page.locator("header svg").bounding_box()["y"] < 200
+    for part in "#read-as", ".answer", ".other_scope", "header svg", "#glossary":
+        box = page.locator(part).first.bounding_box()
+        assert box["y"] + box["height"] < 800
+    assert {card.id for card in result.cards} <= set(page.locator("dt").all_text_contents())
+    assert page.evaluate("document.documentElement.scrollHeight") < 4000
     assert page.locator("figure").count() == page.locator("figcaption .reading").count() > 5
-    assert page.evaluate(
-        "[...document.querySelectorAll('nav a')].every(a => document.querySelector(a.hash))"
-    )
+
     page.set_viewport_size({"width": 375, "height": 700})
+    for link in page.locator("nav details a").all()[::-3]:
+        page.locator("nav summary").click()
+        link.click()
+        assert page.locator(f"{link.get_attribute('href')}[open]").is_visible()
+        assert page.locator("nav").bounding_box()["y"] == 0
+    page.evaluate("document.querySelectorAll('main details').forEach(d => d.open = true)")
+    page.wait_for_function(ALL_SCROLLING_IS_TOLD)
     assert page.evaluate("document.documentElement.scrollWidth") <= 375
+    assert page.evaluate(SMALLEST_TEXT) >= 10
 
 
-def test_sliders_give_the_ranking_that_python_gives(show):
-    scores = random_scores(8, 15, failed=0.1, absent=0.1)
-    page = show(compare(scores, quick=True))
-    for weights in [50, 50, 50], [100, 0, 0], [5, 70, 25], [0, 1, 99]:
-        for slider, weight in zip(page.locator("#sliders input").all(), weights, strict=True):
-            slider.fill(str(weight))
-        expected = compare(
-            scores, quick=True, weights=dict(zip(scores.metrics, weights, strict=True))
-        ).ranking
-        rows = [row.split("\t") for row in page.locator("#sliders tbody tr").all_inner_texts()]
-        found = {method: (int(rank), float(mean)) for rank, method, mean in rows}
-        assert found == {
-            line.method: (line.rank, pytest.approx(line.mean_rank, abs=6e-4)) for line in expected
-        }
+def test_labels_stay_while_a_table_scrolls(show):
+    page = show(compared("sites"), unfolded=True)
+    page.set_viewport_size({"width": 375, "height": 700})
+    for table in "ranking", "pairs":
+        box, cells = (page.locator(f"#table-{table} {part}") for part in (".scroll", "td"))
+        page.locator(f"#table-{table} .cue").wait_for()
+        before = [cells.nth(at).bounding_box()["x"] for at in range(3)]
+        box.evaluate("box => box.scrollLeft = 150")
+        after = [cells.nth(at).bounding_box()["x"] for at in range(3)]
+        assert after == pytest.approx([*before[:2], before[2] - 150], abs=1)
 
 
 def test_sorting_hovering_and_names_as_typed(show):
     names = ["</script><script>throw 1</script>", "=1+1", "a_b & 50%"]
-    page = show(
-        compare(wide(**{name: [0.9 - i / 10, 0.8 - i / 10] for i, name in enumerate(names)}), "auc")
-    )
+    table = wide(**{name: [0.9 - i / 10, 0.8 - i / 10] for i, name in enumerate(names)})
+    page = show(compare(table, "auc"), unfolded=True)
     methods = page.locator("#table-ranking td:nth-child(2)")
     assert methods.all_text_contents() == names
+    assert page.locator("#one-dataset td:nth-child(2)").all_text_contents() == names
     assert set(names) <= set(page.locator("#figure-ranks text").all_text_contents())
-    page.locator("#table-ranking th").first.click(click_count=2)
-    assert methods.all_text_contents() == names[::-1]
+    page.locator("#table-ranking th button").first.focus()
+    for key, order in ("Enter", names), ("Space", names[::-1]), ("Enter", names):
+        page.keyboard.press(key)
+        assert methods.all_text_contents() == order
     cells = page.locator("#figure-ranks .cells")
     cells.scroll_into_view_if_needed()
     page.wait_for_timeout(100)
@@ -99,14 +78,69 @@ def test_sorting_hovering_and_names_as_typed(show):
     assert page.locator("#tip").text_content() == "=1+1\nd1\nRank: 2"
 
 
+def test_over_10000_scores_are_all_there_to_filter(show):
+    scores = random_scores(26, 400, ["auc"])
+    page = show(compare(scores, quick=True), unfolded=True)
+    table = page.locator("#table-scores")
+    assert "The first 50 of 400 rows" in table.locator(".status").text_content()
+    table.get_by_role("button", name="Show more").click()
+    assert table.locator("tbody tr").count() == 250
+    table.get_by_role("searchbox").fill("400")
+    assert table.locator("td").first.text_content() == scores.datasets[-1]
+    cells = table.locator("td").all_text_contents()[1:]
+    assert sorted(map(float, cells)) == pytest.approx(sorted(scores.values[:, -1].flat), abs=1e-4)
+
+
+def test_a_table_without_room_says_so(show, save, monkeypatch):
+    monkeypatch.setattr(packing.Store.offer, "__defaults__", (0,))
+    page = show(compared("scores", metrics=["accuracy", "runtime"], quick=True), unfolded=True)
+    assert "holds the first 50 of" in page.locator("#table-estimates .status").text_content()
+    assert save(page, "#table-estimates", "CSV")[0] == "estimates-first-50-rows.csv"
+    assert "too many for this page" in page.locator(".tally").text_content()
+
+
+@pytest.mark.skipif(not shutil.which("pdftotext"), reason="needs poppler")
+def test_print_has_every_figure_and_the_titles_of_folded_tables(show, tmp_path):
+    page = show(compared("scores"))
+    page.pdf(path=tmp_path / "page.pdf")
+    text = subprocess.run(["pdftotext", tmp_path / "page.pdf", "-"], capture_output=True).stdout
+    text = " ".join(text.decode().split())
+    for title in page.locator("details.table summary, figure[id] b").all_text_contents():
+        assert title in text
+    assert "folded and not printed" in text
+
+
+def test_without_scripts_the_verdict_and_the_tables_are_there(browser, tmp_path):
+    (result := compared("evals")).report(tmp_path / "report.html")
+    page = browser.new_page(java_script_enabled=False)
+    page.goto((tmp_path / "report.html").as_uri())
+    methods = page.locator("#table-ranking td:nth-child(2)").all_inner_texts()
+    assert methods == [line.method for line in result.ranking]
+    assert "needs JavaScript" in page.locator("#head-to-head").inner_text()
+
+
+@pytest.mark.parametrize("kind", ["scores", "sites", "forecasts", "shift"])
+def test_a_result_of_the_first_release_has_a_page(show, kind):
+    result = holdsup.load(Path(__file__).parents[1] / "fixtures" / f"v1-{kind}.json")
+    page = show(result, unfolded=True)
+    assert page.locator(".verdict p").all_text_contents() == list(result.verdict.paragraphs)
+    assert ("beats" in page.locator(".claims").text_content()) == result.pairs[0].significant
+
+
 def test_65_methods_on_128_datasets_stay_under_5_mb():
     values = np.random.default_rng(0).random((65, 128, 10)) + np.linspace(0, 1, 65)[:, None, None]
-    result = compare(
-        Scores.from_array(
-            values / 2, ["accuracy", "auc", "f1", "mcc", "ari", "nmi", "mrr", "map", "dice", "npv"]
-        )
-    )
-    assert len(to_html(result).encode()) < 5_000_000
+    metrics = ["accuracy", "auc", "f1", "mcc", "ari", "nmi", "mrr", "map", "dice", "npv"]
+    assert len(to_html(compare(Scores.from_array(values / 2, metrics))).encode()) < 5_000_000
+
+
+def test_150_models_on_12_tasks_stay_under_5_mb():
+    rng, names = np.random.default_rng(0), ["model", "task", "item"]
+    labels = [[f"maker/model-{i}-instruct" for i in range(150)], list("abcdefghijkl"), range(50)]
+    frame = pd.MultiIndex.from_product(labels, names=names).to_frame(index=False)
+    frame["score"] = (rng.random((150, 600)) + rng.random((150, 1))).ravel() / 2
+    page = to_html(holdsup.compare_evals(frame))
+    assert len(page.encode()) < 5_000_000
+    assert '"total":11175,"held":11175' in page
 
 
 def test_notebook_view_escapes_names():

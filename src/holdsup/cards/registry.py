@@ -34,7 +34,7 @@ class Card:
         baseline: The value at chance, which "baseline_relative" needs and maps to 0.
         target: The best value. Give it if, and only if, `polarity` is "target_value".
         group: A name under which several metrics can be given one weight to divide.
-        description: A line for `holdsup metrics`.
+        description: A line for `holdsup metrics` and the report.
 
     Example:
         >>> from holdsup.cards import Card
@@ -87,6 +87,14 @@ class Card:
         return f"|{self.id} − {self.target:g}|" if self.target else f"|{self.id}|"
 
     @property
+    def spelt_out(self) -> str:
+        """What it is, and which way is better."""
+        best = (
+            self.polarity.replace("_", " ") if self.target is None else f"best at {self.target:g}"
+        )
+        return "; ".join(filter(None, [self.description, best]))
+
+    @property
     def as_compared(self) -> "Card":
         """The card of that measure, under the metric's own name."""
         if self.target is None:
@@ -108,6 +116,11 @@ class Card:
             baseline=times(self.baseline),
             target=times(self.target),
         )
+
+
+def in_words(cards: Iterable[Card]) -> str:
+    """A sentence for each card, with a space before it."""
+    return "".join(f" {card.id}: {card.spelt_out}." for card in cards)
 
 
 def load_cards(path: PathLike) -> tuple[Card, ...]:

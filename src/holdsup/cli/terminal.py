@@ -77,13 +77,13 @@ def _rank_set(line: "Ranked", methods: int) -> Text:
 
 
 def _show_ranking(result: "Comparison") -> None:
-    from holdsup.comparison.overview import is_by_dataset, sized_columns
+    from holdsup.comparison.overview import headline_name, is_by_dataset, sized_columns
 
     lines, sized = result.ranking, sized_columns(result)
     columns: dict[str, list[Any]] = {
         "Rank": [line.rank for line in lines],
         "Method": [line.method + " (provisional)" * line.provisional for line in lines],
-        capital(result.headline): [number(line.score) for line in lines],
+        capital(headline_name(result)): [number(line.score) for line in lines],
         **{name: [shown(cell) for cell in cells] for name, cells in sized.items()},
         "Rank set": [_rank_set(line, len(lines)) for line in lines],
     }

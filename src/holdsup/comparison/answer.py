@@ -4,13 +4,13 @@ from collections.abc import Iterator
 from math import isnan
 
 from holdsup.comparison import sentences
+from holdsup.comparison.figures import basis_of_leads, values_of
 from holdsup.comparison.result import Comparison
 from holdsup.inference.claims import Pair
 from holdsup.inference.composite import directions
 from holdsup.inference.dated import SERIES_TEST
 from holdsup.inference.findings import Difference
 from holdsup.inference.intervals import card_ends
-from holdsup.inference.over_repeats import OF_IQMS
 from holdsup.inference.paired import sign_test
 from holdsup.inference.pairs import TESTS
 from holdsup.inference.scopes import BEYOND, HERE, Lead, Scope
@@ -55,7 +55,8 @@ def _value(result: Comparison) -> str:
     if len(table.metrics) == 1:
         value = f"{its} {mean}{result.compared.id} is {number(leader.value)}"
     else:
-        values = (f"{c.id} {number(v)}" for c, v in zip(table.metrics, table.means[0], strict=True))
+        cards, figures, _ = values_of(result)
+        values = (f"{c.measure} {number(v)}" for c, v in zip(cards, figures[0, :, 0], strict=True))
         value = f"{it} has {mean}{listing(values, 3)}"
     if result.evidence or len(table.datasets) == 1:
         return value
@@ -115,24 +116,14 @@ def by_how_much(result: Comparison) -> str:
         else f"ahead of {pair.b}"
     )
     subject = "their composite is" if len(table.metrics) > 1 else "it is"
-    evened = "with the series' scales evened out " * bool(result.settings.get("evened_out"))
-    if result.of_typical_leads:
+    basis = f"{basis_of_leads(result)} ".lstrip()
+    if result.has_typical_leads():
         losses = count(pair.losses, "loss", "losses")
         tally = f", with {count(pair.wins, 'win')}, {count(pair.ties, 'tie')} and {losses}"
         # In a breakdown, the wins are counted over its parts, and the test is not.
-        placed = (
-            f"and {evened}{subject} typically {placed}{tally * (not result.settings.get('by'))}"
-        )
-    elif evened:
-        placed = f"and {evened}{subject} {placed}"
-    elif any(note.code == "cases_differ" for note in result.notes):
-        placed = f"and on the cases that they share {subject} {placed}"
-    elif len(table.metrics) > 1:
-        placed = f"and {subject} {placed}"
-    elif scope.test == OF_IQMS:
-        placed = f"and in that it is {placed}"
-    elif result.evidence is None and len(table.datasets) > 1 and not card.bounded:
-        placed = f"and with the datasets' scales evened out it is {placed}"
+        placed = f"and {basis}{subject} typically {placed}{tally * (not result.settings.get('by'))}"
+    elif basis or len(table.metrics) > 1:
+        placed = f"and {basis}{subject} {placed}"
     elif not in_points(card):
         placed = f"and it is {placed}"
     return f"{value}, {placed}, {_noise(result, scope, pair, lead)}."

@@ -64,7 +64,13 @@ def run(evidence: Evidence, options: Options) -> Comparison:
         **details,
     )
     told = paragraphs(result)
-    return replace(result, verdict=replace(result.verdict, text=" ".join(told), paragraphs=told))
+    verdict = replace(
+        result.verdict,
+        text=" ".join(told.values()),
+        paragraphs=tuple(told.values()),
+        topics=tuple(told),
+    )
+    return replace(result, verdict=verdict)
 
 
 def _settings(evidence: Evidence, options: Options, estimates: Estimates) -> dict[str, Any]:
@@ -102,7 +108,7 @@ def _alone(estimates: Estimates, claims: Claims) -> dict[str, Any]:
 
 
 def _ranked(estimates: Estimates, claims: Claims, settings: dict[str, Any]) -> dict[str, Any]:
-    table = replace(_score_table(estimates), sd=claims.spread, could_be_best=claims.best_there)
+    table = _score_table(estimates, claims)
     lines = _ranking(estimates, table, claims)
     leader, local, scope = lines[0].method, claims.findings or claims.by_dataset, claims.scope
     confirmed: dict[str, dict[str, None]] = defaultdict(dict)
@@ -121,7 +127,7 @@ def _ranked(estimates: Estimates, claims: Claims, settings: dict[str, Any]) -> d
     }
 
 
-def _score_table(estimates: Estimates) -> ScoreTable:
+def _score_table(estimates: Estimates, claims: Claims) -> ScoreTable:
     standings, order = estimates.standings, estimates.order
     cells, weights, normalized = (
         standings.cells,
@@ -132,6 +138,7 @@ def _score_table(estimates: Estimates) -> ScoreTable:
     if (own := estimates.own_means) is not None:
         # A pooled ratio also counts the rows of sites at which it is undefined.
         means = np.where([card.target is None for card in cells.cards], own, means)
+    blend, overall = estimates.blend, None if estimates.from_cases else claims.by_metric
     return ScoreTable(
         methods=estimates.best_first,
         datasets=cells.datasets,
@@ -144,6 +151,11 @@ def _score_table(estimates: Estimates) -> ScoreTable:
         dataset_weights=weights,
         means=means[order],
         mean_normalized=observed_mean(normalized, 1, weights[:, None]),
+        sd=claims.spread,
+        could_be_best=claims.best_there,
+        overall=None if overall is None else np.moveaxis(overall, 0, -1),
+        scaled_means=blend[0][order] if blend else None,
+        mean_weights=blend[1] if blend else None,
     )
 
 
@@ -205,7 +217,8 @@ def _robustness(estimates: Estimates, settings: dict[str, Any]) -> Robustness:
         means, own = standings.raw_means(standings.dataset_weights), estimates.own_means
     except InputError as error:
         return Robustness(skipped={"all": str(error)})
-    if own is not None and np.allclose(means, own, rtol=1e-9, atol=0):
+    complete = estimates.draws is None or estimates.draws.complete
+    if complete and own is not None and np.allclose(means, own, rtol=1e-9, atol=0):
         return found
     skipped = found.skipped | {"leave_one_out": _NOT_ADDITIVE}
     return replace(found, leave_one_out=None, skipped=skipped)

@@ -56,7 +56,7 @@ class Verdict:
     """The `leader` is first in the ranking. It is the `winner` if it is shown to lead every rival.
 
     `scope` is that of the winner, the best set, the rank sets and the pairs' own fields. It is None
-    in a result of 0.1.0.
+    in a result of 0.1.0, which also lacks the `topics`: a word for each of the `paragraphs`.
     """
 
     leader: str
@@ -66,6 +66,7 @@ class Verdict:
     text: str
     paragraphs: tuple[str, ...]
     scope: str | None = None
+    topics: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -75,6 +76,8 @@ class ScoreTable:
     `ranks` are competition ranks, `normalized` is on [0, 1], and `weights` are dataset × metric.
     `means` and `mean_normalized` are method × metric. `sd` is that of the repeats, like `values`.
     `could_be_best` marks those that are not separated from the best on a dataset, taken alone.
+    Of benchmark scores, `overall` is method × metric × (value, low, high), as in `Ranked`. Where
+    metrics are combined after pooling, `scaled_means` are combined with `mean_weights`.
     """
 
     methods: tuple[str, ...]
@@ -90,6 +93,9 @@ class ScoreTable:
     mean_normalized: Floats
     sd: Floats | None = None
     could_be_best: Bools | None = None
+    overall: Floats | None = None
+    scaled_means: Floats | None = None
+    mean_weights: Floats | None = None
 
 
 @dataclass(frozen=True)

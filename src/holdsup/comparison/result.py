@@ -144,12 +144,24 @@ class Comparison:
         by_ranks = self.deciding is not None and self.deciding.test in TESTS
         return self.verdict.scope == BEYOND and (self.evidence is None or by_ranks)
 
+    def has_typical_leads(self, scope: str | None = None) -> bool:
+        """Whether a lead is that on a typical dataset or series, not a difference of means.
+
+        `scope` is by default the verdict's.
+        """
+        scope = scope or self.verdict.scope
+        test = getattr(getattr(self.claims, scope or "", None), "test", None)
+        return test in (*TESTS, SERIES_TEST) or (scope == BEYOND and self.evidence is None)
+
     @property
-    def of_typical_leads(self) -> bool:
-        """Whether a lead is that on a typical dataset or series, not a difference of means."""
-        return self.over_datasets or (
-            self.deciding is not None and self.deciding.test == SERIES_TEST
-        )
+    def cases_differ(self) -> bool:
+        """Whether some methods lack cases that others have."""
+        return any(note.code == "cases_differ" for note in self.notes)
+
+    @property
+    def datasets_are_ordered(self) -> bool:
+        """Bands of shift, periods and horizons have an order of their own."""
+        return bool(self.shift or self.along or self.settings.get("by"))
 
     @property
     def of_means(self) -> bool:
@@ -275,11 +287,14 @@ class Comparison:
         return found + list(filter(None, own))
 
     @property
+    def cards(self) -> tuple[Card, ...]:
+        """Those of the metrics that rank."""
+        return self.evidence.metrics if self.evidence else self.table.metrics if self.table else ()
+
+    @property
     def compared(self) -> Card:
         """What the differences of the pairs are of: the only metric, or a composite."""
-        first, *others = (
-            self.evidence.metrics if self.evidence else self.table.metrics if self.table else ()
-        )
+        first, *others = self.cards
         return Card(COMPOSITE, HIGHER) if others else replace(first.as_compared, id=first.measure)
 
     def check_private(self) -> None:
@@ -350,6 +365,11 @@ def _inconsistency(result: Comparison) -> str | None:
         for cube in (table.values, table.failed, table.normalized, table.ranks)
     ):
         return "the table's values do not match its labels"
+    if table and any(
+        part is not None and part.shape[:2] != (len(methods), len(table.metrics))
+        for part in (table.overall, table.scaled_means)
+    ):
+        return "the table's means do not match its labels"
     if evidence := result.evidence:
         cells = {(e.method, e.site, e.metric) for e in evidence.estimates}
         metrics = [card.id for card in evidence.metrics]

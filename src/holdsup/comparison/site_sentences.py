@@ -9,10 +9,9 @@ import numpy as np
 from holdsup.cards import HIGHER, Card
 from holdsup.comparison.sentences import by_place
 from holdsup.inference.claims import Pair
-from holdsup.inference.composite import directions
 from holdsup.inference.findings import ByDataset, Difference, Estimate, Findings
 from holdsup.inference.gaps import Gap
-from holdsup.inference.sizes import amount, ends_of
+from holdsup.inference.sizes import amount, ends_of, turned
 from holdsup.kinds import Kind
 from holdsup.wording import count, listing, located, number, plural, with_ends
 
@@ -187,12 +186,8 @@ def lead_at_a_new_site(evidence: Findings, leader: str, rival: str, card: Card) 
     own = (r for r in evidence.random_differences if {r.a, r.b} == {leader, rival})
     if (found := next((r for r in own if r.metric == evidence.headline_metric.id), None)) is None:
         return ""
-    turn = directions([card])[0] * (1 if found.a == leader else -1)
-    size, (low, high), (least, most) = (
-        turn * found.value,
-        sorted([turn * found.low, turn * found.high]),
-        sorted([turn * found.new_low, turn * found.new_high]),
-    )
+    size, low, high = turned(card, found.value, found.low, found.high, found.a != leader)
+    _, least, most = turned(card, found.value, found.new_low, found.new_high, found.a != leader)
     new = ends_of(card, size, least, most)
     return (
         f"The lead of {leader} over {rival} is {amount(card, size, low, high)} at a typical site"

@@ -59,8 +59,8 @@ _AT_THE_END = (
 )
 
 
-def paragraphs(result: Comparison) -> tuple[str, ...]:
-    """The answer, its exceptions and the other scope; then the rest, and what it rests on."""
+def paragraphs(result: Comparison) -> dict[str, str]:
+    """By topic: the answer, its exceptions and the other scope; the rest, and what it rests on."""
     several, found = len(result.ranking) > 1, result.evidence
     if several:
         first = [_answer(result), _exceptions(result), _other_scopes(result)]
@@ -71,21 +71,23 @@ def paragraphs(result: Comparison) -> tuple[str, ...]:
             one_model.everywhere(result, found),
             one_model.elsewhere(result, found),
         ]
-    apart: list[list[Iterable[str]]] = [[], []]
+    apart: list[dict[str, Iterable[str]]] = [{}, {}]
     for detail, part in result.details:
         if detail.sentence and detail.paragraph is not None:
-            apart[detail.paragraph].append([detail.sentence(part, _metrics(result))])
-    parts = (
-        first[0],
-        *apart[0],
-        *first[1:],
-        *apart[1],
-        _pairs(result) if several else (),
-        _further_findings(result),
-        sentences.fragility(result.robustness, result.ranking, result.unit),
-        _basis(result),
-    )
-    return tuple(filter(None, (" ".join(filter(None, part)) for part in parts)))
+            apart[detail.paragraph][detail.key] = [detail.sentence(part, _metrics(result))]
+    parts = {
+        "answer": first[0],
+        **apart[0],
+        "exceptions": first[1],
+        "other_scope": first[2],
+        **apart[1],
+        "pairs": _pairs(result) if several else (),
+        "findings": _further_findings(result),
+        "fragility": sentences.fragility(result.robustness, result.ranking, result.unit),
+        "basis": _basis(result),
+    }
+    told = {topic: " ".join(filter(None, part)) for topic, part in parts.items()}
+    return {topic: text for topic, text in told.items() if text}
 
 
 def _told(result: Comparison, codes: Sequence[str]) -> list[str]:

@@ -8,6 +8,7 @@ import numpy as np
 
 from holdsup.arrays import Bools, Floats, observed_mean
 from holdsup.cards import HIGHER, LOWER, Card
+from holdsup.cards.registry import in_words
 from holdsup.content import DRAWN_METRICS, Figure, ReportTable, numbered
 from holdsup.details.detail import Detail
 from holdsup.inference.claims import Claims
@@ -149,7 +150,8 @@ def _items(costs: Costs, plots: Any) -> Iterator[Figure | ReportTable]:
             )
         ],
         frozenset((m, k + 2) for m, k in np.argwhere(costs.on_front).tolist()),
-        "Each is a geometric mean. Bold is on the Pareto front of that cost.",
+        "Each is a geometric mean. Bold is on the Pareto front of that cost."
+        + in_words(costs.metrics),
     )
 
 

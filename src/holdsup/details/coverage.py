@@ -25,6 +25,7 @@ class Coverage:
     `observed`, `low` and `high` are method × nominal; `by_site` is method × site × nominal, and
     `sizes` method × site. `nominal` is empty if the shared levels hold no central interval.
     By method, `faults` is "too narrow" or "too wide" where all levels together show that, or "".
+    The `leader` is first in the ranking.
     """
 
     methods: tuple[str, ...]
@@ -37,6 +38,7 @@ class Coverage:
     sizes: Ints
     alpha: float
     faults: tuple[str, ...] = ()
+    leader: str | None = None
 
     def to_frame(self) -> "pd.DataFrame":
         """A row for each method, site and interval. The site None is all sites together."""
@@ -61,7 +63,8 @@ def _sentence(coverage: Coverage, metrics: Sequence[str]) -> str:
     level = np.abs(coverage.nominal - 0.9).argmin()
     held = coverage.observed[:, level]
     order = np.argsort(held, kind="stable")[: np.count_nonzero(~np.isnan(held))]
-    shares = listing((f"{percent(held[m])} for {coverage.methods[m]}" for m in order), 4)
+    named = sorted(order, key=lambda m: coverage.methods[m] != coverage.leader)
+    shares = listing((f"{percent(held[m])} for {coverage.methods[m]}" for m in named), 4)
     told = f"The {100 * coverage.nominal[level]:.3g}% intervals held the truth in {shares}."
     means, faults = coverage.observed.mean(axis=1), []
     for fault, turn in (NARROW, 1), (WIDE, -1):
@@ -81,7 +84,7 @@ def _methods(coverage: Coverage) -> str:
         "A model's intervals were called too narrow or too wide if their mean coverage over all "
         "levels differed from the nominal one by a score test for as many independent trials as "
         "would vary alike, with Holm's correction over the models (Holm, 1979)."
-    ) * bool(coverage.faults)
+    ) * bool(coverage.faults and (coverage.low <= coverage.high).any())
 
 
 def _items(coverage: Coverage, plots: Any) -> Iterator[Figure | ReportTable]:

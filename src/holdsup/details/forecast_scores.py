@@ -12,7 +12,7 @@ from holdsup.arrays import Floats, Ints
 from holdsup.content import Figure, ReportTable
 from holdsup.details.detail import Detail
 from holdsup.inference.serial import PLAIN_P, Dependence, persistence
-from holdsup.metrics.of_forecasts import MEAN, MEDIAN, PARTS_OF_WIS
+from holdsup.metrics.of_forecasts import MEAN, MEDIAN, PARTS_OF_WIS, SCORES
 from holdsup.wording import count, listing, number, percent
 
 if TYPE_CHECKING:
@@ -218,7 +218,9 @@ def _items(found: ForecastScores, plots: Any) -> Iterator[Figure | ReportTable]:
         [m, *means, n]
         for m, means, n in zip(found.methods, found.means, found.cases.tolist(), strict=True)
     ]
-    reading = f"Plain means{'; bias is forecast less truth' * ('bias' in found.names)}.{own}"
+    further = (name for name in found.names if name in SCORES and name not in found.ranked)
+    reading = f"Plain means. Lower is better{', but for bias' * ('bias' in found.names)}.{own}"
+    reading += "".join(f" {name}: {SCORES[name].definition}." for name in further)
     columns = ["Method", *found.names, "Cases"]
     yield ReportTable(
         "forecast-scores", "Every score", columns, rows, reading=reading, folded=len(rows) > 12

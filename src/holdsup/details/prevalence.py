@@ -9,6 +9,7 @@ import numpy as np
 
 from holdsup.arrays import LANES, TIE, Floats, observed_mean, ratio
 from holdsup.cards import Card, get_card
+from holdsup.cards.registry import in_words
 from holdsup.content import DRAWN_METRICS, Figure, numbered
 from holdsup.details.detail import Detail
 from holdsup.metrics.formula import Metric, Scorer
@@ -186,7 +187,7 @@ def _items(sweep: PrevalenceSweep, plots: Any) -> Iterator[Figure | str]:
         yield Figure(
             f"prevalence-{index}",
             f"{metric} by prevalence",
-            reading,
+            reading + in_words(card for card in sweep.metrics if card.id == metric),
             plots.PrevalenceSweepDisplay(sweep, metric).plot,
         )
     if flat := [card.id for card in sweep.metrics if card.id not in sweep.moving]:

@@ -76,9 +76,9 @@ class Pair:
 
 @dataclass(frozen=True)
 class Claims:
-    """Arrays run best first. `beats`, `rank_sets` and `values` (each with its interval) are of the
-    deciding `scope`. `spread` is the sd of the repeats, and `best_there` marks who could be best on
-    each dataset."""
+    """Arrays run best first. `beats`, `rank_sets` and `values` (each with its interval, and also
+    `by_metric`) are of the deciding `scope`. `spread` is the sd of the repeats, and `best_there`
+    marks who could be best on each dataset."""
 
     pairs: tuple[Pair, ...]
     beats: Bools
@@ -94,6 +94,7 @@ class Claims:
     omnibus: Omnibus | None = None
     groups: tuple[tuple[str, ...], ...] = ()
     critical_difference: float = math.nan
+    by_metric: Floats | None = None
 
 
 def claims_of(estimates: Estimates, settings: Mapping[str, Any], unit: str = "dataset") -> Claims:
@@ -263,4 +264,5 @@ def _assembled(
         narrowed(sets, own.winner is not None, np.isin(methods, own.could_be_best)),
         (deciding or tests[usual]).values,
         (Note("pairs_not_stored", message),) * (len(kept) < len(a)),
+        by_metric=(deciding or tests[usual]).by_metric,
     )

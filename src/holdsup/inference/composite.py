@@ -33,14 +33,14 @@ class Composite:
     def __post_init__(self) -> None:
         if len(self.cards) > 1:
             # Options that do not suit the metrics should fail now, not after the draws.
-            self._run(np.full((1, len(self.cards)), np.nan))
+            self.run(np.full((1, len(self.cards)), np.nan))
 
     @property
     def card(self) -> Card:
         """What the scores are values of."""
         return self.cards[0].as_compared if len(self.cards) == 1 else Card(COMPOSITE, HIGHER)
 
-    def _run(self, values: Floats) -> mcda.McdaResult:
+    def run(self, values: Floats) -> mcda.McdaResult:
         cards, recipe = self.cards, self.recipe
         context = mcda.registry_context(cards, scale=recipe.scale)
         context["normalization"] = recipe.normalization or context["normalization"]
@@ -61,13 +61,13 @@ class Composite:
         """
         if len(self.cards) == 1:
             return values[..., 0]
-        return np.where(np.isnan(values).all(axis=-1), np.nan, self._run(values).composite)
+        return np.where(np.isnan(values).all(axis=-1), np.nan, self.run(values).composite)
 
     def slopes(self, values: Floats) -> Floats:
         """What a unit of each metric, `as_compared`, adds to the score at these estimates."""
         if len(self.cards) == 1:
             return np.broadcast_to(directions(self.cards), (*values.shape[:-2], 1))
-        result = self._run(values)
+        result = self.run(values)
         normalized = np.where(np.isnan(values), np.nan, result.normalized)
         rise, run = (
             np.fmax.reduce(x, axis=-2) - np.fmin.reduce(x, axis=-2) for x in (normalized, values)

@@ -16,6 +16,7 @@ from holdsup.inference.findings import COMPOSITE
 from holdsup.inference.placement import Placed, place_methods
 from holdsup.mcda.pooling import POOLINGS, RAW_MEAN
 from holdsup.mcda.standings import Recipe, Standings
+from holdsup.mcda.weights import weigh
 from holdsup.rankings.convert import competition_ranks
 from holdsup.scores import Scores, merit
 from holdsup.wording import count, listing
@@ -61,14 +62,26 @@ class Estimates:
 
     @property
     def own_means(self) -> Floats | None:
-        """Method × metric: the headlines from cases, if all methods have the same ones."""
+        """Method × metric: the headlines from cases, each method's on its own."""
         if self.covariances:
             return self.score[:, None]
         placed, draws = self.placed, self.draws
-        if not (placed and draws and draws.complete):
+        if not (placed and draws):
             return None
         plain = draws.alone.pooled if draws.evened_out else None
         return plain.values[:, 0] if plain else placed.own
+
+    @property
+    def blend(self) -> tuple[Floats, Floats] | None:
+        """If several metrics are combined after pooling: method × metric on [0, 1], and weights."""
+        standings = self.standings
+        if len(standings.metrics) == 1 or standings.recipe.pool != RAW_MEAN:
+            return None
+        if self.placed:
+            combined = self.placed.composite.run(self.placed.headlines)
+            return combined.normalized, combined.weights
+        scaled = standings.scaled_means(standings.dataset_weights)
+        return scaled, weigh(scaled, standings.recipe.weights, standings.metrics)
 
     @property
     def skill(self) -> Floats | None:

@@ -97,11 +97,11 @@ def t_interval(value: Floats, error: Floats, freedom: Floats, alpha: float) -> F
 
 
 def with_intervals(
-    value: Floats, error: Floats, freedom: Floats, card: Card, alpha: float
+    value: Floats, error: Floats, freedom: Floats, cards: Sequence[Card], alpha: float
 ) -> Floats:
-    """The same for a metric's own values, within its range."""
+    """The same for values `as_compared`, within their ranges. Several metrics are the last axis."""
     return t_interval(value, error, freedom, alpha).clip(
-        *(end[0] for end in card_ends([card.as_compared]))
+        *card_ends([card.as_compared for card in cards])
     )
 
 
@@ -112,7 +112,7 @@ def score_interval(
     from scipy.special import stdtrit
 
     if not card.bounded:
-        _, low, high = with_intervals(value, error, freedom, card, alpha)
+        _, low, high = with_intervals(value, error, freedom, [card], alpha)
         return low, high
     least, most = card_ends([card])
     share, variance = (value - least) / (most - least), (error / (most - least)) ** 2

@@ -46,8 +46,8 @@ def _iqm(standings: Standings, alpha: float) -> dict[str, Floats]:
     """The interval is for new runs on these datasets."""
     if (found := interquartile_means(standings)) is None:
         return {}
-    card = standings.cells.cards[0]
-    return with_ends("iqm", with_intervals(found.mean, found.error, found.freedom, card, alpha))
+    cards = standings.cells.cards
+    return with_ends("iqm", with_intervals(found.mean, found.error, found.freedom, cards, alpha))
 
 
 def leaderboard(standings: Standings, anchor: str | None, alpha: float) -> dict[str, Floats]:

@@ -31,18 +31,21 @@ class OverDatasets(NamedTuple):
 
 
 def _values(standings: Standings, order: Ints, alpha: float, seed: int) -> dict[str, Any]:
-    """Each method's mean with its interval over datasets and, if it is bounded, draws of noise."""
-    if (values := standings.own_values) is None:
-        return {}
-    values, weights, card = values[order], standings.dataset_weights, standings.cells.cards[0]
-    share = ratio(~np.isnan(values) * weights, (~np.isnan(values) @ weights)[:, None])
+    """Each mean with its interval over datasets and, of one bounded metric, draws of noise."""
+    values, cards = standings.compared[order], standings.cells.cards
+    weights = ~np.isnan(values) * standings.dataset_weights[:, None]
+    share = ratio(weights, weights.sum(axis=1, keepdims=True))
     mean, units = observed_mean(values, 1, weights), 1 / (share**2).sum(axis=1)
     parts = (
         share * np.nan_to_num(values - mean[:, None]) * np.sqrt(ratio(units, units - 1))[:, None]
     )
-    found = {"values": with_intervals(mean, np.linalg.norm(parts, axis=1), units - 1, card, alpha)}
-    if card.bounded and parts.size * _DRAWS < _SIZED_CELLS:
-        found["draws"] = parts @ np.random.default_rng(seed).normal(size=(len(weights), _DRAWS))
+    by_metric = with_intervals(mean, np.linalg.norm(parts, axis=1), units - 1, cards, alpha)
+    if len(cards) > 1:
+        return {"by_metric": by_metric}
+    found = {"by_metric": by_metric, "values": by_metric[..., 0]}
+    if cards[0].bounded and parts.size * _DRAWS < _SIZED_CELLS:
+        normal = np.random.default_rng(seed).normal(size=(values.shape[1], _DRAWS))
+        found["draws"] = parts[..., 0] @ normal
     return found
 
 

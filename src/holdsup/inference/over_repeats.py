@@ -8,7 +8,7 @@ import numpy as np
 from holdsup.arrays import TIE, Bools, Floats, Ints, observed_mean, ratio
 from holdsup.errors import Note
 from holdsup.inference.by_dataset import LocalTests
-from holdsup.inference.composite import deciding_direction, directions
+from holdsup.inference.composite import deciding_direction
 from holdsup.inference.estimates import Estimates
 from holdsup.inference.findings import COMPOSITE, ByDataset, Estimate
 from holdsup.inference.intervals import card_ends, t_interval, with_intervals
@@ -53,25 +53,25 @@ def _described(repeats: Repeats) -> tuple[str, str, str]:
 
 
 def _values(repeats: Repeats, weights: Floats, alpha: float, seed: int) -> dict[str, Any]:
+    cells = repeats.by_metric(repeats.compared, lend=True)
+    mass = (seen := ~np.isnan(cells.mean)) * weights[:, None]
+    shares = ratio(mass, mass.sum(axis=1, keepdims=True))
+    variance, freedom = cells.noise_of_sum(shares, seen)
+    mean = observed_mean(cells.mean, 1, mass)
+    by_metric = with_intervals(mean, np.sqrt(variance), freedom, repeats.cards, alpha)
     if len(repeats.cards) > 1:
-        return {}
-    cells, sign = repeats.cells, directions(repeats.cards)[0]
-    share = ratio((seen := ~np.isnan(cells.mean)) * weights, (seen @ weights)[:, None])
-    variance, freedom = cells.noise_of_sum(share, seen)
-    mean, error = sign * observed_mean(cells.mean, 1, weights), np.sqrt(variance)
-    found = {"values": with_intervals(mean, error, freedom, repeats.cards[0], alpha)}
+        return {"by_metric": by_metric}
+    share, error = shares[..., 0], np.sqrt(variance[:, 0])
     if repeats.paired:
         # What a hard fold takes from all methods picks none of them.
         own = of_runs(repeats.merits - observed_mean(repeats.merits, 0), repeats.folds, None)
         error = np.sqrt(np.nansum(own.variance * share**2, axis=1) * len(mean) / (len(mean) - 1))
-    return found | {
-        "draws": error[:, None] * np.random.default_rng(seed).normal(size=(len(mean), _DRAWS))
-    }
+    normal = np.random.default_rng(seed).normal(size=(len(mean), _DRAWS))
+    return {"by_metric": by_metric, "values": by_metric[..., 0], "draws": error[:, None] * normal}
 
 
 def _estimates(repeats: Repeats, estimates: Estimates, alpha: float) -> Iterator[Estimate]:
-    folds = None if repeats.folds is None else repeats.folds[:, None]
-    found, sizes = of_runs(repeats.runs, folds, repeats.errors), moments(repeats.runs)[2]
+    found, sizes = repeats.by_metric(repeats.runs), moments(repeats.runs)[2]
     ends = t_interval(found.mean, np.sqrt(found.variance), found.freedom, alpha)
     ends = np.moveaxis(ends.clip(*card_ends(repeats.cards)), 0, -1)
     methods, datasets = estimates.best_first, estimates.standings.cells.datasets

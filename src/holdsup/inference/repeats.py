@@ -89,8 +89,9 @@ def _folds(standings: Standings) -> Floats | None:
 
 
 class Repeats:
-    """Methods are best first. `runs` and `errors` are by metric, and `merits` (method × dataset ×
-    repeat) are one score of which more is better. `weights` are the datasets'."""
+    """Methods are best first. `runs`, the same as `compared`, and `errors` are by metric, and
+    `merits` (method × dataset × repeat) are one score of which more is better. `weights` are the
+    datasets'."""
 
     def __init__(self, standings: Standings, order: Ints) -> None:
         scores, cells = standings.scores, standings.cells
@@ -101,7 +102,7 @@ class Repeats:
         self.errors = None if scores.errors is None else scores.errors[order][:, used]
         self.folds = _folds(standings)
         slope = as_compared(observed_mean(self.runs, -1), self.cards)[1]
-        compared = slope[..., None] * (
+        self.compared = compared = slope[..., None] * (
             self.runs - from_target(np.zeros(len(self.cards)), self.cards)[:, None]
         )
         scale, signs = self._scale(compared), directions(self.cards)
@@ -122,6 +123,10 @@ class Repeats:
         unknown = np.isnan(of_runs(self.merits, self.folds, stated).variance)
         self.lent = (unknown & ~np.isnan(self.cells.variance)).any(axis=1)
         self.paired = self.errors is None and (self.folds is not None or self._splits_are_shared())
+
+    def by_metric(self, runs: Floats, lend: bool = False) -> Noisy:
+        """Of method × dataset × metric × repeat."""
+        return of_runs(runs, None if self.folds is None else self.folds[:, None], self.errors, lend)
 
     def _splits_are_shared(self) -> bool:
         """Whether a seed plainly helps or harms all methods alike, as when it picks the split."""

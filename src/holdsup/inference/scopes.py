@@ -93,6 +93,7 @@ class Tests:
     there was no test. `p_out` is one-sided and allows for the loser's rivals; by default it is
     Bonferroni's. `sizes` takes indices of pairs. More of `unit` would lower the noise, if they are
     `countable`. `values` are each method's, with its interval, and `draws` of their noise.
+    Benchmark scores also have the former `by_metric`: 3 × method × metric.
     """
 
     test: str
@@ -109,6 +110,7 @@ class Tests:
     values: Floats | None = None
     draws: Floats | None = None
     untested: str | None = None
+    by_metric: Floats | None = None
 
     def claimed(self, alpha: float) -> Bools:
         return (self.side != 0) & (self.p_adjusted <= alpha)

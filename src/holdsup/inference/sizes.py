@@ -6,11 +6,17 @@ from holdsup.cards import HIGHER, Card
 from holdsup.inference.scopes import Lead
 
 
+def turned(
+    card: Card, difference: float, low: float, high: float, swapped: bool = False
+) -> tuple[float, float, float]:
+    """a less b with its ends, such that a's lead is above 0; or, if `swapped`, b's."""
+    if (card.polarity == HIGHER) != swapped:
+        return difference, low, high
+    return 0.0 - difference, 0.0 - high, 0.0 - low
+
+
 def as_lead(lead: Lead, card: Card) -> tuple[float, float, float]:
-    """The difference and its ends, turned so that a's lead is above 0."""
-    if card.polarity == HIGHER:
-        return lead.difference, lead.low, lead.high
-    return -lead.difference, -lead.high, -lead.low
+    return turned(card, lead.difference, lead.low, lead.high)
 
 
 def in_points(card: Card) -> float | None:

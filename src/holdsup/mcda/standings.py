@@ -214,18 +214,16 @@ class Standings:
         return np.isin(self.scores.datasets, self.cells.datasets)
 
     @property
-    def own_values(self) -> Floats | None:
-        """Of the only metric, `as_compared`. A failure is the worst value on its dataset."""
-        return (
-            as_compared(self._with_failures, self.cells.cards)[0][..., 0]
-            if len(self.metrics) == 1
-            else None
-        )
+    def compared(self) -> Floats:
+        """The values `as_compared`. A failure is the worst value on its dataset."""
+        cells = self.cells
+        values = np.where(cells.failed, worst_values(cells.values, cells.cards), cells.values)
+        return as_compared(values, cells.cards)[0]
 
     @property
-    def _with_failures(self) -> Floats:
-        cells = self.cells
-        return np.where(cells.failed, worst_values(cells.values, cells.cards), cells.values)
+    def own_values(self) -> Floats | None:
+        """Those of the only metric."""
+        return self.compared[..., 0] if len(self.metrics) == 1 else None
 
     @property
     def own_runs(self) -> Floats | None:
@@ -248,7 +246,7 @@ class Standings:
 
         A failure is the worst value on its dataset.
         """
-        cells, values = self.cells, self._with_failures
+        cells, values = self.cells, self.compared
         complete = ~(np.isnan(values) & (cells.shares > 0)).any(axis=0)
         if not complete.any(axis=0).all():
             raise InputError(
@@ -256,7 +254,11 @@ class Standings:
                 "datasets another way."
             )
         weights = complete * dataset_weights[:, None] * cells.shares
-        return observed_mean(as_compared(values, cells.cards)[0], 1, weights)
+        return observed_mean(values, 1, weights)
+
+    def scaled_means(self, dataset_weights: Floats) -> Floats:
+        """The `raw_means` on [0, 1], as they are combined."""
+        return self._normalize(from_target(self.raw_means(dataset_weights), self.cells.cards))
 
     def pooled(
         self, dataset_weights: Floats | None = None, weights: Floats | None = None
@@ -264,10 +266,9 @@ class Standings:
         """The headline figure, under other dataset weights or (..., metrics) weights if given."""
         shares = self.dataset_weights if dataset_weights is None else dataset_weights
         if self.recipe.pool == RAW_MEAN:
-            means = self.raw_means(shares)
             if len(self.metrics) == 1:
-                return means[:, 0]
-            z = self._normalize(from_target(means, self.cells.cards))
+                return self.raw_means(shares)[:, 0]
+            z = self.scaled_means(shares)
             chosen = weigh(z, self.recipe.weights if weights is None else weights, self.metrics)
             return aggregate(z, chosen, self.recipe.aggregation)
         if self.pools_runs and (runs := self.own_runs) is not None:

@@ -41,3 +41,4 @@ from .validation import (
     DecisionCurveDisplay as DecisionCurveDisplay,
     SiteCalibrationDisplay as SiteCalibrationDisplay,
 )
+from .values import ValueDisplay as ValueDisplay

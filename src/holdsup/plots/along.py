@@ -66,12 +66,12 @@ class AlongDisplay(Display):
         curves: Any = along.leads if leads else along.curves[..., ids.index(metric)]
         own = (o for o in along.overtakings if leader in (o.before, o.after))
         return cls(
-            [f"over {name}" for name in names] if leads else names,
+            names,
             along.labels,
             along.positions,
             curves[:, :_MOST_LINES],
             column=along.column,
-            label=f"Lead of {leader} in {along.measure}" if leads else metric,
+            label=f"Lead of {leader} over each, in {along.measure}" if leads else metric,
             reference=0 if leads else along.metrics[ids.index(metric)].target,
             changes=[o.step for o in own] * leads,
             styles=[*map(along.styles.index, names)] if len(along.styles) <= _MOST_LINES else None,
@@ -111,7 +111,7 @@ class AlongDisplay(Display):
         for name, index, value, low, high in zip(
             self.names, self.styles, *self.curves, strict=True
         ):
-            style = series_style(index, markersize=4 * (len(x) <= _MARKED_STEPS))
+            style = series_style(index, name, markersize=4 * (len(x) <= _MARKED_STEPS))
             self.lines_ += ax.plot(x, value, label=as_typed(name), **style)
             ax.fill_between(x, low, high, color=style["color"], alpha=0.15, linewidth=0)
         if self.reference is not None:

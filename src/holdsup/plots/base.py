@@ -1,9 +1,10 @@
 """What every Display shares: colours, safe labels and the axes it draws on."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from contextvars import ContextVar
 from functools import wraps
+from types import MappingProxyType
 from typing import Any
 
 from matplotlib.axes import Axes
@@ -32,8 +33,23 @@ def as_typed(label: object) -> str:
     return printable(str(label)).replace("$", r"\$")
 
 
-def series_style(index: int, **instead: Any) -> dict[str, Any]:
+_PLACES: ContextVar[Mapping[str, int]] = ContextVar("places", default=MappingProxyType({}))
+
+
+@contextmanager
+def coloured_by_place(best_first: Sequence[str]) -> Iterator[None]:
+    """With more methods than colours, figures draw different ones. Let each keep its colour."""
+    many = len(best_first) > len(COLOURS)
+    token = _PLACES.set({method: index for index, method in enumerate(best_first) if many})
+    try:
+        yield
+    finally:
+        _PLACES.reset(token)
+
+
+def series_style(index: int, method: str = "", **instead: Any) -> dict[str, Any]:
     """Colour, marker and dashes of the index-th method, distinct in grey print too."""
+    index = _PLACES.get().get(method, index)
     return {
         "color": COLOURS[index % len(COLOURS)],
         "marker": MARKERS[index % len(MARKERS)],

@@ -112,7 +112,7 @@ class DiagonalDisplay(_ByClassDisplay):
         drawn = named_lines(ax)
         self.lines_ = []
         for m, method in enumerate(data.methods):
-            style = series_style(len(drawn) + m)
+            style = series_style(len(drawn) + m, method)
             self.lines_ += ax.plot(true, mean[m], label=as_typed(method), ms=4, **style)
             if len(data.methods) == 1:
                 low, high = mean[m] - std[m], mean[m] + std[m]
@@ -147,7 +147,7 @@ class BiasDisplay(_ByClassDisplay):
         for m, method in enumerate(data.methods):
             rows = np.arange(len(shown)) + 0.8 * ((m + 0.5) / n_methods - 0.5)
             least, lower, median, upper, most = data.bias[m, shown].T
-            style: dict[str, Any] = series_style(m, linestyle="none")
+            style: dict[str, Any] = series_style(m, method, linestyle="none")
             ax.hlines(rows, least, most, color=style["color"], lw=0.8)
             ax.hlines(rows, lower, upper, color=style["color"], lw=2.5)
             self.lines_ += ax.plot(median, rows, label=as_typed(method), ms=4.5, **style)

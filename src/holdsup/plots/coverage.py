@@ -70,7 +70,7 @@ class CoverageDisplay(Display):
         ax.plot([0, 1], [0, 1], color=GREY, lw=1)
         lines = []
         for index, observed in enumerate(self.observed):
-            style = series_style(index)
+            style = series_style(index, self.methods[index])
             lines += ax.plot(self.nominal, observed, markersize=4, lw=1.3, **style)
             if self.low is not None and self.high is not None and n_methods <= _MOST_WITH_BARS:
                 beside = self.nominal + 0.006 * (index - (n_methods - 1) / 2)

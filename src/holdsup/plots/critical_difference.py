@@ -14,7 +14,7 @@ from holdsup.comparison.result import Comparison
 from holdsup.plots.base import BLUE, GREY, INK, as_typed, label_inches
 from holdsup.plots.result import ROW_INCHES, ResultDisplay
 
-_CLASSIC_UP_TO = 16
+CLASSIC_UP_TO = 16
 
 
 class CriticalDifferenceDisplay(ResultDisplay):
@@ -53,7 +53,7 @@ class CriticalDifferenceDisplay(ResultDisplay):
             "".join(n for n, group in zip(names, self.groups, strict=True) if i in group)
             for i in range(len(order))
         ]
-        self._classic = len(order) <= _CLASSIC_UP_TO
+        self._classic = len(order) <= CLASSIC_UP_TO
         self._along = self.mean_ranks if self._classic else np.arange(len(order), dtype=float)
         self.levels = self._stack()
 

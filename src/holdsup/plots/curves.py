@@ -83,7 +83,9 @@ class RocDisplay(_Lines):
         names = [f"{curve.method} (AUC {curve.auc:.3f})" for curve in self.curves]
         ax = self._unit_square(ax, names, self.curves[0].site)
         lines = [
-            ax.plot(curve.fpr, curve.tpr, linewidth=1.4, **series_style(m, marker=""))[0]
+            ax.plot(
+                curve.fpr, curve.tpr, linewidth=1.4, **series_style(m, curve.method, marker="")
+            )[0]
             for m, curve in enumerate(self.curves)
         ]
         ax.set(xlabel="False positive rate", ylabel="True positive rate")
@@ -125,7 +127,7 @@ class CalibrationDisplay(_Lines):
         ax = self._unit_square(ax, names, self.curves[0].site)
         most, handles = max(curve.n.max() for curve in self.curves), []
         for m, curve in enumerate(self.curves):
-            style, points = series_style(m), (curve.stated, curve.observed)
+            style, points = series_style(m, curve.method), (curve.stated, curve.observed)
             handles += ax.plot(*points, linewidth=1.1, markevery=[], **style)
             ax.scatter(*points, 6 + 70 * curve.n / most, style["color"], marker=style["marker"])
         what = "the likeliest class" if self.top_label else "the positive class"
@@ -168,7 +170,7 @@ class PrevalenceSweepDisplay(_Lines):
         values = sweep.values[:, [card.id for card in sweep.metrics].index(self.metric)]
         ax = self._frame(ax, sweep.methods, 6.2, 4.6)
         lines = [
-            ax.plot(sweep.prevalences, line, **series_style(m, marker=""))[0]
+            ax.plot(sweep.prevalences, line, **series_style(m, sweep.methods[m], marker=""))[0]
             for m, line in enumerate(values)
         ]
         crossings = [c for c in sweep.crossings if c.metric == self.metric]

@@ -7,6 +7,7 @@ import numpy as np
 from matplotlib.axes import Axes
 from numpy.typing import ArrayLike
 
+from holdsup.comparison.figures import basis_of_leads
 from holdsup.comparison.overview import behind_leader
 from holdsup.comparison.result import Comparison
 from holdsup.inference.sizes import in_points
@@ -20,7 +21,7 @@ MOST_RIVALS = 24
 class LeadDisplay(ResultDisplay):
     """A row for each of `methods`, the leader first. `leads` is method × (size, low, high).
 
-    The dot is filled if the method is `ruled_out`. Its own value, if there is one, stands beside.
+    A method is blue unless it is `ruled_out`. Its own value, if there is one, stands beside.
 
     Example:
         >>> import holdsup
@@ -49,11 +50,16 @@ class LeadDisplay(ResultDisplay):
         lines = [first, *[line for line in others if line.method in behind][:MOST_RIVALS]]
         leads = np.array([(0, np.nan, np.nan), *(behind[line.method] for line in lines[1:])])
         unit = ", in points" * bool(in_points(card))
-        unit += ", scales evened out" * bool(result.settings.get("evened_out"))
-        lead = "Typical lead" if result.of_typical_leads else "Lead"
-        label = (
-            f"{lead} of {first.method} in {card.id}{unit}\n"
-            f"{result.where()}, with {confidence(result.settings['alpha'])} intervals"
+        lead = "Typical lead" if result.has_typical_leads() else "Lead"
+        label = "\n".join(
+            filter(
+                None,
+                [
+                    f"{lead} of {first.method} in {card.id}{unit}",
+                    basis_of_leads(result),
+                    f"{result.where()}, with {confidence(result.settings['alpha'])} intervals",
+                ],
+            )
         )
         if len(lines) < len(result.ranking):
             label += f"; {len(lines) - 1} of {len(others):,} rivals"
@@ -67,13 +73,24 @@ class LeadDisplay(ResultDisplay):
         )
 
     def plot(self, ax: Axes | None = None) -> Self:
-        ax = self._rows(ax, self.methods, width=4.4, margin=1.2)
+        ax = self._rows(
+            ax, self.methods, width=4.4, margin=0.9 + 0.15 * len(self.label.splitlines())
+        )
         ax.axvline(0, color=INK, linewidth=0.8)
-        ax.plot(0, 0, "D", color=INK, markersize=5)
+        ax.plot(0, 0, "D", color=BLUE, markersize=5)
         for row, (size, low, high) in list(enumerate(self.leads))[1:]:
-            colour = BLUE if self.ruled_out[row] else GREY
+            colour, face = (GREY, "white") if self.ruled_out[row] else (BLUE, BLUE)
             ax.hlines(row, low, high, color=colour, linewidth=1.6)
-            ax.plot(size, row, "o", color=colour, mfc=colour if self.ruled_out[row] else "white")
+            ax.plot(size, row, "o", color=colour, mfc=face)
+            if np.isnan(size):
+                ax.annotate(
+                    "undefined",
+                    (0, row),
+                    (4, -3),
+                    textcoords="offset points",
+                    color=GREY,
+                    fontsize=9,
+                )
         if not np.isnan(self.values).all():
             beside: dict[str, Any] = {"transform": ax.get_yaxis_transform(), "fontsize": 9}
             for row, value in enumerate(self.values):

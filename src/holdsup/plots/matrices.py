@@ -128,6 +128,11 @@ def _grouped(report: DatasetConcordanceReport) -> list[int]:
     ]
 
 
+def _in_order(result: Comparison, report: DatasetConcordanceReport) -> list[int]:
+    given = list(range(len(report.evaluated_datasets)))
+    return given if result.datasets_are_ordered else _grouped(report)
+
+
 class RankHeatmapDisplay(MatrixDisplay):
     """Each method's rank on each dataset.
 
@@ -148,12 +153,7 @@ class RankHeatmapDisplay(MatrixDisplay):
     def _numbers(cls, result: Comparison) -> tuple[Any, ...] | None:
         if not (result.table and result.concordance):
             return None
-        # Bands of shift have an order of their own.
-        order = (
-            list(range(len(result.table.datasets)))
-            if result.kind == "shift"
-            else _grouped(result.concordance)
-        )
+        order = _in_order(result, result.concordance)
         return (
             result.table.methods,
             [result.table.datasets[i] for i in order],
@@ -177,7 +177,7 @@ class RankDeviationDisplay(RankHeatmapDisplay):
     def _numbers(cls, result: Comparison) -> tuple[Any, ...] | None:
         if not (report := result.concordance):
             return None
-        order = _grouped(report)
+        order = _in_order(result, report)
         return (
             report.tool_names,
             [report.evaluated_datasets[i] for i in order],

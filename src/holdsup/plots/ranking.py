@@ -7,6 +7,7 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.ticker import MaxNLocator, PercentFormatter
 
+from holdsup.comparison.overview import headline_name
 from holdsup.comparison.records import Profile, Ranked
 from holdsup.comparison.result import Comparison
 from holdsup.plots.base import BLUE, GREY, INK, as_typed, label_inches, series_style
@@ -33,7 +34,11 @@ class RankingDisplay(ResultDisplay):
 
     @classmethod
     def _numbers(cls, result: Comparison) -> tuple[Any, ...] | None:
-        return (result.ranking, result.headline, result.settings["alpha"]) if result.pairs else None
+        return (
+            (result.ranking, headline_name(result), result.settings["alpha"])
+            if result.pairs
+            else None
+        )
 
     def plot(self, ax: Axes | None = None) -> Self:
         ax = self._rows(ax, [line.method for line in self.ranking], width=4.2, margin=1.1)

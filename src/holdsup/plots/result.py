@@ -36,13 +36,18 @@ class ResultDisplay(Display):
                 made without `quick`.
             ax: The axes to draw on; by default those of a new figure.
         """
+        return cls.of(result).plot(ax)
+
+    @classmethod
+    def of(cls, result: Comparison) -> Self:
+        """Take the numbers from a `result`, to `plot` later."""
         numbers = cls._numbers(result)
         if numbers is None:
             raise InputError(
                 f"This result has nothing for {cls.__name__} to draw. It may need more datasets "
                 "or metrics, or quick=False."
             )
-        return cls(*numbers).plot(ax)
+        return cls(*numbers)
 
     def _rows(
         self, ax: Axes | None, labels: Sequence[str], width: float = 4.6, margin: float = 1.0

@@ -210,7 +210,7 @@ class ShiftCurvesDisplay(Display):
         ax = self._axes(ax, (5.8 + legend_inches(curves.methods), 4.2))
         self.lines_ = []
         for m, method in enumerate(curves.methods):
-            style = series_style(m)
+            style = series_style(m, method)
             self.lines_ += ax.plot(x, curves.mean[m], label=as_typed(method), ms=4, **style)
             if show_intervals and len(x) > 1:
                 ax.fill_between(

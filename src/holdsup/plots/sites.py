@@ -13,7 +13,7 @@ from holdsup.errors import check_choice
 from holdsup.inference.findings import Estimate, Findings
 from holdsup.plots.base import GREY, INK, Display, as_typed, label_inches, series_style
 from holdsup.scores import merit
-from holdsup.wording import confidence
+from holdsup.wording import confidence, plural
 
 MOST_METHODS, MOST_SITES = 8, 24
 HEADLINE, POOLED = "Weighted mean", "All rows pooled"
@@ -110,6 +110,7 @@ class SiteForestDisplay(Display):
         metric: str | None = None,
         methods: Sequence[str] | None = None,
         sites: Sequence[str] | None = None,
+        unit: str = "site",
         ax: Axes | None = None,
     ) -> Self:
         """Draw one metric at each site and, if there are several, over all of them.
@@ -120,6 +121,7 @@ class SiteForestDisplay(Display):
             methods: The methods to draw; by default the 8 best.
             sites: The sites to draw; by default up to 24, or 60 for few methods: those of
                 confirmed reversals, and then the largest.
+            unit: What a site is called.
             ax: The axes to draw on; by default those of a new figure.
         """
         ids = [card.id for card in evidence.metrics]
@@ -135,7 +137,9 @@ class SiteForestDisplay(Display):
         card, means = evidence.metrics[ids.index(metric)], evidence.headline_estimates
         # A mean of distances from a target has no place on the axis of the values.
         mean = {headline_name(evidence): means} if card.target is None else {}
-        return cls._of_records(evidence, evidence.methods, card, methods, sites, mean).plot(ax)
+        return cls._of_records(evidence, evidence.methods, card, methods, sites, mean, unit).plot(
+            ax
+        )
 
     @classmethod
     def from_validation(
@@ -154,7 +158,9 @@ class SiteForestDisplay(Display):
         flagged = {record.site for record in validation.miscalibrated}
         first = sorted(validation.sites, key=lambda site: (site not in flagged, -sizes[site]))
         sites = [site for site in validation.sites if site in set(first[: _most_sites(methods)])]
-        display = cls._of_records(validation, validation.styles, card, methods, sites, {})
+        display = cls._of_records(
+            validation, validation.styles, card, methods, sites, {}, validation.unit
+        )
         display.label = display.label.replace(metric, TITLES[metric])
         return display.plot(ax)
 
@@ -167,6 +173,7 @@ class SiteForestDisplay(Display):
         methods: Sequence[str],
         sites: Sequence[str],
         means: Mapping[str, Sequence[Estimate]],
+        unit: str,
     ) -> Self:
         """`styles` are all methods, in the order of their colours."""
         records = {(e.site, e.method): e for e in found.estimates if e.metric == card.id}
@@ -200,7 +207,7 @@ class SiteForestDisplay(Display):
             * any(e.low <= e.high for e in found.estimates),
             title=shown_of(
                 (len(methods), len(found.methods), "methods"),
-                (len(sites), len(found.sites), "sites"),
+                (len(sites), len(found.sites), plural(unit)),
             ),
             n_summaries=len(rows) - len(sites),
             styles=[styles.index(m) for m in methods] if len(styles) <= MOST_METHODS else None,
@@ -218,7 +225,7 @@ class SiteForestDisplay(Display):
         handles = []
         for m, index in enumerate(self.styles):
             y = np.arange(n_rows) + 0.8 * ((m + 0.5) / n_methods - 0.5)
-            style = series_style(index, linestyle="none")
+            style = series_style(index, self.methods[m], linestyle="none")
             ax.hlines(y, self.low[m], self.high[m], color=style["color"], linewidth=1.2)
             handles += ax.plot(self.values[m], y, markersize=4.5, **style)
         for row in np.flatnonzero(np.isnan(self.values).all(axis=0)).tolist():

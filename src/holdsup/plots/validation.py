@@ -79,7 +79,9 @@ class SiteCalibrationDisplay(Display):
             self.panels_.append(panel := ax.inset_axes(box))
             panel.plot([0, top], [0, top], color=GREY, linewidth=0.8)
             for curve, stated, observed in (each for each in points if each[0].site == site):
-                style = series_style(methods.index(curve.method), markersize=3, linewidth=1.1)
+                style = series_style(
+                    methods.index(curve.method), curve.method, markersize=3, linewidth=1.1
+                )
                 (handles[curve.method],) = panel.plot(
                     stated, observed, label=as_typed(curve.method), **style
                 )
@@ -132,7 +134,9 @@ class DecisionCurveDisplay(Display):
         lines = []
         for m, (method, values) in enumerate(zip(methods, curves.net_benefit, strict=False)):
             own = curves.styles.index(method) if len(curves.styles) <= _MOST_METHODS else m
-            lines += ax.plot(x, values, label=as_typed(method), **series_style(own, marker=""))
+            lines += ax.plot(
+                x, values, label=as_typed(method), **series_style(own, method, marker="")
+            )
         lines += ax.plot(x, curves.treat_all, color=GREY, linewidth=1, label="Treat everyone")
         lines += ax.plot(
             [0, 1], [0, 0], color=GREY, linewidth=1, linestyle=":", label="Treat no one"

@@ -4,6 +4,7 @@ import io
 import re
 from collections.abc import Iterator
 from contextlib import contextmanager
+from math import ceil
 from typing import Any
 
 import matplotlib.style
@@ -12,6 +13,7 @@ from holdsup.content import Figure
 from holdsup.plots.base import detached
 from holdsup.plots.fonts import all_truetype, no_font_warning
 
+_LEGIBLE_PIXELS = 10.1
 _UNDATED = {"svg": {"Date": None, "Creator": None}, "pdf": {"CreationDate": None}, "png": {}}
 
 
@@ -38,6 +40,13 @@ def as_files(figure: Figure) -> dict[str, bytes]:
         return {
             suffix: _saved(display, suffix, dpi=dpi, bbox_inches="tight") for suffix in _UNDATED
         }
+
+
+def least_width(svg: str) -> int:
+    """In pixels: the width at which its smallest text is still legible."""
+    points = float(re.findall(r'viewBox="0 0 ([\d.]+)', svg)[0])
+    sizes = re.findall(r'<(?:text|tspan) [^>]*?font(?:-size)?: [^;">]*?([\d.]+)px', svg)
+    return ceil(points * _LEGIBLE_PIXELS / min(map(float, sizes), default=_LEGIBLE_PIXELS))
 
 
 def as_inline_svg(figure: Figure) -> tuple[str, Any]:

@@ -13,7 +13,7 @@ from holdsup.kinds import KINDS
 from holdsup.report.methods import methods_paragraph
 from holdsup.wording import printable
 
-_LATEX = str.maketrans(
+LATEX = str.maketrans(
     {character: f"\\{character}" for character in "&%$#_{}"}
     | {
         "\\": r"\textbackslash{}",
@@ -70,9 +70,7 @@ _LATEX = str.maketrans(
 
 def latex_text(text: str) -> str:
     """Text that LaTeX sets as it was typed, with no ligatures for -- or ''."""
-    return re.sub(r"([-',])(?=\1)", r"\1{}", printable(text).translate(_LATEX)).replace(
-        " {(}", " ("
-    )
+    return re.sub(r"([-',])(?=\1)", r"\1{}", printable(text).translate(LATEX)).replace(" {(}", " (")
 
 
 def markdown_text(text: str) -> str:
@@ -134,8 +132,8 @@ def to_latex(table: ReportTable) -> str:
 def possible_files(kind: str) -> list[str]:
     """What an export of this kind may write, so that a clash is found before any computing."""
     usual_figures = (
-        "leads ranking wins ranks profiles agreement deviations metrics specification choices smaa "
-        "weight-change variance"
+        "values leads ranking wins ranks profiles agreement deviations metrics specification "
+        "choices smaa weight-change variance"
     )
     usual_tables = (
         "ranking leaderboard exceptions pairs scores groups deviations means leave-one-out choices "
@@ -164,13 +162,14 @@ def possible_files(kind: str) -> list[str]:
 
 def export_files(result: Comparison) -> dict[str, str | bytes]:
     """Each file's name within the folder, and its content."""
+    from holdsup.plots.base import coloured_by_place
     from holdsup.plots.fonts import one_font_warning
     from holdsup.report.drawing import as_files
     from holdsup.report.sections import sections
 
     captions = []
     files: dict[str, str | bytes] = {}
-    with one_font_warning():
+    with one_font_warning(), coloured_by_place([line.method for line in result.ranking]):
         for item in (item for part in sections(result) for item in part.items):
             if isinstance(item, Figure):
                 files |= {

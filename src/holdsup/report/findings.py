@@ -1,50 +1,48 @@
 """The sections that resampled comparisons add: estimates and differences."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from functools import partial
 
 from holdsup import plots
 from holdsup.comparison.result import Comparison
-from holdsup.content import DRAWN_METRICS, Figure, ReportTable, Section, WithInterval, section
-from holdsup.inference.findings import ByDataset, Findings, RandomDifference, RandomEffect
-from holdsup.wording import confidence, listing, plural, preposition
+from holdsup.content import DRAWN_METRICS, Figure, ReportTable, WithInterval
+from holdsup.inference.findings import Findings
+from holdsup.inference.scopes import HERE
+from holdsup.report import captions, leads
+from holdsup.wording import capital, confidence, listing, plural
 
 _SUMMARY = "At a typical site", "New site: low", "New site: high", "I² (%)", "Tau"
 _ON_RANDOM_EFFECTS = (
-    "Tau is the standard deviation between sites, and I² the share of their scatter that is not "
-    "sampling noise."
+    "A typical site is the mean by random effects, in which small sites weigh more than by their "
+    "rows. Tau is the standard deviation between sites, and I² the share of their scatter "
+    "that is not sampling noise."
 )
 
 
-def findings_sections(result: Comparison) -> list[Section]:
-    found, local, unit = result.evidence, result.by_dataset, result.unit
-    estimates: Iterable[Figure | ReportTable] = _estimates(found, unit) if found else ()
-    differences: Iterable[Figure | ReportTable] = _differences(result, found) if found else ()
-    if local:
+def estimate_items(result: Comparison) -> Iterator[Figure | ReportTable]:
+    if result.evidence:
+        yield from _estimates(result.evidence, result)
+    elif local := result.by_dataset:
         rows = [[e.method, e.site, e.metric, e.value, e.low, e.high, e.n] for e in local.estimates]
         columns = ["Method", "Dataset", "Metric", "Value", "Low", "High", "Runs"]
         reading = f"Each interval is for its own value, at {confidence(result.settings['alpha'])}."
-        estimates = [ReportTable("estimates", "Every estimate", columns, rows, reading=reading)]
-        differences = _tables_of_differences(local, unit)
-    return [
-        section("estimates", "Estimates", estimates),
-        section("differences", "Paired differences", differences),
-    ]
+        yield ReportTable("estimates", "Every estimate", columns, rows, reading=reading)
 
 
-def _estimates(evidence: Findings, unit: str) -> Iterator[Figure | ReportTable]:
+def _estimates(evidence: Findings, result: Comparison) -> Iterator[Figure | ReportTable]:
+    unit, own = result.unit, " Each method's are on its own cases." * result.cases_differ
     level, closed_form = confidence(evidence.alpha), evidence.basis or evidence.tested_by
     period = " in this period" * bool(evidence.tested_by)
     for index, card in enumerate(evidence.metrics[:DRAWN_METRICS], start=1):
-        draw = partial(plots.SiteForestDisplay.from_evidence, evidence, metric=card.id)
+        draw = partial(plots.SiteForestDisplay.from_evidence, evidence, metric=card.id, unit=unit)
         overlap = " Overlap says little about a difference: see the paired ones."
         overlap *= bool(evidence.differences)
-        reading = f"Each estimate with its own {level} interval{period}.{overlap}"
+        reading = f"Each estimate with its own {level} interval{period}.{own}{overlap}"
         if not any(e.low <= e.high for e in evidence.estimates):
             reading = "There is too little data for intervals of single values."
         yield Figure(f"forest-{index}", f"{card.id} by {unit}", reading, draw)
     measures = {card.id: evidence.headline_measure(card) for card in evidence.metrics}
-    labelled = [("(headline)", measures[e.metric], e) for e in evidence.headline_estimates]
+    labelled = [(leads.OVERALL, measures[e.metric], e) for e in evidence.headline_estimates]
     labelled += [
         ("(pooled)" if e.site is None else e.site, e.metric, e)
         for e in evidence.estimates
@@ -66,11 +64,14 @@ def _estimates(evidence: Findings, unit: str) -> Iterator[Figure | ReportTable]:
         "Usable draws",
         "Why undefined",
     ]
-    reading = f"The headline is the mean over {plural(unit)}; pooled is all rows together."
+    reading = (
+        f"Overall is the mean over {plural(unit)}, and pooled is all rows together."
+        f"{captions.weighted(result)}"
+    )
     if closed_form:
         columns, rows = [*columns[:7], columns[9]], [[*row[:7], row[9]] for row in rows]
         reading = f"Each interval is for its own value{period}, at {level}."
-    yield ReportTable("estimates", "Every estimate", columns, rows, reading=reading)
+    yield ReportTable("estimates", "Every estimate", columns, rows, reading=reading + own)
     rows = [
         [
             s.method,
@@ -107,7 +108,20 @@ def _estimates(evidence: Findings, unit: str) -> Iterator[Figure | ReportTable]:
         reading=reading,
         folded=len(rows) > 10,
     )
-    rows = [[r.method, r.metric, *_summary(r), r.scale, r.sites] for r in evidence.random_effects]
+    rows = [
+        [
+            r.method,
+            r.metric,
+            WithInterval(r.value, r.low, r.high),
+            r.new_low,
+            r.new_high,
+            100 * r.i2,
+            r.tau,
+            r.scale,
+            r.sites,
+        ]
+        for r in evidence.random_effects
+    ]
     yield ReportTable(
         "random-effects",
         "Random effects over the sites",
@@ -118,86 +132,43 @@ def _estimates(evidence: Findings, unit: str) -> Iterator[Figure | ReportTable]:
     )
 
 
-def _summary(r: RandomEffect | RandomDifference) -> list:
-    return [WithInterval(r.value, r.low, r.high), r.new_low, r.new_high, 100 * r.i2, r.tau]
+def difference_items(result: Comparison) -> Iterator[Figure | ReportTable | None]:
+    evidence = result.evidence
+    if evidence and evidence.differences:
+        yield from _figures_of_differences(result, evidence)
+    yield leads.reversals(result)
+    yield leads.every_lead(result)
+    if evidence:
+        yield ReportTable(
+            "random-differences",
+            "Random effects of the lead of A",
+            ["A", "B", "Metric", *_SUMMARY, "Sites"],
+            list(leads.random_leads(result)),
+            reading=f"A lead is above 0 if A is better. {_ON_RANDOM_EFFECTS} Each interval is "
+            "for its own pair.",
+        )
 
 
-def _differences(result: Comparison, evidence: Findings) -> Iterator[Figure | ReportTable]:
-    if not evidence.differences:
-        return
-    unit, draw = result.unit, partial(plots.PairedDifferenceDisplay.from_evidence, evidence)
+def _figures_of_differences(result: Comparison, evidence: Findings) -> Iterator[Figure]:
+    unit, basis = result.unit, captions.on_local_leads(result)
+    draw = partial(plots.PairedDifferenceDisplay.from_evidence, evidence, as_lead=True, unit=unit)
+    # Forecasts keep the records of the scope that decides.
+    where = result.where(None if evidence.tested_by else HERE)
     reading = (
-        "The intervals hold all at once. A filled marker is a difference beyond sampling noise."
+        f"{capital(where)}. The intervals hold all at once, so they are wider than those for one "
+        f"pair.{basis}"
     )
-    yield Figure("differences", "Differences in the headline", reading, draw)
-    top = result.pairs[0]
+    yield Figure("differences", "The lead in each pair", reading, draw)
+    place, top = {line.method: line.rank for line in result.ranking}, result.pairs[0]
     shown = {frozenset((top.a, top.b)): (top.a, top.b, evidence.metrics[0].id)}
     shown |= {frozenset((r.a, r.b)): (r.a, r.b, r.metric) for r in evidence.reversals[:2]}
     local = {frozenset((r.a, r.b)) for r in evidence.differences if r.site is not None}
     drawn = [each for pair, each in shown.items() if pair in local and len(evidence.sites) > 1]
-    for index, (a, b, metric) in enumerate(drawn, start=1):
-        reading = "Filled markers on both sides of zero are a confirmed reversal."
+    for index, (*pair, metric) in enumerate(drawn, start=1):
+        a, b = sorted(pair, key=place.__getitem__)
         yield Figure(
             f"differences-{index}",
             f"{a} against {b}, by {unit}",
-            reading,
+            f"Filled markers on both sides of zero are a confirmed reversal.{basis}",
             partial(draw, pair=(a, b), metric=metric),
         )
-    yield from _tables_of_differences(evidence, unit)
-    measures = {card.id: card.measure for card in evidence.metrics}
-    rows = [
-        [r.a, r.b, measures.get(r.metric, r.metric), *_summary(r), r.sites]
-        for r in evidence.random_differences
-    ]
-    yield ReportTable(
-        "random-differences",
-        "Random effects of A less B",
-        ["A", "B", "Metric", *_SUMMARY, "Sites"],
-        rows,
-        reading=f"{_ON_RANDOM_EFFECTS} Each interval is for its own pair.",
-    )
-
-
-def _tables_of_differences(evidence: Findings | ByDataset, unit: str) -> Iterator[ReportTable]:
-    at = preposition(unit)
-    rows: list[list] = [
-        [r.a, r.b, r.metric, listing(r.a_better_at, 12), listing(r.b_better_at, 12)]
-        for r in evidence.reversals
-    ]
-    yield ReportTable(
-        "reversals",
-        "Confirmed reversals",
-        ["A", "B", "Metric", f"A better {at}", f"B better {at}"],
-        rows,
-        folded=len(rows) > 10,
-    )
-    rows = [
-        [
-            d.a,
-            d.b,
-            d.metric,
-            "(headline)" if d.site is None else d.site,
-            d.difference,
-            d.low,
-            d.high,
-            d.p_adjusted,
-            d.n,
-            d.test,
-            d.better if d.significant else "",
-        ]
-        for d in evidence.differences
-    ]
-    columns = [
-        "A",
-        "B",
-        "Metric",
-        unit.capitalize(),
-        "A less B",
-        "Low",
-        "High",
-        "Adjusted p",
-        "n",
-        "Test",
-        "Shown better",
-    ]
-    yield ReportTable("differences", "Every paired difference", columns, rows)

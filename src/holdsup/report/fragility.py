@@ -1,14 +1,19 @@
 """The robustness section."""
 
 from collections.abc import Callable, Iterator
+from itertools import compress
 from typing import Any
+
+import numpy as np
 
 from holdsup import plots
 from holdsup.comparison.result import Comparison
 from holdsup.content import Figure, ReportTable
+from holdsup.mcda.pooling import POOLINGS, RAW_MEAN
+from holdsup.report import captions
 from holdsup.report.tables import best_cells
 from holdsup.robustness import LeaveOneOut, Robustness, Transitivity
-from holdsup.wording import count, listing
+from holdsup.wording import capital, count, listing, plural
 
 
 def fragility_items(result: Comparison, figure: Callable[..., Figure | None]) -> Iterator[Any]:
@@ -29,7 +34,7 @@ def fragility_items(result: Comparison, figure: Callable[..., Figure | None]) ->
         "One choice at a time",
         "Each column changes one choice. A row of one shade does not depend on any of them.",
     )
-    yield from _choices(found)
+    yield from _choices(found, result)
     yield figure(
         plots.SmaaDisplay,
         "smaa",
@@ -75,7 +80,7 @@ def fragility_items(result: Comparison, figure: Callable[..., Figure | None]) ->
             folded=False,
         )
     if found.transitivity:
-        yield _cycles(found.transitivity)
+        yield _cycles(found.transitivity) + captions.unweighted(result)
     yield figure(
         plots.BayesianDisplay,
         "bayesian",
@@ -87,7 +92,8 @@ def fragility_items(result: Comparison, figure: Callable[..., Figure | None]) ->
         plots.VarianceSplitDisplay,
         "variance",
         "Where the variation comes from",
-        f"A large interaction means that the best method depends on the {result.unit}.",
+        f"A large interaction means that the best method depends on the {result.unit}."
+        + captions.unweighted(result),
     )
     parts = {
         "specification": found.specification,
@@ -128,7 +134,7 @@ def _leave_one_out(left: LeaveOneOut, unit: str) -> Iterator[str | ReportTable]:
         )
 
 
-def _choices(found: Robustness) -> Iterator[ReportTable]:
+def _choices(found: Robustness, result: Comparison) -> Iterator[ReportTable]:
     rows = [
         [choice, setting, listing(leaders, 3), min(taus, default=None)]
         for choice, part in found.agreements.items()
@@ -141,16 +147,37 @@ def _choices(found: Robustness) -> Iterator[ReportTable]:
         rows,
     )
     if pooling := found.pooling:
-        rows = [
-            [name, *scores] for name, scores in zip(pooling.methods, pooling.scores.T, strict=True)
-        ]
-        yield ReportTable(
-            "poolings",
-            "The figures of other poolings",
-            ["Method", *pooling.settings],
-            rows,
-            best_cells(-1.0 * pooling.ranks.T, 0, 1),
+        # From cases, the raw mean is the verdict's own figure, and the ranking has that.
+        kept = [not (result.evidence and name == RAW_MEAN) for name in pooling.settings]
+        rows = [[m, *own] for m, own in zip(pooling.methods, pooling.scores[kept].T, strict=True)]
+        names = [_pooled_as(name, result) for name in compress(pooling.settings, kept)]
+        reading = (
+            f"The composite is the score scaled from 0 to 1 within each {result.unit}."
+            f"{captions.weighted(result)}"
         )
+        best = best_cells(-1.0 * pooling.ranks[kept].T, 0, 1)
+        title = "The figures of other poolings"
+        yield ReportTable("poolings", title, ["Method", *names], rows, best, reading)
+
+
+def _pooled_as(pool: str, result: Comparison) -> str:
+    assert result.table is not None
+    one = len(result.table.metrics) == 1
+    if pool == RAW_MEAN:
+        whole = not np.isnan(result.table.values[~result.table.failed]).any()
+        shared = f" on the {plural(result.unit)} that all have" * (not whole)
+        return (f"Mean {result.compared.id}" if one else "Composite of means") + shared
+    if pool == result.settings.get("pool"):
+        return capital(result.headline)
+    label = POOLINGS[pool].label
+    if (
+        pool == "iqm"
+        and one
+        and result.table.sd is not None
+        and not result.settings["normalization"]
+    ):
+        label = f"interquartile mean {result.compared.id}"
+    return capital("weighted " * bool(captions.weighted(result)) + label)
 
 
 def _cycles(found: Transitivity) -> str:

@@ -41,7 +41,7 @@ def on_draws(result: Comparison, family: str) -> Iterator[str]:
     tests = listing(sorted({record.test.rpartition(", ")[0] for record in tested}))
     correction = _HOLM if by_holm(evidence) else "step-down max-t (Westfall and Young, 1993)"
     if tests == DATE_TEST and not evidence.baseline and len(evidence.methods) > 2:
-        complete = not any(note.code == "cases_differ" for note in result.notes)
+        complete = not result.cases_differ
         correction += ", with the second step of Shaffer (1986)," * complete
     families = (
         f"under {correction} at the level {evidence.alpha:g}"
@@ -156,7 +156,7 @@ def _headline(result: Comparison, evidence: Findings) -> Iterator[str]:
             "Where a method lacked some cases, each pair was compared on those it shared, and the "
             "ranking counted the missing predictions as errors."
         )
-    elif any(note.code == "cases_differ" for note in result.notes):
+    elif result.cases_differ:
         yield (
             "Where a method lacked some cases, each pair was compared on those it shared, and the "
             "ranking placed the method by how it stood there to the most complete ones."

@@ -5,64 +5,67 @@ from functools import partial
 import numpy as np
 
 from holdsup import plots
+from holdsup.comparison.overview import headline_name
 from holdsup.comparison.result import Comparison
 from holdsup.content import Figure, Section, section
+from holdsup.plots.critical_difference import CLASSIC_UP_TO
 from holdsup.plots.result import ResultDisplay
-from holdsup.report import tables
-from holdsup.report.findings import findings_sections
+from holdsup.report import captions, leads, tables
+from holdsup.report.findings import difference_items, estimate_items
 from holdsup.report.fragility import fragility_items
 from holdsup.wording import p_value, plural, preposition
 
 
 def sections(result: Comparison) -> list[Section]:
     """Those that have something to show."""
-    unit, table, at = result.unit, result.table, preposition(result.unit)
+    unit, at = result.unit, preposition(result.unit)
+    weighted, unweighted = captions.weighted(result), captions.unweighted(result)
 
     def figure(display: type[ResultDisplay], name: str, title: str, reading: str) -> Figure | None:
         draw = partial(display.from_comparison, result)
         return Figure(name, title, reading, draw) if display.applies_to(result) else None
 
-    adjusted = (
-        "Some methods lack cases. Their figures here come from how they stand to the others on "
-        "shared cases; those under Estimates are on each method's own cases."
-    ) * any(note.code == "cases_differ" for note in result.notes)
     ranking = [
-        adjusted,
+        len(result.ranking) > 1 and tables.ranking(result),
+        _values(result),
         figure(
             plots.LeadDisplay,
             "leads",
             "The size of the lead",
-            "Right of 0 the leader is ahead. Each interval is for its own pair; a filled dot is a "
-            "rival that is ruled out.",
+            "Right of 0 the leader is ahead. Each interval is for its own pair; a rival in blue "
+            "could still be best.",
         ),
-        figure(
-            plots.RankingDisplay,
-            "ranking",
-            "Ranking",
-            "The dot is the rank and the bar the ranks that the evidence allows; blue bars could "
-            "be best.",
-        ),
-        len(result.ranking) > 1 and tables.ranking(result),
-        tables.leaderboard(result),
         tables.exceptions(result),
+        tables.means(result),
+        tables.leaderboard(result),
     ]
     pairs = [
         _omnibus(result),
         figure(
+            plots.RankingDisplay,
+            "ranking",
+            "Ranks",
+            "The dot is the rank and the bar the ranks that the evidence allows; blue bars could "
+            "be best.",
+        ),
+        figure(
             plots.CriticalDifferenceDisplay,
             "critical-difference",
             "Critical-difference diagram",
-            "Left is better. Methods with a dot on the same blue bar are not separated once all "
-            "pairs are corrected for, which is stricter than the test of a winner.",
+            "A lower mean rank is better. Methods with a dot on the same blue bar are not "
+            "separated once all pairs are corrected for, which is stricter than the test of a "
+            "winner. A bar is dotted where it passes a method that is not in its group."
+            + " The letters name the same groups: methods that share a letter are not separated."
+            * (len(result.ranking) <= CLASSIC_UP_TO),
         ),
         figure(
             plots.WinMatrixDisplay,
             "wins",
             "Pairwise wins",
             f"The share of {plural(unit)} {at} which the row is ahead of the column; a dot means "
-            "that it beats it overall.",
+            f"that it beats it overall.{unweighted}",
         ),
-        tables.pairs(result),
+        leads.pairs(result),
     ]
     by_dataset = [
         figure(
@@ -77,10 +80,9 @@ def sections(result: Comparison) -> list[Section]:
             "profiles",
             "Performance profiles",
             "Higher is better: the left end is how often a method is best, and the rise how "
-            "close it stays.",
+            f"close it stays.{weighted}",
         ),
-        adjusted,
-        *(tables.scores(table, unit) if table else ()),
+        *tables.scores(result),
     ]
     agreement = [
         figure(
@@ -95,34 +97,52 @@ def sections(result: Comparison) -> list[Section]:
             plots.RankDeviationDisplay,
             "deviations",
             "Rank deviations",
-            "Blue is a better place than the method usually takes, and red a worse one.",
+            "Blue is a better place than the method usually takes, and red a worse one. "
+            + tables.USUAL_RANK
+            + unweighted,
         ),
         tables.deviations(result),
     ]
-    metrics = [
-        figure(
-            plots.GlyphDisplay,
-            "metrics",
-            "Methods by metric",
-            "Larger and darker is better: the mean score, scaled from worst to best within each "
-            f"{unit}.",
-        ),
-        adjusted,
-        table and tables.means(table),
-    ]
+    glyphs = figure(
+        plots.GlyphDisplay,
+        "metrics",
+        "Methods by metric",
+        f"Larger and darker is better: the mean score, scaled from worst to best within each "
+        f"{unit}.{weighted}",
+    )
     found = [
         section("ranking", "Ranking", ranking),
-        *findings_sections(result),
+        section("metrics", "By metric", [len(result.settings["metrics"]) > 1 and glyphs]),
+        section("estimates", "Estimates", estimate_items(result)),
+        section("differences", "Paired differences", difference_items(result)),
         section("pairs", "Who beats whom", pairs),
-        section("datasets", f"By {unit}", by_dataset),
+        section("datasets", f"All {plural(unit)}", by_dataset),
         section("agreement", f"Do the {plural(unit)} agree?", agreement),
-        section("metrics", "By metric", metrics),
         section("robustness", "How fragile is the ranking?", fragility_items(result, figure)),
     ]
     for detail, part in reversed(result.details):
         after = [each.name for each in found].index(detail.after)
         found.insert(after + 1, section(detail.key, detail.title, detail.items(part, plots)))
     return [each for each in found if each.items]
+
+
+def _values(result: Comparison) -> Figure | None:
+    if not plots.ValueDisplay.applies_to(result):
+        return None
+    display, reading = (
+        plots.ValueDisplay.of(result),
+        f"{tables.on_values(result)} Those in blue could be best.",
+    )
+    scores = [line.score for line in result.ranking[: len(display.methods)]]
+    if np.isnan(display.figures[..., 1]).all():
+        reading += " There is too little data for intervals of single values."
+    else:
+        reading += " Overlap says little about a difference: see the size of the lead."
+    if not np.allclose(scores, display.figures[:, 0, 0], rtol=1e-9, atol=0, equal_nan=True):
+        reading += f" The order is by {headline_name(result)}."
+    return Figure(
+        "values", "Values", reading, display.plot, narrow=partial(display.plot, narrow=True)
+    )
 
 
 def _omnibus(result: Comparison) -> str:

@@ -1,22 +1,26 @@
 """The tables that every kind of comparison has."""
 
+from collections.abc import Iterator
 from itertools import product
 from typing import Any
 
 import numpy as np
 
-from holdsup.arrays import observed_mean
-from holdsup.comparison.overview import is_by_dataset, sized_columns
-from holdsup.comparison.records import ScoreTable
+from holdsup.comparison.figures import own_values, values_of
+from holdsup.comparison.overview import behind_leader, headline_name, is_by_dataset, sized_columns
 from holdsup.comparison.result import Comparison
-from holdsup.content import ReportTable, WithSpread
-from holdsup.inference.pairs import TESTS
-from holdsup.inference.scopes import SCOPES
+from holdsup.content import ReportTable, WithInterval, WithSpread
+from holdsup.inference.composite import directions
+from holdsup.inference.scopes import BEYOND
 from holdsup.rankings.convert import dense_ranks
-from holdsup.scores import as_compared, merit
-from holdsup.wording import capital, confidence, listing, plural
+from holdsup.report import captions
+from holdsup.scores import merit
+from holdsup.wording import capital, confidence, listing, number, plural
 
-_CELLS_ON_PAGE = 10_000
+USUAL_RANK = (
+    "The usual rank is the plain mean of a method's ranks, where those that tie all take the "
+    "better place; in a mean rank they share the places."
+)
 _LEADERBOARD = {
     "win_rate": "Win rate",
     "elo": "Elo",
@@ -33,7 +37,7 @@ def ranking(result: Comparison) -> ReportTable:
     columns = [
         "Rank",
         "Method",
-        capital(result.headline),
+        capital(headline_name(result)),
         "Mean rank",
         "Rank set",
         plural(result.unit).capitalize(),
@@ -64,9 +68,21 @@ def ranking(result: Comparison) -> ReportTable:
     best = frozenset(
         (i, column) for i, line in enumerate(result.ranking) if line.rank == 1 for column in (1, 2)
     )
-    reading = "Rank sets hold for all methods at once. One that starts at 1 could be best."
+    reading = (
+        "A rank set is the ranks that the evidence allows, for all methods at once; one that "
+        "starts at 1 could be best."
+    )
     if result.verdict.scope:
-        reading = f"{capital(result.where())}. {reading} An interval is for its own pair."
+        reading = f"{capital(result.where())}. {reading}"
+    if behind_leader(result):
+        reading += f" A lead's interval is for its own pair.{captions.on_leads(result)}"
+    if result.cases_differ:
+        reading += (
+            " Some methods lack cases: the ranking allows for that, and an own mean does not."
+        )
+    if result.evidence and is_by_dataset(result):
+        counted = captions.unweighted(result, " in the mean rank and the times first")
+        reading += captions.weighted(result) + counted
     return ReportTable("ranking", "All methods", columns, rows, best, reading, folded=False)
 
 
@@ -88,37 +104,8 @@ def leaderboard(result: Comparison) -> ReportTable | None:
         "Leaderboard",
         ["Method", *(_LEADERBOARD[name] for name in fields)],
         [[line.method, *(getattr(line, name) for name in fields)] for line in lines],
-        reading=" ".join(readings[name] for name in fields if name in readings),
-    )
-
-
-def pairs(result: Comparison) -> ReportTable:
-    columns = ["A", "B", "Wins", "Ties", "Losses", "Effect", "p", "Adjusted p", "Shown better"]
-    rows = [
-        [p.a, p.b, p.wins, p.ties, p.losses, p.effect, p.p, p.p_adjusted, p.better or ""]
-        for p in result.pairs
-    ]
-    for scope in (s for s in SCOPES if any(pair.lead(s) for pair in result.pairs)):
-        columns += [
-            f"{scope.capitalize()}: {name}"
-            for name in ("A less B", "low", "high", "p", "adjusted p")
-        ]
-        for row, pair in zip(rows, result.pairs, strict=True):
-            lead = pair.lead(scope)
-            row += (
-                (lead.difference, lead.low, lead.high, lead.p, lead.p_adjusted)
-                if lead
-                else [None] * 5
-            )
-    scoped = f" Claims are {result.where()}." * bool(result.verdict.scope)
-    test = TESTS.get(result.settings.get("test", ""))
-    effect = test.effect if test else "its lead"
-    return ReportTable(
-        "pairs",
-        "Every pair",
-        columns,
-        rows,
-        reading=f"Counts and effect are A's; the effect is {effect}.{scoped}",
+        reading=" ".join(readings[name] for name in fields if name in readings)
+        + captions.weighted(result) * (result.votes is None),
     )
 
 
@@ -146,43 +133,67 @@ def exceptions(result: Comparison) -> ReportTable:
     )
 
 
-def means(table: ScoreTable) -> ReportTable:
-    distances = as_compared(table.values, table.metrics)[0]
-    means = np.where(
-        [card.target is None for card in table.metrics],
-        table.means,
-        observed_mean(distances, 1, table.dataset_weights[:, None]),
+def on_values(result: Comparison) -> str:
+    """What the figures of `values_of` are."""
+    table, units = result.table, plural(result.unit)
+    if result.over_sites and not np.isnan(result.ranking[0].low):
+        return "The value at a typical site, by random effects."
+    averaged = result.of_means or (result.verdict.scope == BEYOND and is_by_dataset(result))
+    told = "Each method's mean" if averaged else "Each method's value"
+    if result.cases_differ:
+        told += " on its own cases"
+    elif table and not result.evidence and np.isnan(table.values[~table.failed]).any():
+        told += f" over the {units} that it has, which differ between methods"
+    failed = f" A failure counts as the worst value of its {result.unit}."
+    return f"{told}.{captions.weighted(result) * averaged}" + failed * bool(
+        table and table.failed.any()
     )
-    merits = np.column_stack(
-        [merit(x, card.as_compared) for x, card in zip(means.T, table.metrics, strict=True)]
-    )
-    rows = [[method, *values] for method, values in zip(table.methods, means.tolist(), strict=True)]
-    partial = np.isnan(table.values).any(axis=0) & ~np.isnan(table.values).all(axis=0)
-    # Means over different datasets do not compare, so none of them is marked as best.
-    merits[:, partial.any(axis=0)] = np.nan
-    reading = (
-        "Each method's mean where it has a value. The best is in bold where all have the same "
-        "datasets."
-    )
+
+
+def means(result: Comparison) -> ReportTable | None:
+    if not (table := result.table):
+        return None
+    cards, figures, scope = values_of(result)
+    merits = figures[..., 0] * directions(cards)
+    absent = np.isnan(table.values) & ~table.failed
+    # Means over different datasets or cases do not compare, so none of them is marked as best.
+    merits[:, (absent.any(axis=0) & ~absent.all(axis=0)).any(axis=0) | result.cases_differ] = np.nan
+    rows = [
+        [method, *(_with_ends(*own) if scope else own[0] for own in row)]
+        for method, row in zip(table.methods, figures.tolist(), strict=True)
+    ]
+    level = confidence(result.settings["alpha"])
     return ReportTable(
         "means",
-        "Mean of each metric",
-        ["Method", *(card.measure for card in table.metrics)],
+        "The value of each metric",
+        ["Method", *(card.measure for card in cards)],
         rows,
         best_cells(merits, 0, 1),
-        reading,
+        on_values(result) + f" With {level} intervals {result.where(scope)}." * bool(scope),
     )
 
 
-def scores(table: ScoreTable, unit: str) -> list[ReportTable]:
-    tables, tested = [], table.could_be_best if len(table.metrics) == 1 else None
-    bold = (
+def _with_ends(value: float, low: float, high: float) -> WithInterval:
+    """The value has the digits that it has elsewhere."""
+    text = number(value) + f" ({number(low)} to {number(high)})" * (low < high)
+    return WithInterval(value, low, high, text=text)
+
+
+def scores(result: Comparison) -> Iterator[ReportTable]:
+    if not (table := result.table):
+        return
+    own, tested = own_values(result), table.could_be_best if len(table.metrics) == 1 else None
+    reading = "Mean ± sd of the repeats. " * (table.sd is not None and not np.isnan(table.sd).all())
+    reading += (
         "The best of each row is in bold."
         if tested is None
         else "Bold is the best of each row, and all that a test of that row leaves with it."
     )
+    reading += " Each value is on the method's own cases, but bold goes by shared ones." * (
+        result.cases_differ
+    )
     for index, card in enumerate(table.metrics):
-        values = table.values[..., index].T
+        values = own[..., index].T
         cells = np.where(
             table.failed[..., index].T, np.array("failed", dtype=object), values
         ).tolist()
@@ -190,20 +201,15 @@ def scores(table: ScoreTable, unit: str) -> list[ReportTable]:
             np.argwhere(~np.isnan(values + table.sd[..., index].T)) if table.sd is not None else ()
         ):
             cells[d][m] = WithSpread(values[d, m], np.asarray(table.sd)[m, d, index])
-        tables.append(
-            ReportTable(
-                f"scores-{index + 1}" if len(table.metrics) > 1 else "scores",
-                f"{card.id} by {unit}",
-                [unit.capitalize(), *table.methods],
-                [[dataset, *row] for dataset, row in zip(table.datasets, cells, strict=True)],
-                best_cells(merit(values, card) if tested is None else tested.T * 1.0, 1, 1),
-                "Mean ± sd of the repeats. "
-                * (table.sd is not None and not np.isnan(table.sd).all())
-                + bold,
-                on_page=table.values.size <= _CELLS_ON_PAGE,
-            )
+        merits = merit(table.values[..., index].T, card) if tested is None else tested.T * 1.0
+        yield ReportTable(
+            f"scores-{index + 1}" if len(table.metrics) > 1 else "scores",
+            f"{card.id} by {result.unit}",
+            [result.unit.capitalize(), *table.methods],
+            [[dataset, *row] for dataset, row in zip(table.datasets, cells, strict=True)],
+            best_cells(merits, 1, 1),
+            reading,
         )
-    return tables
 
 
 def groups(result: Comparison) -> ReportTable | None:
@@ -237,6 +243,7 @@ def deviations(result: Comparison) -> ReportTable | None:
         "Largest departures from a method's usual rank",
         ["Method", result.unit.capitalize(), "Rank", "Usual rank", "Deviation"],
         rows,
+        reading=USUAL_RANK + captions.unweighted(result),
     )
 
 

@@ -11,6 +11,7 @@ import holdsup
 from benchmarks.simulate_forecasts import alike_sites
 from holdsup.errors import InputError
 from holdsup.plots.coverage import CoverageDisplay
+from holdsup.report.methods import methods_paragraph
 
 pytestmark = pytest.mark.filterwarnings("error")
 
@@ -116,7 +117,8 @@ def test_too_few_dates_claim_nothing(hub, weigh):
     found = weigh(hub[hub["forecast_date"] < "2024-02-01"])
     assert not any(difference.significant for difference in found.evidence.differences)
     assert found.evidence.notes[0].code == "too_few_dates"
-    assert (found.coverage.low == 0).all()
+    assert np.isnan(found.coverage.low).all()
+    assert "too narrow" not in methods_paragraph(found)[0]
 
 
 def test_models_with_no_case_in_common_are_not_compared(hub, weigh):

@@ -25,7 +25,7 @@ from holdsup.tables.reading import read_each
 from holdsup.tables.table import stack
 from holdsup.wording import count, listing
 
-_CARD = Card("Elo", HIGHER)
+_CARD = Card("Elo", HIGHER, description="Rating from all votes; 400 points are odds of 10 to 1")
 
 
 def _groups(votes: Votes, anchor: int | None = None) -> Ints:

@@ -103,7 +103,10 @@ class ForecastEvidence:
             observed_mean(np.where(made, own[order], np.nan), 1) for own in scored.scores.values()
         ]
         return {
-            "coverage": coverage_of(forecasts, scored, units, self._options.alpha),
+            "coverage": replace(
+                coverage_of(forecasts, scored, units, self._options.alpha),
+                leader=estimates.best_first[0],
+            ),
             "forecast_scores": ForecastScores(
                 estimates.best_first,
                 tuple(scored.scores),
