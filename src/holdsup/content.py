@@ -16,7 +16,7 @@ DRAWN_METRICS = 6
 class Figure:
     """`draw` returns a Display that has been plotted. `reading` is the line on how to read it.
 
-    A figure that `leads` opens the page, in place of the values. `narrow` draws it for a phone.
+    A figure that `leads` stands unfolded near the top of the page. `narrow` draws it for a phone.
     """
 
     name: str

@@ -208,10 +208,12 @@ class Scores:
 
     def runs(self, missing: str = "auto") -> Floats:
         """The values in which a failed run, if it counts, is the worst of its dataset."""
-        if missing not in ("auto", "worst") or not self.failed.any():
+        failed = self.failed & (missing in ("auto", "worst"))
+        if missing == "worst":
+            failed = failed | self.gaps()[1][..., None] & ~np.isnan(self.values).all(axis=0)
+        if not failed.any():
             return self.values
-        worst = worst_values(self.values, self.cards)[..., None]
-        return np.where(self.failed, worst, self.values)
+        return np.where(failed, worst_values(self.values, self.cards)[..., None], self.values)
 
     def cells(self, missing: str = "auto") -> Cells:
         """Average the repeats, and leave out the datasets on which fewer than two methods rank.

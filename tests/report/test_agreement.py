@@ -7,12 +7,12 @@ import pytest
 
 import holdsup
 from holdsup.content import Figure, ReportTable
-from holdsup.inference.sizes import amount
+from holdsup.inference.sizes import amount, in_points
 from holdsup.plots.base import detached
 from holdsup.report.sections import sections
 from holdsup.wording import number
 from tests.helpers import random_scores
-from tests.kinds import KINDS, compared, forecasts_table, sites_table
+from tests.kinds import KINDS, compared, forecasts_table, scores_table, sites_table
 
 CASES = {
     **{kind: partial(compared, kind) for kind in KINDS if kind != "sites"},
@@ -60,6 +60,7 @@ def test_head_to_head_and_each_dataset_are_the_jsons(show, rows_of, case):
         sign_of(stored),
         stored["evidence"] or stored["by_dataset"],
     )
+    points = in_points(result.compared) or 1
     for pair in stored["pairs"][:2]:
         for (a, b), turn in zip(permutations((pair["a"], pair["b"])), (sign, -sign), strict=True):
             page.locator("#head-to-head [name=a]").select_option(label=a)
@@ -87,7 +88,7 @@ def test_head_to_head_and_each_dataset_are_the_jsons(show, rows_of, case):
             for r in local["differences"] if local else ():
                 if {r["a"], r["b"]} == {a, b} and r["site"]:
                     row, side = rows[r["site"]], sign if r["a"] == a else -sign
-                    assert float(row["Lead"]) == side * r["difference"]
+                    assert float(list(row.values())[1]) == side * r["difference"] * points
                     assert (row["Beyond noise"] == "yes") == r["significant"]
     site = stored["table"]["datasets"][-1]
     page.locator("#one-dataset [name=dataset]").select_option(label=site)
@@ -189,3 +190,29 @@ def test_each_of_several_metrics_has_the_interval_that_it_has_alone(scope):
         alone = {r.method: (r.value, r.low, r.high) for r in compare(metrics=card.id).ranking}
         for method, found in zip(together.methods, together.overall[:, k], strict=True):
             assert tuple(found) == pytest.approx(alone[method])
+
+
+@pytest.mark.parametrize(("stored", "kept"), [(30, "the leader's pairs"), (5, "leader is behind")])
+def test_tests_that_were_not_kept_are_not_counted_as_lost(show, monkeypatch, stored, kept):
+    monkeypatch.setattr("holdsup.inference.by_dataset._STORED", stored)
+    page = show(compared("scores", quick=True))
+    page.locator("#head-to-head [name=a]").select_option(index=2)
+    assert kept in page.locator(".tally").text_content()
+    assert kept in page.locator("#table-differences > p").first.text_content()
+
+
+def test_a_mean_over_fewer_datasets_has_its_own_name():
+    result = holdsup.compare(random_scores(3, 9, ["auc"], absent=0.2), pool="raw_mean", quick=True)
+    columns = items_of(result)[ReportTable, "ranking"].columns
+    assert {"Mean auc", "Mean auc on the datasets that all have"} < set(columns)
+
+
+def test_an_absent_run_that_counts_as_failed_does_so_in_both_scopes():
+    table = scores_table().query("not (method == 'alpha' and dataset == 'd0')")
+    compare = partial(compared, "scores", table, quick=True)
+    for scope in "here", "beyond":
+        worst, absent = (
+            next(r.value for r in compare(scope=scope, missing=way).ranking if r.method == "alpha")
+            for way in ("worst", "auto")
+        )
+        assert worst < absent - 0.01

@@ -145,3 +145,13 @@ def test_150_models_on_12_tasks_stay_under_5_mb():
 
 def test_notebook_view_escapes_names():
     assert "&lt;b&gt;x" in compare(wide(**{"<b>x": [1], "y": [0]}), "auc")._repr_html_()
+
+
+def test_a_filter_finds_the_start_of_a_name_first(show):
+    names = [f"site {i:02} in 2025" for i in range(14)]
+    values = np.random.default_rng(0).random((2, 14))
+    scores = Scores.from_array(values, ["auc"], methods=["in", "x(1"], datasets=names)
+    table = show(compare(scores, quick=True), unfolded=True).locator("#table-scores")
+    for words, rows, columns in ("02", 1, 3), ("25 SITE 1", 4, 3), ("x(", 14, 2), ("none", 0, 3):
+        table.get_by_role("searchbox").fill(words)
+        assert (table.locator("tbody tr").count(), table.locator("th").count()) == (rows, columns)

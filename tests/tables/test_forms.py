@@ -14,6 +14,8 @@ import pytest
 
 import holdsup
 from holdsup import InputError, read_scores
+from holdsup.options import Reading
+from holdsup.tables.reading import read_one
 
 METHODS, DATASETS = ["Ours", "knn", "svm"], ["digits", "iris", "wine", "yeast"]
 VALUES = np.random.default_rng(0).uniform(0.5, 0.95, (3, 4)).round(2)
@@ -222,3 +224,9 @@ def test_a_guessed_encoding_is_said(encoding, names, tmp_path):
     result = holdsup.compare(saved(tmp_path / "a.csv", text.encode(encoding)), quick=True)
     assert result.verdict.leader == names[1]
     assert "Encoding guessed: " in result.read_as
+
+
+def test_a_comma_and_a_quote_within_a_quoted_cell_stay(tmp_path):
+    (path := tmp_path / "names.csv").write_text('name,note,x\n"a, ""b""", "c, d",1\ne, f,2\n')
+    table = read_one(path, Reading())
+    assert (table.labels("name")[0], table.labels("note")[0]) == ('a, "b"', "c, d")

@@ -511,7 +511,7 @@
   range: [0, 1]
   aliases: [err@k, error@k]
 - id: loss
-  description: Value of the training objective
+  description: A loss, of whatever kind the input has
   group: other
   polarity: lower_is_better
   range: [null, null]

@@ -5,6 +5,7 @@ from math import isnan
 
 from holdsup.comparison import sentences
 from holdsup.comparison.figures import basis_of_leads, values_of
+from holdsup.comparison.overview import headline_name
 from holdsup.comparison.result import Comparison
 from holdsup.inference.claims import Pair
 from holdsup.inference.composite import directions
@@ -69,7 +70,7 @@ def _value(result: Comparison) -> str:
         leader.n_datasets < len(table.datasets)
     )
     repeated = leader.score == leader.value and not of_all
-    return value if repeated else f"{value} ({result.headline} {figure}{of_all})"
+    return value if repeated else f"{value} ({headline_name(result)} {figure}{of_all})"
 
 
 def _noise(result: Comparison, scope: Scope, pair: Pair, lead: Lead) -> str:
@@ -198,7 +199,7 @@ def too_few_for_pairs(result: Comparison) -> str:
     if scope is None or scope.test not in TESTS:
         return ""
     shared = [pair.shared for pair in result.pairs if pair.shared]
-    stored = not any(note.code == "pairs_not_stored" for note in result.notes)
+    stored = not result.noted("pairs_not_stored")
     pairs = len(shared) if stored else methods * (methods - 1) // 2
     needed = TESTS[scope.test].needed(methods, pairs, result.settings["alpha"])
     short = max(shared) < needed

@@ -37,8 +37,11 @@ def headline_is_value(result: Comparison) -> bool:
 
 def headline_name(result: Comparison) -> str:
     """That of the figure which ranks, set apart from a method's own mean if that differs."""
-    adjusted = result.cases_differ and result.headline == f"mean {result.compared.id}"
-    return "adjusted " * (adjusted and not headline_is_value(result)) + result.headline
+    if result.headline != f"mean {result.compared.id}" or headline_is_value(result):
+        return result.headline
+    if result.evidence is None:
+        return f"{result.headline} on the datasets that all have"
+    return "adjusted " * result.cases_differ + result.headline
 
 
 def sized_columns(result: Comparison) -> dict[str, list[float]]:

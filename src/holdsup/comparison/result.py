@@ -153,10 +153,13 @@ class Comparison:
         test = getattr(getattr(self.claims, scope or "", None), "test", None)
         return test in (*TESTS, SERIES_TEST) or (scope == BEYOND and self.evidence is None)
 
+    def noted(self, code: str) -> bool:
+        return any(note.code == code for note in self.notes)
+
     @property
     def cases_differ(self) -> bool:
         """Whether some methods lack cases that others have."""
-        return any(note.code == "cases_differ" for note in self.notes)
+        return self.noted("cases_differ")
 
     @property
     def datasets_are_ordered(self) -> bool:

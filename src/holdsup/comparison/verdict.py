@@ -136,6 +136,7 @@ def _other_scopes(result: Comparison) -> Iterator[str]:
 
 def _exceptions(result: Comparison) -> Iterator[str]:
     yield from answer.exceptions(result)
+    yield from _told(result, ["sites_in_parts"])
     if result.local and result.table and len(result.table.datasets) > 1:
         several = len(result.table.metrics) if result.evidence else 1
         yield site_sentences.reversals(result.local, result.unit, several) * bool(

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from holdsup.arrays import Bools, Floats, Ints
-from holdsup.inference.findings import Difference, Reversal, records
+from holdsup.inference.findings import ALL, LEADER, LOSSES, Difference, Reversal, records
 from holdsup.inference.multiple import clear_of_zero
 
 _STORED = 20_000
@@ -17,7 +17,8 @@ class LocalTests:
     """Arrays are pair × dataset, for the pairs `a` < `b` of `methods`, which run best first.
 
     `side` is 1 where a's lead may be claimed, -1 where b's, and else 0. `sizes` gives the
-    differences that a mask picks, with the ends of intervals that hold all at once.
+    differences that a mask picks, with the ends of intervals that hold all at once. If it is not
+    `whole`, the pairs are only the leader's.
     """
 
     methods: Sequence[str]
@@ -32,6 +33,7 @@ class LocalTests:
     p_adjusted: Floats
     cases: Ints
     sizes: Callable[[Bools], Floats]
+    whole: bool = True
 
     @property
     def _claimed(self) -> Floats:
@@ -50,13 +52,21 @@ class LocalTests:
             for i in np.flatnonzero((claimed > 0).any(axis=1) & (claimed < 0).any(axis=1))
         )
 
-    def differences(self) -> tuple[Difference, ...]:
+    def _kept(self) -> tuple[str, Bools]:
         """Of very many, the leader's, or else only its losses."""
         tested, own = ~np.isnan(self.p), (self.a == 0)[:, None]
-        kept = next(
-            (each for each in (tested, tested & own) if each.sum() <= _STORED),
-            tested & own & (self.side < 0),
-        )
+        if tested.sum() <= _STORED:
+            return ALL if self.whole else LEADER, tested
+        if (tested & own).sum() <= _STORED:
+            return LEADER, tested & own
+        return LOSSES, tested & own & (self.side < 0)
+
+    @property
+    def kept(self) -> str:
+        return self._kept()[0]
+
+    def differences(self) -> tuple[Difference, ...]:
+        kept = self._kept()[1]
         (pair, dataset), side = np.nonzero(kept), self.side[kept]
         (lead, low, high), claimed = self.sizes(kept), self._claimed[kept] != 0
         a, b = (np.array(self.methods, dtype=object)[m[pair]] for m in (self.a, self.b))

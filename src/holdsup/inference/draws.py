@@ -138,21 +138,22 @@ def shares(values: Floats, mass: Floats) -> Floats:
     return ratio(weights, weights.sum(axis=-2, keepdims=True), 0.0)
 
 
-def distances(sample: Resample, cards: Sequence[Card]) -> Resample:
-    """The sample `as_compared`. Draws keep their estimate's side of the target, and their spread.
-
-    Noise adds to the distance of a value that is near its target. `folding` bounds that on
-    average: it is what noise adds to a value one standard error nearer than this one seems, times
-    the factor that makes it right for a value on the target.
-    """
+def added_by_noise(distance: Floats, error: Floats) -> Floats:
+    """Noise adds to the distance of a value that is near its target. This bounds that on average:
+    it is what noise adds to a value one standard error nearer than this one seems, times the factor
+    that makes it right for a value on the target."""
     from scipy.special import ndtr
 
+    z = np.maximum(np.nan_to_num(ratio(distance, error, 0.0)) - 1, 0)
+    return _ON_TARGET * 2 * error * (np.exp(-(z**2) / 2) / np.sqrt(2 * np.pi) - z * ndtr(-z))
+
+
+def distances(sample: Resample, cards: Sequence[Card]) -> Resample:
+    """The sample `as_compared`. Draws keep their spread, and their estimate's side."""
     if all(card.target is None for card in cards):
         return sample
     values, slope = as_compared(sample.values, cards)
-    error = np.sqrt((sample.noise() ** 2).mean(axis=-1))
-    z = np.maximum(np.nan_to_num(ratio(values, error, 0.0)) - 1, 0)
-    folding = _ON_TARGET * 2 * error * (np.exp(-(z**2) / 2) / np.sqrt(2 * np.pi) - z * ndtr(-z))
+    folding = added_by_noise(values, np.sqrt((sample.noise() ** 2).mean(axis=-1)))
     return replace(
         sample,
         values=values,

@@ -18,6 +18,8 @@ if TYPE_CHECKING:
 
 COMPOSITE = "composite"
 """The name of the headline when it combines several metrics."""
+ALL, LEADER, LOSSES = "all", "leader", "losses"
+"""Which tests on single datasets are `kept`: of very many the leader's, or only its losses."""
 
 
 @dataclass(frozen=True)
@@ -231,14 +233,12 @@ class _Tested:
 
 @dataclass(frozen=True)
 class ByDataset(_Tested):
-    """What repeats or stated errors say on each dataset of a benchmark, which is the `site`.
-
-    Of over 20,000 `differences`, the leader's are kept, or else only its losses.
-    """
+    """What repeats or stated errors say on each dataset of a benchmark, which is the `site`."""
 
     estimates: tuple[Estimate, ...]
     differences: tuple[Difference, ...]
     reversals: tuple[Reversal, ...]
+    kept: str = ALL
 
 
 @dataclass(frozen=True)
@@ -287,6 +287,7 @@ class Findings(_Tested):
     random_effects: tuple[RandomEffect, ...] = ()
     random_differences: tuple[RandomDifference, ...] = ()
     tested_by: str = ""
+    kept: str = ALL
 
     @property
     def deciding(self) -> tuple[Difference, ...]:

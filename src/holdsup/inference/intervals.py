@@ -10,6 +10,7 @@ from holdsup.arrays import TIE, Floats, ratio
 from holdsup.cards.registry import Card
 from holdsup.inference.draws import Resample
 from holdsup.inference.findings import Estimate, records
+from holdsup.inference.max_t import skewed_reach
 from holdsup.summaries.draws import eti, sd
 
 
@@ -97,12 +98,22 @@ def t_interval(value: Floats, error: Floats, freedom: Floats, alpha: float) -> F
 
 
 def with_intervals(
-    value: Floats, error: Floats, freedom: Floats, cards: Sequence[Card], alpha: float
+    value: Floats,
+    error: Floats,
+    freedom: Floats,
+    cards: Sequence[Card],
+    alpha: float,
+    skew: Floats | float = 0.0,
 ) -> Floats:
-    """The same for values `as_compared`, within their ranges. Several metrics are the last axis."""
-    return t_interval(value, error, freedom, alpha).clip(
-        *card_ends([card.as_compared for card in cards])
-    )
+    """The same for values `as_compared`, within their ranges, and longer on the side of any `skew`.
+
+    Several metrics are the last axis.
+    """
+    _, low, high = t_interval(value, error, freedom, alpha)
+    reach = ratio(high - value, error, 0.0)
+    down, up = (skewed_reach(reach, side * np.asarray(skew)) - reach for side in (-1, 1))
+    figures = np.array([value, low - down * error, high + up * error])
+    return figures.clip(*card_ends([card.as_compared for card in cards]))
 
 
 def score_interval(

@@ -258,7 +258,12 @@ def over_covariance(estimates: Estimates, baseline: str | None) -> OverCovarianc
         return OverCovariance(findings, tests)
     where, standings = _local(joint, estimates, a, b), estimates.standings
     return OverCovariance(
-        replace(findings, differences=where.differences() + deciding, reversals=where.reversals()),
+        replace(
+            findings,
+            differences=where.differences() + deciding,
+            reversals=where.reversals(),
+            kept=where.kept,
+        ),
         tests,
         replace(where, p=where.p[:, standings.used]).could_be_best(
             standings.ranks[estimates.order]

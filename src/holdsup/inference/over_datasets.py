@@ -8,6 +8,7 @@ import numpy as np
 from holdsup.arrays import Floats, Ints, observed_mean, ratio
 from holdsup.errors import Note
 from holdsup.inference.composite import deciding_direction
+from holdsup.inference.contrasts import skew_of_sum
 from holdsup.inference.estimates import Estimates
 from holdsup.inference.intervals import with_intervals
 from holdsup.inference.multiple import family_of
@@ -39,7 +40,8 @@ def _values(standings: Standings, order: Ints, alpha: float, seed: int) -> dict[
     parts = (
         share * np.nan_to_num(values - mean[:, None]) * np.sqrt(ratio(units, units - 1))[:, None]
     )
-    by_metric = with_intervals(mean, np.linalg.norm(parts, axis=1), units - 1, cards, alpha)
+    error, skew = np.linalg.norm(parts, axis=1), skew_of_sum(parts.swapaxes(1, 2))
+    by_metric = with_intervals(mean, error, units - 1, cards, alpha, skew)
     if len(cards) > 1:
         return {"by_metric": by_metric}
     found = {"by_metric": by_metric, "values": by_metric[..., 0]}

@@ -9,6 +9,7 @@ from holdsup.arrays import TIE, Bools, Floats, Ints, observed_mean, ratio
 from holdsup.errors import Note
 from holdsup.inference.by_dataset import LocalTests
 from holdsup.inference.composite import deciding_direction
+from holdsup.inference.draws import added_by_noise
 from holdsup.inference.estimates import Estimates
 from holdsup.inference.findings import COMPOSITE, ByDataset, Estimate
 from holdsup.inference.intervals import card_ends, t_interval, with_intervals
@@ -58,7 +59,12 @@ def _values(repeats: Repeats, weights: Floats, alpha: float, seed: int) -> dict[
     shares = ratio(mass, mass.sum(axis=1, keepdims=True))
     variance, freedom = cells.noise_of_sum(shares, seen)
     mean = observed_mean(cells.mean, 1, mass)
-    by_metric = with_intervals(mean, np.sqrt(variance), freedom, repeats.cards, alpha)
+    widening, most = repeats.in_common_by_metric()
+    spread = np.sqrt(variance * widening), np.minimum(freedom, most)
+    by_metric = with_intervals(mean, *spread, repeats.cards, alpha)
+    added = np.nansum(shares * added_by_noise(cells.mean, np.sqrt(cells.variance)), axis=1)
+    lowered = np.maximum(by_metric[1] - added * (1 - np.nansum(shares**2, axis=1)), 0)
+    by_metric[1] = np.where([card.target is None for card in repeats.cards], by_metric[1], lowered)
     if len(repeats.cards) > 1:
         return {"by_metric": by_metric}
     share, error = shares[..., 0], np.sqrt(variance[:, 0])
@@ -75,9 +81,12 @@ def _estimates(repeats: Repeats, estimates: Estimates, alpha: float) -> Iterator
     ends = t_interval(found.mean, np.sqrt(found.variance), found.freedom, alpha)
     ends = np.moveaxis(ends.clip(*card_ends(repeats.cards)), 0, -1)
     methods, datasets = estimates.best_first, estimates.standings.cells.datasets
+    failed = estimates.standings.cells.failed[estimates.order]
     for m, d, k in np.argwhere(sizes > 0).tolist():
         value, low, high = ends[m, d, k].tolist()
         reason = None if low == low else "one run"
+        if failed[m, d, k]:
+            low, high, reason = np.nan, np.nan, "failed"
         yield Estimate(
             methods[m],
             datasets[d],
@@ -126,6 +135,7 @@ def _by_dataset(
         lambda kept: t_interval(
             sign * found.mean[kept], found.error[kept], found.freedom[kept], alpha / max(family, 1)
         ),
+        whole,
     )
 
 
@@ -189,7 +199,7 @@ def over_repeats(
     own = tuple(_estimates(repeats, estimates, alpha))
     return OverRepeats(
         tests,
-        ByDataset(own, where.differences(), where.reversals()),
+        ByDataset(own, where.differences(), where.reversals(), where.kept),
         np.sqrt(moments(repeats.runs)[1]),
         where.could_be_best(standings.ranks[estimates.order]),
         tuple(_notes(repeats, estimates.best_first, widening)),

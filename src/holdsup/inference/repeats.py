@@ -208,6 +208,13 @@ class Repeats:
             return 1.0, np.inf
         return _in_common(self.merits * self.weights[:, None], self.paired)
 
+    def in_common_by_metric(self) -> Floats:
+        """The same for single values, 2 × metric. In those, what all methods share stays."""
+        runs = np.moveaxis(self.compared, 2, 0) * self._plain[:, None]
+        return np.transpose(
+            [_in_common(own, False) if self.folds is None else (1.0, np.inf) for own in runs]
+        )
+
 
 def _in_common(runs: Floats, paired: bool) -> tuple[float, float]:
     """How many times more a sum over datasets varies than independent runs would make it, and the

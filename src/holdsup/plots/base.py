@@ -22,7 +22,7 @@ BLUE, ORANGE, GREEN, RED, SKY, PINK = (
     "#56B4E9",
     "#CC79A7",
 )
-GREY, INK = "#8A8A8A", "#222222"
+FAINT, GREY, INK = "#E8E8E8", "#8A8A8A", "#222222"
 COLOURS = (BLUE, ORANGE, GREEN, RED, SKY, PINK, INK, GREY)
 MARKERS = "osD^vPX*<>"
 DASHES = ("-", "--", "-.", ":")

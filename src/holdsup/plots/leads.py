@@ -11,8 +11,8 @@ from holdsup.comparison.figures import basis_of_leads
 from holdsup.comparison.overview import behind_leader
 from holdsup.comparison.result import Comparison
 from holdsup.inference.sizes import in_points
-from holdsup.plots.base import BLUE, GREY, INK, as_typed
-from holdsup.plots.result import ResultDisplay
+from holdsup.plots.base import BLUE, FAINT, GREY, INK, as_typed
+from holdsup.plots.result import NARROW_INCHES, ResultDisplay, wrapped
 from holdsup.wording import confidence, number
 
 MOST_RIVALS = 24
@@ -72,11 +72,18 @@ class LeadDisplay(ResultDisplay):
             label,
         )
 
-    def plot(self, ax: Axes | None = None) -> Self:
-        ax = self._rows(
-            ax, self.methods, width=4.4, margin=0.9 + 0.15 * len(self.label.splitlines())
+    def plot(self, ax: Axes | None = None, *, narrow: bool = False) -> Self:
+        """`narrow` puts each name above its bar, to fit one column of a paper, or a phone."""
+        label = wrapped(self.label, NARROW_INCHES if narrow else 5.2)
+        margin = 0.9 + 0.15 * len(label.splitlines())
+        ax = (
+            self._narrow_rows(ax, self.methods, margin)
+            if narrow
+            else self._rows(ax, self.methods, 4.4, margin)
         )
-        ax.axvline(0, color=INK, linewidth=0.8)
+        ax.axvline(0, color=GREY if narrow else INK, linewidth=0.8, zorder=0)
+        for row in range(len(self.methods) * narrow):
+            ax.axhline(row, color=FAINT, linewidth=0.6, zorder=0)
         ax.plot(0, 0, "D", color=BLUE, markersize=5)
         for row, (size, low, high) in list(enumerate(self.leads))[1:]:
             colour, face = (GREY, "white") if self.ruled_out[row] else (BLUE, BLUE)
@@ -91,11 +98,11 @@ class LeadDisplay(ResultDisplay):
                     color=GREY,
                     fontsize=9,
                 )
-        if not np.isnan(self.values).all():
+        if not (narrow or np.isnan(self.values).all()):
             beside: dict[str, Any] = {"transform": ax.get_yaxis_transform(), "fontsize": 9}
             for row, value in enumerate(self.values):
                 ax.text(1.03, row, number(value), va="center", **beside)
             ax.text(1.03, -0.7, as_typed(self.metric), color="#555555", **beside)
         ax.locator_params(axis="x", nbins=6)
-        ax.set_xlabel("\n".join(map(as_typed, self.label.split("\n"))), fontsize=9)
+        ax.set_xlabel(label, fontsize=9)
         return self

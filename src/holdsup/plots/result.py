@@ -1,15 +1,35 @@
 """Displays that draw a part of a Comparison."""
 
 from collections.abc import Sequence
+from textwrap import wrap
 from typing import Any, Self
 
 from matplotlib.axes import Axes
 
 from holdsup.comparison.result import Comparison
 from holdsup.errors import InputError
-from holdsup.plots.base import Display, as_typed, label_inches
+from holdsup.plots.base import INK, Display, as_typed, label_inches
 
 ROW_INCHES = 0.22
+NARROW_INCHES, _NARROW_LETTERS = 4.2, 46
+
+
+def clipped(name: str, letters: int = _NARROW_LETTERS) -> str:
+    """Names differ at their ends more than in the middle."""
+    half = letters // 2
+    return name if len(name) <= letters else f"{name[: half - 1]}…{name[-half:]}"
+
+
+def write_in_row(ax: Axes, x: float, row: float, text: str, **style: Any) -> None:
+    """`x` runs from 0 to 1 across the axes."""
+    place = ax.get_yaxis_transform()
+    ax.text(x, row, as_typed(text), transform=place, va="center", fontsize=9, color=INK, **style)
+
+
+def wrapped(label: str, inches: float) -> str:
+    """A label whose lines fit this width."""
+    letters = int(inches / label_inches(["x"]))
+    return "\n".join(as_typed(part) for line in label.splitlines() for part in wrap(line, letters))
 
 
 class ResultDisplay(Display):
@@ -60,4 +80,13 @@ class ResultDisplay(Display):
         ax.set_ylim(len(labels) - 0.4, -0.6)
         ax.tick_params(axis="y", length=0)
         ax.spines["left"].set_visible(False)
+        return ax
+
+    def _narrow_rows(self, ax: Axes | None, labels: Sequence[str], margin: float) -> Axes:
+        """The same with each name above its row, to fit one column of a paper, or a phone."""
+        ax = self._axes(ax, (NARROW_INCHES, margin + 0.36 * len(labels)))
+        ax.set(ylim=(len(labels) - 0.6, -0.8), yticks=[])
+        ax.spines["left"].set_visible(False)
+        for row, label in enumerate(labels):
+            write_in_row(ax, 0, row - 0.35, clipped(label))
         return ax

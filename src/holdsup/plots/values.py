@@ -1,7 +1,6 @@
 """Each method's value with its interval, in the metric's units."""
 
 from collections.abc import Sequence
-from textwrap import fill
 from typing import Any, Self
 
 import numpy as np
@@ -11,13 +10,11 @@ from numpy.typing import ArrayLike
 from holdsup.cards import HIGHER, Card
 from holdsup.comparison.figures import values_of
 from holdsup.comparison.result import Comparison
-from holdsup.plots.base import BLUE, GREY, INK, as_typed, label_inches
-from holdsup.plots.result import ResultDisplay
+from holdsup.plots.base import BLUE, FAINT, GREY, as_typed, label_inches
+from holdsup.plots.result import NARROW_INCHES, ResultDisplay, clipped, wrapped, write_in_row
 from holdsup.wording import capital, confidence, number
 
 MOST_METHODS, MOST_METRICS = 20, 3
-_NARROW_INCHES, _NARROW_LETTERS = 4.2, 46
-_VALUE_INCHES = 0.62
 
 
 class ValueDisplay(ResultDisplay):
@@ -65,16 +62,13 @@ class ValueDisplay(ResultDisplay):
 
     def plot(self, ax: Axes | None = None, *, narrow: bool = False) -> Self:
         """`narrow` puts each name above its bar, to fit one column of a paper, or a phone."""
-        panels, rows = len(self.cards), len(self.methods)
+        panels = len(self.cards)
         if narrow:
-            width, gap = _NARROW_INCHES, 0.05
-            ax = self._axes(ax, (width, 1.1 + 0.36 * rows))
-            ax.set(ylim=(rows - 0.6, -0.8), yticks=[])
-            for row, method in enumerate(self.methods):
-                self._write(ax, 0, row - 0.4, as_typed(_clipped(method)))
+            width, gap, ax = NARROW_INCHES, 0.05, self._narrow_rows(ax, self.methods, 1.1)
         else:
-            width = 3.9 if panels == 1 else panels * (1.05 + _VALUE_INCHES)
-            ax, gap = self._rows(ax, self.methods, width, 1.25), _VALUE_INCHES / width
+            beside = label_inches(map(number, self.figures[..., 0].flat)) + 0.15
+            width = (3.3 if panels == 1 else 1.05 * panels) + beside * panels
+            ax, gap = self._rows(ax, self.methods, width, 1.25), beside / width
         ax.set_xticks([])
         ax.spines[:].set_visible(False)
         self.panels_ = []
@@ -84,40 +78,34 @@ class ValueDisplay(ResultDisplay):
             panel.set(ylim=ax.get_ylim(), yticks=[], facecolor="none")
             self._draw(panel, card, self.figures[:, k], narrow)
             self.panels_.append(panel)
-        letters = int(width / label_inches(["x"]))
-        label = "\n".join(map(as_typed, fill(self.label, letters).splitlines()))
+        label = wrapped(self.label, width)
         ax.set_xlabel(label, fontsize=9, color="#555555", labelpad=35 if panels == 1 else 46)
         return self
-
-    @staticmethod
-    def _write(ax: Axes, x: float, row: float, text: str, **style: Any) -> None:
-        place = ax.get_yaxis_transform()
-        ax.text(x, row, text, transform=place, va="center", fontsize=9, color=INK, **style)
 
     def _draw(self, panel: Axes, card: Card, figures: np.ndarray, narrow: bool) -> None:
         (values, low, high), rows = figures.T, np.arange(len(figures))
         best, alone = np.array(self.could_be_best), len(self.cards) == 1
-        panel.hlines(rows, 0, 1, "#E8E8E8", linewidth=0.6, transform=panel.get_yaxis_transform())
+        panel.hlines(rows, 0, 1, FAINT, linewidth=0.6, transform=panel.get_yaxis_transform())
         for own, colour, face in (best, BLUE, BLUE), (~best, GREY, "white"):
             panel.hlines(rows[own], low[own], high[own], color=colour, linewidth=1.8)
             panel.plot(values[own], rows[own], "o", color=colour, mfc=face, markersize=5.5)
         for row, value in enumerate(values):
             if not narrow:
-                self._write(panel, 1.02 if alone else 1.05, row, number(value))
+                write_in_row(panel, 1.02 if alone else 1.05, row, number(value))
             elif alone:
-                self._write(panel, 1, row - 0.4, number(value), ha="right")
+                write_in_row(panel, 1, row - 0.35, number(value), ha="right")
         panel.margins(x=0.06)
         panel.spines[["left", "top", "right"]].set_visible(False)
         panel.locator_params(axis="x", nbins=6 if alone else 2)
         panel.tick_params(labelsize=9)
+        # A common factor at the axis' end would run into the next panel.
+        panel.xaxis.set_major_formatter(lambda x, _: f"{x:z.6g}".replace("-", "−"))
+        (least, most), ticks = panel.get_xlim(), panel.get_xticks()
+        ticks = ticks[(least <= ticks) & (ticks <= most)]
+        if len(ticks) > 2 and max(len(f"{tick:.6g}") for tick in ticks) > (8 if alone else 4):
+            panel.set_xticks(ticks[:: len(ticks) // 2 + (not alone)])
         better = "better →" if card.polarity == HIGHER else "← better"
-        name = card.measure if alone else _clipped(card.measure, 18)
+        name = card.measure if alone else clipped(card.measure, 18)
         panel.set_xlabel(
             f"{as_typed(name)} ({better})" if alone else f"{as_typed(name)}\n{better}", fontsize=9
         )
-
-
-def _clipped(name: str, letters: int = _NARROW_LETTERS) -> str:
-    """Names differ at their ends more than in the middle."""
-    half = letters // 2
-    return name if len(name) <= letters else f"{name[: half - 1]}…{name[-half:]}"

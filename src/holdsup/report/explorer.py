@@ -11,8 +11,9 @@ from holdsup.comparison.records import ScoreTable
 from holdsup.comparison.result import Comparison
 from holdsup.inference.claims import Pair
 from holdsup.inference.composite import directions
+from holdsup.inference.findings import LOSSES
 from holdsup.inference.scopes import HERE, SCOPES, Lead
-from holdsup.inference.sizes import amount, turned
+from holdsup.inference.sizes import amount, in_points, turned
 from holdsup.report import captions
 from holdsup.report.leads import local_leads
 from holdsup.report.packing import Column, Store
@@ -28,6 +29,7 @@ class _Claims:
 
     def __init__(self, result: Comparison, scope: str | None) -> None:
         self.scope, self.card, self.alpha = scope, result.compared, result.settings["alpha"]
+        self.on_skips = captions.on_skips(result)
         self.claims = getattr(result.claims, scope or "", None)
         measure = "the composite" if len(result.cards) > 1 else self.card.id
         basis = basis_of_leads(result, scope)
@@ -51,7 +53,9 @@ class _Claims:
         if lead.better:
             return f"{lead.better} beats {pair.b if lead.better == pair.a else pair.a}."
         if self.claims and self.claims.winner == pair.a:
-            return f"{pair.a} is best of all, but this pair does not pass as one of many."
+            return (
+                f"{pair.a} is the winner, a single claim; as one of all pairs, this is not shown."
+            )
         return "Neither is shown to beat the other."
 
     def size(self, pair: Pair, swapped: bool = False) -> str:
@@ -71,6 +75,7 @@ class _Claims:
             else f"For this pair alone {alone}; allowing for all pairs, {among}."
         )
         withheld = lead.p_adjusted <= self.alpha and not lead.significant
+        told += self.on_skips
         return told + " That is no claim: the ranking or the wins point the other way." * withheld
 
     def stored(self, pairs: Sequence[Pair], store: Store) -> dict[str, Any]:
@@ -96,6 +101,9 @@ def _pairs(result: Comparison, store: Store) -> dict[str, Any]:
     return {
         "a": a,
         "b": b,
+        "first": [
+            [line.method for line in result.ranking].index(m) for m in (pairs[0].a, pairs[0].b)
+        ],
         "lacking": printable(lacking),
         "scopes": [_Claims(result, scope).stored(pairs, store) for scope in scopes],
     }
@@ -120,7 +128,7 @@ def _intervals(result: Comparison) -> dict[str, Column]:
 def _metrics(table: ScoreTable) -> Iterator[dict[str, Any]]:
     for card, sign in zip(table.metrics, directions(table.metrics), strict=True):
         names = {"id": printable(card.id), "measure": printable(card.measure)}
-        yield names | {"sign": float(sign), "target": card.target}
+        yield names | {"sign": float(sign), "target": card.target, "points": in_points(card)}
 
 
 def explorer(result: Comparison, store: Store) -> dict[str, Any] | None:
@@ -145,7 +153,9 @@ def explorer(result: Comparison, store: Store) -> dict[str, Any] | None:
         "counted": "n" if result.evidence else "Runs",
         "ordered": result.datasets_are_ordered,
         "onLeads": captions.on_local_leads(result),
-        "onPoints": captions.on_points(result),
+        "onValues": captions.on_stand_ins(result),
+        "onKept": captions.on_kept(result),
+        "onlyLosses": result.local is not None and result.local.kept == LOSSES,
         "asRanked": captions.as_ranked(result),
         "values": by_method(store, own),
         "ranked": by_method(store, ranked),

@@ -23,14 +23,27 @@ def estimate_items(result: Comparison) -> Iterator[Figure | ReportTable]:
     if result.evidence:
         yield from _estimates(result.evidence, result)
     elif local := result.by_dataset:
-        rows = [[e.method, e.site, e.metric, e.value, e.low, e.high, e.n] for e in local.estimates]
+        rows = [
+            [
+                e.method,
+                e.site,
+                e.metric,
+                e.reason if e.reason == "failed" else e.value,
+                e.low,
+                e.high,
+                e.n,
+            ]
+            for e in local.estimates
+        ]
         columns = ["Method", "Dataset", "Metric", "Value", "Low", "High", "Runs"]
         reading = f"Each interval is for its own value, at {confidence(result.settings['alpha'])}."
+        reading += captions.on_stand_ins(result)
         yield ReportTable("estimates", "Every estimate", columns, rows, reading=reading)
 
 
 def _estimates(evidence: Findings, result: Comparison) -> Iterator[Figure | ReportTable]:
     unit, own = result.unit, " Each method's are on its own cases." * result.cases_differ
+    own += captions.on_stand_ins(result)
     level, closed_form = confidence(evidence.alpha), evidence.basis or evidence.tested_by
     period = " in this period" * bool(evidence.tested_by)
     for index, card in enumerate(evidence.metrics[:DRAWN_METRICS], start=1):

@@ -67,7 +67,7 @@ def every_lead(result: Comparison) -> ReportTable | None:
     named = dict(zip([*headings, "n", "Test", "Shown better"], columns.values(), strict=True))
     reading = (
         f"{_SIGN} These intervals hold all at once, so they are wider than those for one pair."
-        f"{captions.on_local_leads(result)}{captions.on_points(result)}"
+        f"{captions.on_local_leads(result)}{captions.on_points(result)}{captions.on_kept(result)}"
     )
     return ReportTable.of_columns("differences", "Every paired difference", named, reading=reading)
 

@@ -10,7 +10,7 @@ from markupsafe import Markup
 
 from holdsup.arrays import plain
 from holdsup.comparison.result import Comparison
-from holdsup.content import Figure, ReportTable, shown
+from holdsup.content import Figure, ReportTable, Section, shown
 from holdsup.errors import Spelling, as_keyword
 from holdsup.report import tables
 from holdsup.report.captions import glossary
@@ -84,15 +84,23 @@ def _rendered(figure: Figure) -> dict[str, Any]:
     }
 
 
+def _take_first_figure(parts: list[Section]) -> Figure:
+    """The values open the page, and a figure that leads comes next; or first, for one method."""
+    found = [(part, item) for part in parts for item in part.items if isinstance(item, Figure)]
+    chosen = [each for each in found if each[1].name == "values" or each[1].leads] or found[:1]
+    for part, figure in chosen:
+        part.items.remove(figure)
+    parts[0].items[1:1] = [figure for _, figure in chosen[1:]]
+    return chosen[0][1]
+
+
 def to_html(result: Comparison, spell: Spelling = as_keyword) -> str:
     """The whole report. `spell` words the options that its notes advise."""
     from holdsup.plots.base import coloured_by_place
     from holdsup.report.sections import sections
 
     parts, verdict, store = sections(result), result.verdict, Store()
-    figures = [(part, item) for part in parts for item in part.items if isinstance(item, Figure)]
-    host, hero = min(figures, key=lambda found: not found[1].leads)
-    host.items.remove(hero)
+    hero = _take_first_figure(parts)
     data = {"explorer": explorer(result, store), "sliders": sliders(result, store), "latex": LATEX}
     listed = (item for part in parts for item in part.items if isinstance(item, ReportTable))
     data["tables"] = pack_tables(listed, store)

@@ -28,13 +28,7 @@ def sections(result: Comparison) -> list[Section]:
     ranking = [
         len(result.ranking) > 1 and tables.ranking(result),
         _values(result),
-        figure(
-            plots.LeadDisplay,
-            "leads",
-            "The size of the lead",
-            "Right of 0 the leader is ahead. Each interval is for its own pair; a rival in blue "
-            "could still be best.",
-        ),
+        _leads(result),
         tables.exceptions(result),
         tables.means(result),
         tables.leaderboard(result),
@@ -124,6 +118,17 @@ def sections(result: Comparison) -> list[Section]:
         after = [each.name for each in found].index(detail.after)
         found.insert(after + 1, section(detail.key, detail.title, detail.items(part, plots)))
     return [each for each in found if each.items]
+
+
+def _leads(result: Comparison) -> Figure | None:
+    if not plots.LeadDisplay.applies_to(result):
+        return None
+    draw = plots.LeadDisplay.of(result).plot
+    reading = (
+        "Right of 0 the leader is ahead. Each interval is for its own pair; a rival in blue could "
+        f"still be best.{captions.on_skips(result)}"
+    )
+    return Figure("leads", "The size of the lead", reading, draw, narrow=partial(draw, narrow=True))
 
 
 def _values(result: Comparison) -> Figure | None:

@@ -53,5 +53,6 @@ def sliders(result: Comparison, store: Store) -> dict[str, Any] | None:
         "failed": by_method(store, failed),
         "aggregation": settings["aggregation"],
         "pool": pool,
+        "insteadOf": result.headline * (figure != result.headline),
         "figure": capital(figure),
     }

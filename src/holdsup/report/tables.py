@@ -76,13 +76,16 @@ def ranking(result: Comparison) -> ReportTable:
         reading = f"{capital(result.where())}. {reading}"
     if behind_leader(result):
         reading += f" A lead's interval is for its own pair.{captions.on_leads(result)}"
+        reading += captions.on_skips(result)
     if result.cases_differ:
         reading += (
             " Some methods lack cases: the ranking allows for that, and an own mean does not."
         )
-    if result.evidence and is_by_dataset(result):
-        counted = captions.unweighted(result, " in the mean rank and the times first")
-        reading += captions.weighted(result) + counted
+    if is_by_dataset(result):
+        once = " in the mean rank and the times first" if result.evidence else " in the times first"
+        reading += captions.weighted(result) * (result.votes is None) + captions.unweighted(
+            result, once
+        )
     return ReportTable("ranking", "All methods", columns, rows, best, reading, folded=False)
 
 
@@ -144,10 +147,7 @@ def on_values(result: Comparison) -> str:
         told += " on its own cases"
     elif table and not result.evidence and np.isnan(table.values[~table.failed]).any():
         told += f" over the {units} that it has, which differ between methods"
-    failed = f" A failure counts as the worst value of its {result.unit}."
-    return f"{told}.{captions.weighted(result) * averaged}" + failed * bool(
-        table and table.failed.any()
-    )
+    return f"{told}.{captions.weighted(result) * averaged}{captions.on_stand_ins(result)}"
 
 
 def means(result: Comparison) -> ReportTable | None:
@@ -192,6 +192,7 @@ def scores(result: Comparison) -> Iterator[ReportTable]:
     reading += " Each value is on the method's own cases, but bold goes by shared ones." * (
         result.cases_differ
     )
+    reading += captions.on_stand_ins(result)
     for index, card in enumerate(table.metrics):
         values = own[..., index].T
         cells = np.where(

@@ -152,7 +152,8 @@ def from_text(text: str, source: Origin, first_line: int = 1) -> Table:
     source = replace(source, delimiter=delimiter, preamble=comments + above)
     body = text[sum(map(len, lines[: ends[start]])) :]
     if spaced:
-        body = re.sub(f'({re.escape(delimiter)}) +"', r'\1"', body)
+        # Each quoted cell is matched whole, so that what it holds stays as it is.
+        body = re.sub(rf'(?m)(?:^|(?<={re.escape(delimiter)})) *("(?:[^"]|"")*+")', r"\1", body)
     table = _parse(body, names, delimiter, source, ends[start] + first_line)
     return replace(table, levels=found.levels)
 

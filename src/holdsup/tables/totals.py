@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable, Collection, Sequence
 from itertools import filterfalse
+from math import floor, log10
 
 import numpy as np
 import pandas as pd
@@ -206,8 +207,10 @@ def summaries_by_value(
 def _equal_as_printed(found: Floats, expected: Floats) -> bool:
     known = ~np.isnan(found + expected)
     found, expected = found[known], expected[known]
+    # Small values are printed with more decimals.
+    most = 7 - min(floor(log10(np.abs(found[np.isfinite(found)]).max(initial=0) or 1)) + 1, 0)
     digits = next(
-        (d for d in range(7) if np.allclose(found, found.round(d), rtol=1e-12, atol=0)), 7
+        (d for d in range(most) if np.allclose(found, found.round(d), rtol=1e-12, atol=0)), most
     )
     # Fractions were rounded on both sides; whole numbers may be exact.
     slack = 1.001 * 10.0**-digits if digits else 0.5

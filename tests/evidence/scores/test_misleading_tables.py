@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
+import holdsup
 from holdsup import InputError, compare, read_scores
 from tests.helpers import codes, tidy, wide
 
@@ -83,3 +84,9 @@ def test_a_markdown_table(tmp_path):
     path = tmp_path / "table.md"
     path.write_text("| dataset | a | b |\n|:---|---:|---:|\n| x | 1 | 2 |\n| y | 3 | 4 |\n")
     assert read_scores(path, "rmse").values.ravel().tolist() == [1, 3, 2, 4]
+
+
+def test_tiny_scores_do_not_pass_for_the_mean_of_the_others():
+    values = np.random.default_rng(0).uniform(1e-7, 2e-7, (4, 8))
+    table = wide(**dict(zip(["a", "b", "c", "seed-avg net"], values, strict=True)))
+    assert len(holdsup.compare(table, "rmse", quick=True).ranking) == 4

@@ -12,7 +12,7 @@ from holdsup.cards.requests import parse_requests
 from holdsup.details.curves import curves_of
 from holdsup.details.decisions import decision_curves_of
 from holdsup.details.prevalence import sweep_prevalence
-from holdsup.errors import InputError
+from holdsup.errors import InputError, Note, Setting
 from holdsup.evidence.advice import with_whole_advice
 from holdsup.evidence.choices import composite_of, user_cards
 from holdsup.evidence.predictions.calibration import MEASURES, probability_notes, validation_of
@@ -57,6 +57,13 @@ class PredictionEvidence:
         if read.axis and read.axis.moments is not None and read.clusters_named is not None:
             described = [*MEASURES.values(), *RATES.values()] * items.truth.binary
             items = with_blocks(items, read.axis, self._metrics, described, read.clusters_named)
+        if read.axis and read.axis.groups and len(items.methods) > 1:
+            message = (
+                f"Exceptions were tested for each site in each {read.axis.step_unit}, which can "
+                "miss one that a whole site would show."
+            )
+            advice = "Leave out ", Setting("along"), " to test whole sites."
+            items = items.noted(Note("sites_in_parts", message, advice))
         self._items = items = with_least_cases(items, options.min_cell)
         takes = {metric.formula.takes for metric in self._metrics}
         if takes & {"labels", "scores", "probabilities"}:

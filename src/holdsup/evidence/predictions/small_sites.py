@@ -76,7 +76,7 @@ def _noted(data: Items, code: str, message: str, advice: str) -> Items:
 
 
 def _named(data: Items, sites: Bools) -> str:
-    return f"{count(int(sites.sum()), 'site')} ({listing(compress(data.sites, sites), 4)})"
+    return f"{count(int(sites.sum()), data.site_noun)} ({listing(compress(data.sites, sites), 4)})"
 
 
 def _without_lone_cases(data: Items, min_cell: int) -> Items:
@@ -122,7 +122,7 @@ def _with_small_sites_pooled(data: Items, min_cell: int) -> Items:
         # A few clusters may be many rows, which are not to be left out.
         small[joined := int(np.where(small, np.inf, heads).argmin())] = True
         message += f", and those of {data.sites[joined]},"
-    message += f" count as one site, {SMALL_SITES}."
+    message += f" count as one {data.site_noun}, {SMALL_SITES}."
     return _noted(
         _pooled(data, small), "small_sites_pooled", message, "keeps the small sites apart"
     )

@@ -50,7 +50,7 @@ function dots({ rows, axis, sides, mark }, width) {
   const room = sides.every(Boolean) ? width / 2 - 8 : width;
   if (sides[0]) svg.append(text(clipped(`← ${sides[0]}`, room), Math.max(0, Math.min(left, width / 2 - widthOf(sides[0]) - 30)), 13, "start", "#555555"));
   if (sides[1]) svg.append(text(clipped(`${sides[1]} →`, room), width, 13, "end", "#555555"));
-  for (const tick of ticksBetween(least - margin, most + margin, Math.max(3, Math.floor((right - left) / 70)))) {
+  for (const tick of ticksBetween(least - margin, most + margin, Math.max(4, Math.floor((right - left) / 70)))) {
     svg.append(line(x(tick), top - 4, x(tick), bottom, "#E8E8E8"), text(tickText(tick), x(tick), bottom + 15, "middle"));
   }
   if (Number.isFinite(mark)) svg.append(line(x(mark), top - 4, x(mark), bottom, INK));

@@ -48,7 +48,7 @@ function headToHead(panel) {
     const imputed = column(explorer.imputed[a])[dataset] || column(explorer.imputed[b])[dataset];
     const places = imputed ? NaN : rankOf(b, dataset) - rankOf(a, dataset);
     const better = !record || Number.isNaN(record.p_adjusted) ? "" : record.better || "neither";
-    if (metric < 0) return { lead: places, low: NaN, high: NaN, p: record?.p_adjusted, side: Math.sign(places), better };
+    if (metric < 0) return { lead: places, low: NaN, high: NaN, side: Math.sign(places), better };
     const ours = merit("ranked", metric, a, dataset), theirs = merit("ranked", metric, b, dataset), turn = a < b ? 1 : -1;
     const gap = ours === theirs || Math.abs(ours - theirs) < 1e-12 * Math.abs(ours) ? 0 : ours - theirs;
     const side = Math.sign(metrics.length > 1 ? gap : places);
@@ -59,15 +59,18 @@ function headToHead(panel) {
 
   function tally(a, b, found, measure) {
     const times = side => found.filter(each => each.side === side).length;
-    const met = times(1) + times(0) + times(-1), shown = name => found.filter(each => each.better === name).length;
-    const tests = found.filter(each => each.better).length;
+    const some = size => `${at} ${whole(size)} ${size === 1 ? unit : units}`;
+    const [ours, theirs] = [a, b].map(name => found.filter(each => each.better === name).length);
+    const tests = found.filter(each => each.better).length, lacking = found.filter(each => each.lacking && each.side).length;
     return [
-      `In ${measure}, ${a} is ahead ${at} ${whole(times(1))} of ${whole(met)} ${met === 1 ? unit : units} and ${b} ${at} ${whole(times(-1))}`,
+      `In ${measure}, ${a} is ahead ${some(times(1))} and ${b} ${some(times(-1))}`,
       times(0) ? `, with ${whole(times(0))} tied.` : ".",
-      shown(a) + shown(b) ? ` Of the ${whole(tests)} that were tested, ${a} wins ${whole(shown(a))} beyond noise, and ${b} ${whole(shown(b))}.`
+      lacking ? ` That includes ${whole(lacking)} where one of them has no value, and counts as behind.` : "",
+      explorer.leftOut.includes("leads") ? ` The tests by ${unit} are too many for this page; the JSON has them.`
+        : explorer.onlyLosses || (explorer.onKept && !tests) ? explorer.onKept
+        : ours + theirs ? ` Of the ${whole(tests)} that were tested, ${a} wins beyond noise ${some(ours)}, and ${b} ${some(theirs)}.`
         : tests ? ` Of the ${whole(tests)} that were tested, none is beyond noise.`
-        : explorer.leftOut.includes("leads") ? " The tests of those are too many for this page; the JSON has them."
-        : " The result has no test of those.",
+        : " These are not tested one by one.",
       datasets.length < explorer.total ? ` This page holds the first ${whole(datasets.length)} of ${whole(explorer.total)} ${units}.` : "",
     ].join("");
   }
@@ -88,7 +91,9 @@ function headToHead(panel) {
 
   function byDataset(a, b) {
     const metric = form.elements.metric ? form.elements.metric.value - 1 : 0, all = range(datasets.length);
-    const found = all.map(dataset => leadAt(a, b, metric, dataset)), of = name => found.map(each => each[name]);
+    const lacks = (method, dataset) => metrics.every((_, k) => Number.isNaN(valueOf("values", k, method, dataset)));
+    const found = all.map(dataset => ({ ...leadAt(a, b, metric, dataset), lacking: lacks(a, dataset) || lacks(b, dataset) }));
+    const of = name => found.map(each => each[name]);
     const names = [methods[a], methods[b]], measure = metrics[metric]?.measure ?? "the composite";
     const own = method => (metric < 0
       ? integers(`Rank of ${methods[method]}`, all.map(dataset => rankOf(method, dataset)))
@@ -97,7 +102,11 @@ function headToHead(panel) {
     const noise = of("better").some(Boolean) ? " A filled dot is beyond noise." : "";
     const plain = dataset => merit("values", metric, a, dataset) - merit("values", metric, b, dataset);
     const adjusted = metric >= 0 && found.some(({ lead }, dataset) => Math.abs(lead - plain(dataset)) > 1e-6 * Math.abs(lead) + 1e-12);
-    const basis = metric < 0 ? "" : (adjusted ? explorer.onLeads || " A lead is over the runs that both have." : "") + explorer.onPoints;
+    const differs = explorer.onLeads || (adjusted ? " A lead is over the runs that both have." : "");
+    const basis = metric >= 0 && (adjusted || bars) ? differs : "";
+    // As in the verdict, a lead in a share is in points.
+    const points = metrics[metric]?.points, inPoints = points ? ", in points" : "";
+    for (const each of points ? found : []) for (const part of ["lead", "low", "high"]) each[part] *= points;
     const aheads = of("side").map(side => (side > 0 ? names[0] : side < 0 ? names[1] : side === 0 ? "tie" : ""));
     const beyond = of("better").map((better, dataset) => (better && better === aheads[dataset] ? "yes" : better === "neither" ? "no" : better));
     for (const part of panel.querySelectorAll("[data-name]")) part.dataset.name = `${names[0]}-against-${names[1]}`;
@@ -105,7 +114,7 @@ function headToHead(panel) {
     table.show({
       columns: [
         labels(capital(unit), datasets),
-        (metric < 0 ? integers : floats)(metric < 0 ? "Places ahead" : "Lead", of("lead")),
+        (metric < 0 ? integers : floats)(metric < 0 ? "Lead, in places" : `Lead${inPoints}`, of("lead")),
         ...[floats("Low", of("low")), floats("High", of("high"))].filter(known),
         labels("Ahead", aheads),
         ...[labels("Beyond noise", beyond)].filter(known),
@@ -116,12 +125,12 @@ function headToHead(panel) {
       found,
       a: names[0],
       b: names[1],
-      axis: metric < 0 ? `Places ahead, of ${names[0]}` : `Lead of ${names[0]} in ${measure}`,
+      axis: metric < 0 ? `Lead of ${names[0]}, in places` : `Lead of ${names[0]} in ${measure}${inPoints}`,
       reading: `Above 0, ${names[0]} is better.${bars}${noise}${basis}`,
     }, explorer.ordered ? undefined : { at: 1, sign: -1 });
   }
 
-  let last = [0, 1];
+  let last = pairs.first;
   follow(form, () => {
     let [a, b] = [form.elements.a, form.elements.b].map(choice => Number(choice.value));
     // Picking the method that is on the other side swaps the two.
@@ -181,7 +190,7 @@ function oneDataset(panel) {
       })),
       metric,
       title: `${metrics[metric].id} ${at} ${datasets[dataset]}`,
-      reading: reading.filter(Boolean).join(" "),
+      reading: reading.filter(Boolean).join(" ") + explorer.onValues,
     }, { at: 0, sign: 1 });
   });
 }

@@ -77,18 +77,21 @@ class Table {
     return this.sort ? rows.sort(byCells(data.columns[this.sort.at].cells, this.sort.sign)) : rows;
   }
 
-  // Each word must be in a row's labels. One that only headings have picks columns instead.
+  // Each word keeps the rows in which it is found first: where a word of the pinned labels starts, or of
+  // any label, or anywhere in those. One that only headings have picks columns instead.
   filtered() {
-    const data = this.data(), labels = data.columns.filter(own => own.text);
+    const data = this.data(), pinned = Number(this.grid.dataset.pinned), picked = new Set();
+    const [names, labels] = [data.columns.slice(0, pinned), data.columns].map(some => once(() =>
+      range(data.held).map(row => some.filter(own => own.text).map(own => shown(own, row)).join("\n").toLowerCase())));
     let rows = this.sorted();
-    const picked = new Set(), words = this.filter.value.toLowerCase().split(/\s+/).filter(Boolean);
-    const text = once(() => range(data.held).map(row => labels.map(own => shown(own, row)).join("\n").toLowerCase()));
-    for (const word of words) {
+    for (const word of this.filter.value.toLowerCase().split(/\s+/).filter(Boolean)) {
+      const starts = new RegExp(`(?<![\\p{L}\\p{N}])${word.replace(/[\\^$.*+?()[\]{}|/]/g, "\\$&")}`, "u");
+      const ways = [row => starts.test(names()[row]), row => starts.test(labels()[row]), row => labels()[row].includes(word)];
+      const way = ways.find(finds => range(data.held).some(finds));
       const headed = range(data.columns.length).filter(at => data.columns[at].name.toLowerCase().includes(word));
-      if (headed.length && !text().some(line => line.includes(word))) headed.forEach(at => picked.add(at));
-      else rows = rows.filter(row => text()[row].includes(word));
+      if (way || !headed.length) rows = way ? rows.filter(way) : [];
+      else headed.forEach(at => picked.add(at));
     }
-    const pinned = Number(this.grid.dataset.pinned);
     return [rows, range(data.columns.length).filter(at => !picked.size || at < pinned || picked.has(at))];
   }
 
