@@ -16,13 +16,15 @@ class Row(NamedTuple):
     target: str = ""
 
 
-def timed(work: Callable[[], Any], repeats: int = 3) -> tuple[float, Any]:
+def timed(
+    work: Callable[[], Any], repeats: int = 3, clock: Callable[[], float] = time.perf_counter
+) -> tuple[float, Any]:
     """The best time in seconds over `repeats` calls, and the last result."""
     best = float("inf")
     for _ in range(repeats):
-        start = time.perf_counter()
+        start = clock()
         result = work()
-        best = min(best, time.perf_counter() - start)
+        best = min(best, clock() - start)
     return best, result
 
 

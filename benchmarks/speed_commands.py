@@ -79,6 +79,8 @@ def measure(arguments, folder, source=None):
     """Seconds and gigabytes, or None if it is refused. A quick one is the best of three."""
     command = [sys.executable, "-c", _LAUNCHER, sys.executable, "-m", "holdsup", *arguments]
     environment, runs = os.environ | ({"PYTHONPATH": source} if source else {}), []
+    # An installed package has its bytecode.
+    environment.pop("PYTHONDONTWRITEBYTECODE", None)
     while len(runs) < 3 and (not runs or runs[-1][0] < _QUICK_SECONDS):
         shutil.rmtree(Path(folder, "out"), ignore_errors=True)
         done = subprocess.run(command, cwd=folder, env=environment, capture_output=True)

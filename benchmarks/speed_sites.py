@@ -1,4 +1,4 @@
-"""The paired bootstrap against fairlearn and a scikit-learn loop, and how it grows."""
+"""The paired bootstrap against rapidstats, fairlearn and a scikit-learn loop, and how it grows."""
 
 import json
 import os
@@ -6,6 +6,7 @@ import subprocess
 import sys
 import tempfile
 import time
+from functools import partial
 
 import numpy as np
 import pandas as pd
@@ -106,7 +107,28 @@ def against_peers():
     yield Row(f"{case}, against a scikit-learn loop", speedup(seconds / DRAWS, peer / 10), "100×")
 
 
+def against_rapidstats():
+    """In CPU time, against its faster sampler. It has no sites, so neither has ours."""
+    from rapidstats import Bootstrap
+
+    frame = frame_of(100_000, 1).drop(columns="site")
+    peer = Bootstrap(200, sampling_method="poisson", seed=0, n_jobs=1)
+    study = partial(holdsup.compare_predictions, frame, truth="truth", predictions="m0", n_jobs=1)
+    for metric, theirs in ("auc", peer.roc_auc), ("brier", peer.brier_loss):
+        (whole, result), (more, _) = (
+            timed(partial(study, metrics=metric, n_draws=draws), 5, time.process_time)
+            for draws in (2_000, 10_000)
+        )
+        seconds, ends = timed(partial(theirs, frame["truth"], frame["m0"]), 3, time.process_time)
+        own = result.ranking[0]
+        np.testing.assert_allclose([own.low, own.value, own.high], ends, rtol=3e-3)
+        case = f"{metric} of 100,000 rows against rapidstats"
+        yield Row(f"{case}, a draw", speedup((more - whole) / 8_000, seconds / 200))
+        yield Row(f"{case}, a whole study of 2,000", speedup(whole, seconds * 10))
+
+
 def run():
+    yield from against_rapidstats()
     yield from against_peers()
     with tempfile.TemporaryDirectory() as cache:
         for name, target in (("first", ""), ("second", "0 s")):

@@ -4,12 +4,14 @@ Each imports its own kind of evidence, since the others may need numba or scikit
 """
 
 import os
+from collections.abc import Callable
 from typing import Any
 
 from holdsup.comparison.pipeline import run
 from holdsup.comparison.result import Comparison, load
 from holdsup.declaring import takes
 from holdsup.errors import InputError, Setting
+from holdsup.evidence import Evidence
 from holdsup.files import PathLike
 from holdsup.learn.recommendation import Recommendation
 from holdsup.options import (
@@ -17,12 +19,20 @@ from holdsup.options import (
     DatasetReading,
     EvalOptions,
     ForecastOptions,
+    Options,
     PredictionOptions,
     QuantifierOptions,
     ScoreOptions,
 )
+from holdsup.progress import progress_bar
 from holdsup.rankings.convert import to_dense
 from holdsup.tables.reading import read_one
+
+
+def _compared(kind: Callable[[Any, Any], Evidence], source: Any, options: Options) -> Comparison:
+    with progress_bar("Reading"):
+        evidence = kind(source, options)
+    return run(evidence, options)
 
 
 @takes(ScoreOptions)
@@ -40,7 +50,7 @@ def compare(source: Any, options: ScoreOptions) -> Comparison:
     """
     from holdsup.evidence.scores import ScoreEvidence
 
-    return run(ScoreEvidence(source, options), options)
+    return _compared(ScoreEvidence, source, options)
 
 
 @takes(PredictionOptions)
@@ -59,7 +69,7 @@ def compare_predictions(source: Any, options: PredictionOptions) -> Comparison:
     """
     from holdsup.evidence.predictions import PredictionEvidence
 
-    return run(PredictionEvidence(source, options), options)
+    return _compared(PredictionEvidence, source, options)
 
 
 @takes(EvalOptions)
@@ -78,7 +88,7 @@ def compare_evals(source: Any, options: EvalOptions) -> Comparison:
     """
     from holdsup.evidence.evals import EvalEvidence
 
-    return run(EvalEvidence(source, options), options)
+    return _compared(EvalEvidence, source, options)
 
 
 @takes(BattleOptions)
@@ -97,7 +107,7 @@ def compare_battles(source: Any, options: BattleOptions) -> Comparison:
     """
     from holdsup.evidence.battles import BattleEvidence
 
-    return run(BattleEvidence(source, options), options)
+    return _compared(BattleEvidence, source, options)
 
 
 @takes(ForecastOptions)
@@ -122,7 +132,7 @@ def compare_forecasts(source: Any, options: ForecastOptions) -> Comparison:
     """
     from holdsup.evidence.forecasts import ForecastEvidence
 
-    return run(ForecastEvidence(source, options), options)
+    return _compared(ForecastEvidence, source, options)
 
 
 @takes(QuantifierOptions)
@@ -142,10 +152,11 @@ def compare_quantifiers(data: Any, options: QuantifierOptions) -> Comparison:
     """
     from holdsup.evidence.shift import ShiftEvidence
 
-    return run(ShiftEvidence(data, options), options)
+    return _compared(ShiftEvidence, data, options)
 
 
 @takes(DatasetReading)
+@progress_bar("Recommending")
 def recommend(
     result: Comparison | PathLike, features: Any, options: DatasetReading
 ) -> Recommendation:

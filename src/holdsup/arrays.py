@@ -7,7 +7,7 @@ pydantic's `TypeAdapter`, with `null` for NaN.
 import dataclasses
 import math
 from collections.abc import Callable, Mapping, Sequence
-from functools import partial
+from functools import cache, partial
 from typing import Annotated, Any
 
 import numpy as np
@@ -49,21 +49,38 @@ NODES = 6
 Counts = NDArray[np.uint8]
 """Unit × LANES: how often each draw of a block takes each unit."""
 Indices = NDArray[np.int32]
+_SIMPLE = frozenset([str, int, bool, type(None)])
+
+
+@cache
+def _field_names(kind: type) -> tuple[str, ...] | None:
+    return (
+        tuple(f.name for f in dataclasses.fields(kind)) if dataclasses.is_dataclass(kind) else None
+    )
 
 
 def plain(value: Any) -> Any:
     """Dicts, lists, strings and finite numbers, with None for an undefined number."""
-    if value is None or type(value) in (str, int, bool):
+    kind: type = type(value)
+    if kind in _SIMPLE:
         return value
-    if type(value) is float:
+    if kind is float:
         return value if math.isfinite(value) else None
-    if dataclasses.is_dataclass(value):
-        return {f.name: plain(getattr(value, f.name)) for f in dataclasses.fields(value)}
+    if (names := _field_names(kind)) is not None:
+        # What it holds, so that a field which is computed on demand stays out. A result can have
+        # millions of fields, so the usual ones are settled without a call.
+        held = vars(value)
+        return {
+            name: own
+            if type(own := held[name]) in _SIMPLE or (type(own) is float and own - own == 0)
+            else plain(own)
+            for name in names
+        }
     if isinstance(value, Mapping):
         return {str(key): plain(item) for key, item in value.items()}
     if isinstance(value, np.ndarray | np.generic):
-        if value.dtype.kind == "f":
-            return np.where(np.isfinite(value), value, np.array(None)).tolist()
+        if value.dtype.kind == "f" and not (finite := np.isfinite(value)).all():
+            return np.where(finite, value, np.array(None)).tolist()
         return value.tolist()
     if isinstance(value, Sequence) and not isinstance(value, str | bytes):
         return [plain(item) for item in value]

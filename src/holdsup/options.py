@@ -126,7 +126,7 @@ class Drawing(Testing):
 
 
 @dataclass(frozen=True, kw_only=True)
-class _Jobs(Declared):
+class Parallelism(Declared):
     n_jobs: int | None = option(
         "N",
         "How many workers. It never changes a result.",
@@ -135,10 +135,6 @@ class _Jobs(Declared):
         allowed=Allowed("a number of workers, or -1 for all cores", bool),
         recorded=False,
     )
-
-
-@dataclass(frozen=True, kw_only=True)
-class Parallelism(_Jobs):
     scheduler: Any = option(
         "ADDRESS", "Send the draws to a Dask cluster.", in_python="Or a Client.", recorded=False
     )
@@ -382,7 +378,7 @@ class BattleOptions(Options, Drawing):
 
 
 @dataclass(frozen=True, kw_only=True)
-class ForecastOptions(Combining, Options, Drawing):
+class ForecastOptions(Combining, Options, Drawing, Parallelism):
     truth: str | None = option("COL", f"{_TRUTH} Columns with their usual names are found.")
     site: Columns = option(
         "COL", "The column of locations or series. Several are crossed.", repeats=True
@@ -447,7 +443,7 @@ class ForecastOptions(Combining, Options, Drawing):
 
 
 @dataclass(frozen=True, kw_only=True)
-class ShiftOptions(Drawing, _Jobs):
+class ShiftOptions(Drawing, Parallelism):
     """How quantifiers are compared. `compare_quantifiers` takes each field as a keyword.
 
     Example:

@@ -4,6 +4,7 @@ import hashlib
 import io
 import json
 import re
+from codecs import BOM_UTF8
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import Any, BinaryIO, TextIO
@@ -108,7 +109,8 @@ class Streams:
     def records(self, path: str) -> Iterator[Any]:
         """Those of a list, or one from each line."""
         with self._text(path) as file:
-            if file.buffer.peek(1).startswith(b"["):  # type: ignore[attr-defined]
+            start = file.buffer.peek(64)  # type: ignore[attr-defined]
+            if start.removeprefix(BOM_UTF8).lstrip().startswith(b"["):
                 (values := _Values(file)).takes("[")
                 yield from values.items()
             else:

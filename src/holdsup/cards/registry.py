@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import cache
 from pathlib import Path
-from typing import Literal
+from typing import Any, Literal
 
 from holdsup.cards.names import direction_of, readings
 from holdsup.errors import InputError, check_choice, validated
@@ -144,6 +144,12 @@ def load_cards(path: PathLike) -> tuple[Card, ...]:
     return validated(tuple[Card, ...], filled, str(path))
 
 
+def _frozen(value: Any) -> Any:
+    if isinstance(value, list):
+        return tuple(map(_frozen, value))
+    return float(value) if isinstance(value, int) else value
+
+
 @cache
 def all_cards() -> tuple[Card, ...]:
     """The cards that ship with holdsup.
@@ -153,7 +159,12 @@ def all_cards() -> tuple[Card, ...]:
         >>> {card.id: card.range for card in all_cards()}["mcc"]
         (-1.0, 1.0)
     """
-    return load_cards(Path(__file__).with_name("cards.yaml"))
+    import yaml
+
+    # Checking them as `load_cards` does is a tenth of a short run, and is left to a test.
+    loader = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
+    listed = yaml.load(Path(__file__).with_name("cards.yaml").read_bytes(), loader)
+    return tuple(Card(**{key: _frozen(value) for key, value in card.items()}) for card in listed)
 
 
 def _by_name(cards: Iterable[Card]) -> dict[str, Card]:

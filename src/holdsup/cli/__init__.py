@@ -1,6 +1,9 @@
 """The `holdsup` command. It parses options, calls the library and prints."""
 
+import atexit
+import gc
 import io
+import os
 import sys
 from typing import Annotated, Any
 
@@ -60,8 +63,18 @@ def holdsup(
     """Which method is best, and does that hold on every dataset, site and shift?"""
 
 
+def _tune_process() -> None:
+    """A command is short, and makes many objects that live as long as it does."""
+    # Idle threads of NumPy and SciPy would otherwise spin for a tenth of a second each.
+    os.environ.setdefault("OPENBLAS_THREAD_TIMEOUT", "16")
+    gc.set_threshold(200_000, 20, 100)
+    atexit.register(gc.freeze)
+
+
 def main(arguments: list[str] | None = None) -> None:
     """Exit with 0; with 1 only if --require is not met, 2 for bad input, 3 for any other fault."""
+    if arguments is None:
+        _tune_process()
     if sys.stdout is None:
         say(f"Error: {CLOSED_PIPE}")
         sys.exit(FAULT)

@@ -8,11 +8,12 @@ from typing import TYPE_CHECKING, Annotated, Any
 from typer import Argument
 
 from holdsup.cli.options import Force, Texts, flag, option, with_flags
-from holdsup.cli.output import STDOUT, print_json
+from holdsup.cli.output import STDOUT, Destinations, print_json
 from holdsup.cli.status import say
 from holdsup.errors import InputError, Note, check_choice
 from holdsup.files import read_yaml
 from holdsup.options import DrawReading
+from holdsup.progress import progress_bar
 from holdsup.wording import confidence, count
 from holdsup.writing import Content, check_outputs, write_files
 
@@ -125,8 +126,7 @@ def summarize(
     from holdsup.summaries.selector import as_selector
 
     inputs = [*files, *filter(None, (selector, lookup))]
-    outputs = [path for path in (json, figure) if path and path != STDOUT]
-    check_outputs(outputs, inputs=inputs, force=force)
+    check_outputs(Destinations(json, figure).files, inputs=inputs, force=force)
     if figure:
         check_choice("The suffix of --figure", figure.suffix.lower(), (".png", ".svg", ".pdf"))
     for name, given, needed, present in (
@@ -230,6 +230,7 @@ def _show_all(tables: "list[ScoreSummaryTable]", of_reading: tuple[Note, ...]) -
         show_text(f"Note: {note.message}", "dim")
 
 
+@progress_bar("Drawing")
 def _drawn(tables: "list[ScoreSummaryTable]", along: str | None, file_format: str) -> bytes:
     import matplotlib
 

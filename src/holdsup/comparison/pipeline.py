@@ -22,12 +22,14 @@ from holdsup.inference.multiple import find_baseline
 from holdsup.kinds import KINDS
 from holdsup.mcda.concordance import DatasetConcordanceReport, concordance_of_ranks
 from holdsup.options import Options, OwnCards
+from holdsup.progress import progress_bar
 from holdsup.rankings.convert import to_competition
 from holdsup.robustness.suite import Robustness, check_robustness
 
 _NOT_ADDITIVE = "The sites' own values do not add up to this ranking, since some are missing."
 
 
+@progress_bar("Comparing")
 def run(evidence: Evidence, options: Options) -> Comparison:
     estimates = evidence.estimate()
     settings = _settings(evidence, options, estimates)
@@ -198,6 +200,7 @@ def _profile(estimates: Estimates) -> Profile | None:
     return Profile(gaps, ratio(within[:, :-1], within[:, -1:]))
 
 
+@progress_bar("Trying other choices")
 def _robustness(estimates: Estimates, settings: dict[str, Any]) -> Robustness:
     """The analyses start from the table of values, so it must give the headline's order.
 

@@ -48,6 +48,7 @@ from holdsup.kinds import KINDS, Kind
 from holdsup.learn.explanation import Explanation
 from holdsup.mcda import DatasetConcordanceReport
 from holdsup.options import Options
+from holdsup.progress import progress_bar
 from holdsup.robustness import Robustness
 from holdsup.shift.curves import ShiftCurves
 from holdsup.writing import Export, check_outputs, write_files
@@ -234,6 +235,7 @@ class Comparison:
             raise InputError(f"{source} is damaged: {problem}. Run the comparison again.")
         return result
 
+    @progress_bar("Writing JSON")
     def to_json(self) -> str:
         """One line for each top-level key."""
         lines = (
@@ -386,6 +388,7 @@ def _inconsistency(result: Comparison) -> str | None:
     return None
 
 
+@progress_bar("Reading the result")
 def load(path: PathLike) -> Comparison:
     """Read a result that `save` or `--json` wrote.
 

@@ -5,6 +5,7 @@ from typing import Any
 from holdsup.declaring import takes
 from holdsup.evidence.scores.reading import scores_in
 from holdsup.options import Filtering, Reading, ScoreReading
+from holdsup.progress import progress_bar
 from holdsup.scores import Scores
 from holdsup.tables.reading import read_each, read_one, read_rows
 from holdsup.tables.table import stack
@@ -15,6 +16,7 @@ from holdsup.tables.table import Table
 
 
 @takes(Reading)
+@progress_bar("Reading")
 def read_table(source: Any, options: Reading) -> Table:
     """One table, with its cells as they were typed.
 
@@ -30,6 +32,7 @@ def read_table(source: Any, options: Reading) -> Table:
 
 
 @takes(Filtering)
+@progress_bar("Reading")
 def read_tables(sources: Any, options: Filtering) -> Table:
     """The rows of several tables as one.
 
@@ -45,6 +48,7 @@ def read_tables(sources: Any, options: Filtering) -> Table:
 
 
 @takes(ScoreReading)
+@progress_bar("Reading")
 def read_scores(source: Any, options: ScoreReading) -> Scores:
     """Read long, tidy or wide tables of scores. docs/formats.md has the rules.
 

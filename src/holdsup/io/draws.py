@@ -14,6 +14,7 @@ from holdsup import limits
 from holdsup.declaring import as_list, column_of, takes
 from holdsup.errors import InputError, Note, Setting
 from holdsup.options import DrawReading, Filtering, Where
+from holdsup.progress import progress_bar
 from holdsup.sources import stan
 from holdsup.sources.draw_tables import OutputColumns, groups_and_weights, outputs_of
 from holdsup.summaries import Aggregate, fits
@@ -62,6 +63,7 @@ class ReadOutputs:
 
 
 @takes(DrawReading)
+@progress_bar("Reading")
 def read_outputs(sources: Any, options: DrawReading) -> ReadOutputs:
     """Model outputs, as a `bundle` for `summarize`.
 

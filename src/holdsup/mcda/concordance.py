@@ -1,23 +1,27 @@
 """Do the datasets agree on the order of the methods?"""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from holdsup.arrays import TIE, Floats, Number, observed_mean
+from holdsup.arrays import TIE, Bools, Floats, Ints, Number, observed_mean, ratio
 from holdsup.errors import InputError
 from holdsup.mcda.normalize import Bounds
 from holdsup.mcda.pipeline import check_options, run, scalings_for, unusable_cells
 from holdsup.mcda.weights import Weights
 from holdsup.rankings import tau_matrix
+from holdsup.rankings.tau import taus_across
 
 if TYPE_CHECKING:
     import pandas as pd
 
 NOTABLE_CELLS = 12
+MOST_WITH_MATRIX = 1_000
+_TAUS_AT_ONCE = MOST_WITH_MATRIX**2
 Label = Any
 """An index or, in a report that is `named`, a name."""
 
@@ -42,17 +46,31 @@ class WeakestPair:
     tau: Number
 
 
+class _OnDemand:
+    """The tau matrix as a field that may be stored as None, and is then computed when read."""
+
+    def __get__(self, report: Any, owner: type) -> Floats:
+        if report is None:
+            raise AttributeError("It has no default.")
+        stored = vars(report)["tau_matrix"]
+        return report._computed_taus if stored is None else stored
+
+    def __set__(self, report: Any, stored: Floats | None) -> None:
+        vars(report)["tau_matrix"] = stored
+
+
 @dataclass(frozen=True)
 class DatasetConcordanceReport:
     """Arrays follow `evaluated_datasets`; every dataset index is the original one.
 
     A group is a chain of datasets linked at `threshold` or above, so two of its members may
-    disagree: `weakest_pairs` has an entry for each group, None for a group of one.
+    disagree: `weakest_pairs` has an entry for each group, None for a group of one. Above 1,000
+    datasets the `tau_matrix` is not stored, and is computed when it is first read.
     """
 
     evaluated_datasets: tuple[Label, ...]
     ranks_by_dataset: Floats
-    tau_matrix: Floats
+    tau_matrix: Floats | None
     mean_pairwise_tau: Number
     per_dataset_mean_tau: Floats
     most_idiosyncratic_dataset: Label | None
@@ -66,6 +84,10 @@ class DatasetConcordanceReport:
     weakest_pairs: tuple[WeakestPair | None, ...] = ()
     dropped_datasets: dict[Label, str] = field(default_factory=dict)
 
+    @cached_property
+    def _computed_taus(self) -> Floats:
+        return full_matrix(self.ranks_by_dataset)
+
     def named(self) -> "DatasetConcordanceReport":
         """The same report with names in place of indices."""
         datasets, tools, odd = self.dataset_names, self.tool_names, self.most_idiosyncratic_dataset
@@ -73,6 +95,7 @@ class DatasetConcordanceReport:
             raise InputError("Naming a report needs its dataset_names and tool_names.")
         return replace(
             self,
+            tau_matrix=vars(self)["tau_matrix"],
             evaluated_datasets=tuple(datasets[d] for d in self.evaluated_datasets),
             most_idiosyncratic_dataset=None if odd is None else datasets[odd],
             concordant_groups=tuple(tuple(datasets[d] for d in g) for g in self.concordant_groups),
@@ -104,25 +127,46 @@ class DatasetConcordanceReport:
         )
 
 
-def _components(linked: np.ndarray) -> list[np.ndarray]:
-    """Connected components, in order of their smallest member."""
-    free = np.asarray(linked.any(axis=1))
-    groups = list(np.flatnonzero(~free)[:, None])
-    while free.any():
-        before = free.copy()
-        frontier = np.flatnonzero(free)[:1]
-        while frontier.size:
-            free[frontier] = False
-            frontier = np.flatnonzero(linked[frontier].any(axis=0) & free)
-        groups.append(np.flatnonzero(before & ~free))
-    return sorted(groups, key=lambda members: members[0])
+DatasetConcordanceReport.tau_matrix = _OnDemand()  # type: ignore[assignment]
 
 
-def _weakest_pair(between: Floats, members: np.ndarray, kept: Sequence[int]) -> WeakestPair | None:
-    if len(members) < 2:
-        return None
-    a, b = members[list(divmod(np.nanargmin(between[np.ix_(members, members)]), len(members)))]
-    return WeakestPair(kept[a], kept[b], float(between[a, b]))
+def full_matrix(ranks: Floats) -> Floats:
+    return np.where(np.eye(len(ranks), dtype=bool), 1.0, tau_matrix(ranks))
+
+
+def _blocks(ranks: Floats) -> Iterator[tuple[slice, Floats]]:
+    """Some rows of the tau matrix at a time, from the diagonal on, and NaN up to it."""
+    step = max(_TAUS_AT_ONCE // len(ranks), 1)
+    for start in range(0, len(ranks), step):
+        later = ranks[start:] if start else ranks
+        taus = taus_across(later if len(later) <= step else later[:step], later)
+        taus[np.tril_indices(len(taus))] = np.nan
+        yield slice(start, start + len(taus)), taus
+
+
+def _joined(group: Ints, rows: slice, linked: Bools) -> Ints:
+    """Each dataset's group, known by its first member, after a block of links."""
+    for row in np.flatnonzero(linked.any(axis=1)):
+        met = np.append(group[rows.start :][linked[row]], group[rows.start + row])
+        if (first := met.min()) < met.max():
+            joins = np.zeros(len(group), dtype=bool)
+            joins[met] = True
+            group = np.where(joins[group], first, group)
+    return group
+
+
+def _weakest_pair(
+    blocks: Iterable[tuple[slice, Floats]], members: Ints, kept: Sequence[int]
+) -> WeakestPair:
+    found = []
+    for rows, taus in blocks:
+        if not np.isnan(taus).all():
+            a, b = divmod(np.nanargmin(taus), taus.shape[1])
+            found.append((taus[a, b], members[rows.start + a], members[rows.start + b]))
+            if taus[a, b] <= -1:
+                break
+    tau, a, b = min(found)
+    return WeakestPair(kept[a], kept[b], float(tau))
 
 
 def concordance_of_ranks(
@@ -136,10 +180,18 @@ def concordance_of_ranks(
 ) -> DatasetConcordanceReport:
     """The report for datasets × methods competition ranks, NaN where a method is unranked."""
     kept = tuple(range(len(ranks)) if evaluated is None else evaluated)
-    between = tau_matrix(ranks)
-    np.fill_diagonal(between, np.nan)
-    per_dataset = observed_mean(between, 1)
-    groups = _components(between >= threshold - TIE)
+    (sums, counts), group, whole = np.zeros((2, len(ranks))), np.arange(len(ranks)), None
+    for rows, taus in _blocks(ranks):
+        known = ~np.isnan(taus)
+        for total, terms in (sums, np.where(known, taus, 0.0)), (counts, known):
+            total[rows] += terms.sum(axis=1)
+            total[rows.start :] += terms.sum(axis=0)
+        group = _joined(group, rows, taus >= threshold - TIE)
+        if len(taus) == len(ranks):
+            whole = np.fmax(taus, taus.T)
+            np.fill_diagonal(whole, 1.0)
+    per_dataset, order = ratio(sums, counts), np.argsort(group, kind="stable")
+    groups = np.split(order, np.flatnonzero(np.diff(group[order])) + 1)
     mean_rank = observed_mean(ranks, 0)
     deviation = ranks.T - mean_rank[:, None]
     size = np.round(np.abs(deviation), 9).ravel()
@@ -149,8 +201,8 @@ def concordance_of_ranks(
     return DatasetConcordanceReport(
         evaluated_datasets=kept,
         ranks_by_dataset=ranks,
-        tau_matrix=np.where(np.eye(len(kept), dtype=bool), 1.0, between),
-        mean_pairwise_tau=float(observed_mean(between)),
+        tau_matrix=whole,
+        mean_pairwise_tau=float(ratio(sums.sum(), counts.sum())),
         per_dataset_mean_tau=per_dataset,
         most_idiosyncratic_dataset=None if undefined else kept[np.nanargmin(per_dataset.round(12))],
         concordant_groups=tuple(tuple(kept[d] for d in members) for members in groups),
@@ -163,7 +215,10 @@ def concordance_of_ranks(
         threshold=threshold,
         dataset_names=None if dataset_names is None else tuple(dataset_names),
         tool_names=None if tool_names is None else tuple(tool_names),
-        weakest_pairs=tuple(_weakest_pair(between, members, kept) for members in groups),
+        weakest_pairs=tuple(
+            _weakest_pair(_blocks(ranks[own]), own, kept) if len(own) > 1 else None
+            for own in groups
+        ),
         dropped_datasets=dropped or {},
     )
 

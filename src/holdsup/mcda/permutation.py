@@ -84,5 +84,5 @@ def concordance_test(
         int((_mean_tau(_shuffled(ranks, min(block, n_draws - done), rng)) >= observed - TIE).sum())
         for done in range(0, n_draws, block)
     )
-    low, high = _interval(report.tau_matrix, alpha)
+    low, high = _interval(np.asarray(report.tau_matrix), alpha)
     return ConcordanceTest(observed, low, high, (1 + as_large) / (1 + n_draws), n_draws)

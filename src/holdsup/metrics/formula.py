@@ -9,7 +9,7 @@ import numpy as np
 
 from holdsup.arrays import Counts, Floats, ratio
 from holdsup.cards.registry import Card
-from holdsup.metrics.sums import ONCE, Rows, Sum, Tally
+from holdsup.metrics.sums import Rows, Sum, Tally
 
 
 class Denominator(NamedTuple):
@@ -106,14 +106,13 @@ class Scorer:
         self.steps = [(r.compute, [needs.index(need) for need in r.needs]) for r in formulas]
         self.denominators = [formula.denominator for formula in formulas]
 
-    def masses(self, otherwise: Floats) -> Floats:
-        """(sites + 1) × metrics: each metric's denominator, or `otherwise` if it has none."""
-        return np.column_stack(
-            [
-                below.compute(*(self.sums[i](ONCE) for i in uses))[:, 0] if below else otherwise
-                for below, (_, uses) in zip(self.denominators, self.steps, strict=True)
-            ]
+    def masses(self, counts: Counts, otherwise: Floats) -> Floats:
+        """As the metrics: each one's denominator, or `otherwise` if it has none."""
+        each = (
+            below.compute(*(self.sums[i](counts) for i in uses)) if below else otherwise
+            for below, (_, uses) in zip(self.denominators, self.steps, strict=True)
         )
+        return np.stack(np.broadcast_arrays(*each), axis=1)
 
     def __call__(self, counts: Counts) -> Floats:
         """(sites + 1) × metrics × LANES."""

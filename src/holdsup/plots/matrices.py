@@ -1,6 +1,7 @@
 """Heat maps: ranks by dataset, agreement between datasets, deviations and pairwise wins."""
 
 from collections.abc import Sequence
+from itertools import groupby
 from typing import Any, ClassVar, Self
 
 import matplotlib
@@ -15,7 +16,9 @@ from holdsup import limits
 from holdsup.comparison.result import Comparison
 from holdsup.inference.claims import Pair
 from holdsup.mcda import DatasetConcordanceReport
+from holdsup.mcda.concordance import MOST_WITH_MATRIX, full_matrix
 from holdsup.plots.base import INK, as_typed, label_inches
+from holdsup.plots.cell_texts import CellTexts
 from holdsup.plots.result import ResultDisplay
 
 _LABELLED_UP_TO = 160
@@ -88,19 +91,12 @@ class MatrixDisplay(ResultDisplay):
         ax.tick_params(length=0, labeltop=True, labelbottom=False)
         ax.tick_params(axis="x", labelrotation=90)
         ax.spines[:].set_visible(False)
-        for row, column in np.argwhere(~np.isnan(self.values) & numbered):
-            value = self.values[row, column]
-            dark = np.dot(colours(self.image_.norm(value))[:3], [0.3, 0.59, 0.11]) < 0.5
-            ax.text(
-                column,
-                row,
-                self.cell_format.format(value),
-                ha="center",
-                va="center",
-                fontsize=7,
-                color="white" if dark else INK,
-                in_layout=False,
-            )
+        if numbered:
+            known = ~np.isnan(self.values)
+            dark = colours(self.image_.norm(self.values[known]))[:, :3] @ [0.3, 0.59, 0.11] < 0.5
+            texts = list(map(self.cell_format.format, self.values[known]))
+            inks = np.where(dark, "white", INK).tolist()
+            ax.add_artist(CellTexts(np.argwhere(known)[:, ::-1], texts, inks))
         scale = _beside(ax, min(1, 2 / size[1]))
         bar = self.figure_.colorbar(
             self.image_, cax=scale, ticks=MaxNLocator(5, integer=high - low > 2 or low == 1)
@@ -192,6 +188,8 @@ class RankDeviationDisplay(RankHeatmapDisplay):
 class AgreementDisplay(MatrixDisplay):
     """Kendall's tau between datasets, with a frame round each linked group.
 
+    Of over 1,000 datasets, an even sample is drawn.
+
     Example:
         >>> import holdsup
         >>> from holdsup.plots import AgreementDisplay
@@ -202,10 +200,11 @@ class AgreementDisplay(MatrixDisplay):
     cell_format, quantity = "{:.2f}", "Kendall's tau"
 
     def __init__(self, report: DatasetConcordanceReport) -> None:
-        order = _grouped(report)
-        names = [str(name) for name in report.to_frame()["dataset"].iloc[order]]
-        super().__init__(names, names, report.tau_matrix[np.ix_(order, order)])
-        self.group_sizes = sorted(map(len, report.concordant_groups), reverse=True)
+        step = -(-len(report.evaluated_datasets) // MOST_WITH_MATRIX)
+        order, frame = _grouped(report)[::step], report.to_frame()
+        names = [str(name) for name in frame["dataset"].iloc[order]]
+        super().__init__(names, names, full_matrix(report.ranks_by_dataset[order]))
+        self.group_sizes = [len(list(own)) for _, own in groupby(frame["group"].iloc[order])]
 
     @classmethod
     def _numbers(cls, result: Comparison) -> tuple[Any, ...] | None:
@@ -265,7 +264,7 @@ class WinMatrixDisplay(MatrixDisplay):
 
     def _decorate(self, ax: Axes) -> None:
         rows, columns = np.nonzero(self.beats)
-        aside = 0.36 if ax.texts else 0
+        aside = 0.36 if ax.artists else 0
         ax.plot(
             columns + aside,
             rows - 0.7 * aside,

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from holdsup.arrays import Floats, ratio
+from holdsup.arrays import Floats
 from holdsup.errors import InputError
 
 # Signs held at once. It also keeps each block's float32 sums exact (below 2**24).
@@ -26,6 +26,28 @@ def pair_signs(ranks: Floats) -> Iterator[NDArray[np.float32]]:
         yield np.sign(b, out=a).astype(np.float32, copy=False)
 
 
+def taus_across(some: Floats, others: Floats) -> Floats:
+    """Tau-b of each of `some` rankings with each of the `others`."""
+    ragged, same = bool(np.isnan(some).any() or np.isnan(others).any()), some is others
+    agreement = np.zeros((*some.shape[:-1], others.shape[-2]))
+    untied = theirs = np.zeros((1, 1))
+    sides = np.s_[..., : some.shape[-2], :], np.s_[..., 0 if same else some.shape[-2] :, :]
+    for signs in pair_signs(some if same else np.concatenate([some, others], axis=-2)):
+        if ragged:
+            known = ~np.isnan(signs)
+            signs[~known] = 0
+            sizes, seen = np.abs(signs), known.astype(np.float32)
+            untied = untied + sizes[sides[0]] @ seen[sides[1]].mT
+            theirs = untied.mT if same else theirs + seen[sides[0]] @ sizes[sides[1]].mT
+        else:
+            sizes = np.abs(signs).sum(axis=-1, keepdims=True, dtype=float)
+            untied, theirs = untied + sizes[sides[0]], theirs + sizes[sides[1]].mT
+        agreement += signs[sides[0]] @ signs[sides[1]].mT
+    with np.errstate(invalid="ignore"):
+        agreement /= np.sqrt(untied * theirs)
+    return agreement
+
+
 def tau_matrix(ranks: ArrayLike) -> Floats:
     """Tau-b between all rows, each pair on the labels both rank, as (..., rankings, rankings).
 
@@ -43,18 +65,7 @@ def tau_matrix(ranks: ArrayLike) -> Floats:
     ranks = np.asarray(ranks, dtype=float)
     if ranks.ndim < 2:
         raise InputError(f"ranks must have a row for each ranking; got shape {ranks.shape}.")
-    ragged = bool(np.isnan(ranks).any())
-    agreement = np.zeros((*ranks.shape[:-1], ranks.shape[-2]))
-    untied = np.zeros(agreement.shape if ragged else (*ranks.shape[:-1], 1))
-    for signs in pair_signs(ranks):
-        if ragged:
-            known = ~np.isnan(signs)
-            signs[~known] = 0
-            untied += np.abs(signs) @ known.astype(np.float32).mT
-        else:
-            untied += np.abs(signs).sum(axis=-1, keepdims=True)
-        agreement += signs @ signs.mT
-    return ratio(agreement, np.sqrt(untied * untied.mT))
+    return taus_across(ranks, ranks)
 
 
 def tau_between(a: ArrayLike, b: ArrayLike) -> Floats:

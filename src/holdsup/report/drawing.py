@@ -22,7 +22,11 @@ def _drawn(figure: Figure, **settings: Any) -> Iterator[Any]:
     """The user's own matplotlib settings, such as TeX for text, must not reach a report."""
     fixed = {"svg.hashsalt": figure.name}
     with matplotlib.style.context(["default", fixed | settings]), detached():
-        yield figure.draw()
+        display = figure.draw()
+        # Laid out here, once. Each save would otherwise draw it all beforehand to do that.
+        display.figure_.get_layout_engine().execute(display.figure_)
+        display.figure_.set_layout_engine(None)
+        yield display
 
 
 def _saved(display: Any, suffix: str, **options: Any) -> bytes:
@@ -37,9 +41,8 @@ def as_files(figure: Figure) -> dict[str, bytes]:
         # Publishers ask for type 42, but matplotlib writes a faulty PDF if it embeds others so.
         matplotlib.rcParams["pdf.fonttype"] = 42 if all_truetype(display.ax_) else 3
         dpi = min(200, 6000 / max(display.figure_.get_size_inches()))
-        return {
-            suffix: _saved(display, suffix, dpi=dpi, bbox_inches="tight") for suffix in _UNDATED
-        }
+        box = display.figure_.get_tightbbox().padded(0.1)
+        return {suffix: _saved(display, suffix, dpi=dpi, bbox_inches=box) for suffix in _UNDATED}
 
 
 def least_width(svg: str) -> int:

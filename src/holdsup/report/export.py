@@ -10,6 +10,7 @@ from holdsup.comparison.result import Comparison
 from holdsup.content import DRAWN_METRICS, Figure, ReportTable, numbered, shown
 from holdsup.details import DETAILS
 from holdsup.kinds import KINDS
+from holdsup.progress import progress_bar
 from holdsup.report.methods import methods_paragraph
 from holdsup.wording import printable
 
@@ -169,8 +170,11 @@ def export_files(result: Comparison) -> dict[str, str | bytes]:
 
     captions = []
     files: dict[str, str | bytes] = {}
-    with one_font_warning(), coloured_by_place([line.method for line in result.ranking]):
-        for item in (item for part in sections(result) for item in part.items):
+    items = [item for part in sections(result) for item in part.items]
+    colours = coloured_by_place([line.method for line in result.ranking])
+    with one_font_warning(), colours, progress_bar("Exporting") as show:
+        for done, item in enumerate(items):
+            show(done, len(items))
             if isinstance(item, Figure):
                 files |= {
                     f"figures/{item.name}.{suffix}": data for suffix, data in as_files(item).items()

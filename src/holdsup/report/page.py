@@ -12,6 +12,7 @@ from holdsup.arrays import plain
 from holdsup.comparison.result import Comparison
 from holdsup.content import Figure, ReportTable, Section, shown
 from holdsup.errors import Spelling, as_keyword
+from holdsup.progress import progress_bar
 from holdsup.report import tables
 from holdsup.report.captions import glossary
 from holdsup.report.explorer import explorer
@@ -94,6 +95,7 @@ def _take_first_figure(parts: list[Section]) -> Figure:
     return chosen[0][1]
 
 
+@progress_bar("Drawing the report")
 def to_html(result: Comparison, spell: Spelling = as_keyword) -> str:
     """The whole report. `spell` words the options that its notes advise."""
     from holdsup.plots.base import coloured_by_place

@@ -8,6 +8,7 @@ from holdsup import plots
 from holdsup.comparison.overview import headline_name
 from holdsup.comparison.result import Comparison
 from holdsup.content import Figure, Section, section
+from holdsup.mcda.concordance import MOST_WITH_MATRIX
 from holdsup.plots.critical_difference import CLASSIC_UP_TO
 from holdsup.plots.result import ResultDisplay
 from holdsup.report import captions, leads, tables
@@ -84,7 +85,9 @@ def sections(result: Comparison) -> list[Section]:
             "agreement",
             f"Agreement between {plural(unit)}",
             f"Blue {plural(unit)} order the methods alike and red ones oppositely. A frame marks a "
-            "linked group.",
+            "linked group."
+            + " An even sample of them is drawn."
+            * (len(result.table.datasets if result.table else ()) > MOST_WITH_MATRIX),
         ),
         tables.groups(result),
         figure(

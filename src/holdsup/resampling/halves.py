@@ -1,6 +1,8 @@
 """Quantifiers in bands of shift, with the doubt that reruns on random halves of the rows show."""
 
 from collections.abc import Mapping
+from copy import deepcopy
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -11,6 +13,8 @@ from holdsup.arrays import Floats
 from holdsup.cards.registry import Card
 from holdsup.inference.draws import JointDraws, Resample
 from holdsup.options import ShiftOptions
+from holdsup.progress import progress_bar
+from holdsup.resampling.workers import on_cluster
 from holdsup.shift.bins import Bins
 from holdsup.shift.rows import sizes
 from holdsup.shift.trial import Trial
@@ -37,10 +41,7 @@ class HalfSamples(JointDraws):
     ) -> None:
         super().__init__(list(quantifiers), _band_names(bins), [card], options)
         limits.check_size("Resamples", options.n_resamples, MOST_RESAMPLES, "A few dozen suffice.")
-        halves = Parallel(options.n_jobs)(
-            delayed(_on_half)(trial, quantifiers, bins, card.id, stream)
-            for stream in rng.spawn(options.n_resamples)
-        )
+        halves = _halves(_Job(trial, quantifiers, bins, card.id), options, rng)
         fewest_rows = int(min(sizes(trial.pool).min(), sizes(trial.fitting).min()))
         self.units = int(sizes(trial.pool).sum() + sizes(trial.fitting).sum()), "rows"
         self.by_site = Resample(
@@ -54,12 +55,35 @@ class HalfSamples(JointDraws):
         )
 
 
-def _on_half(
-    trial: Trial, quantifiers: Mapping[str, Any], bins: Bins, metric: str, rng: np.random.Generator
-) -> Floats:
-    half = trial.on_half(bins.index, rng)
-    estimates, _ = half.run(quantifiers, rng)
-    return bins.mean(half.errors(np.stack(list(estimates.values())), metric))
+@dataclass(frozen=True, eq=False)
+class _Job:
+    trial: Trial
+    quantifiers: Mapping[str, Any]
+    bins: Bins
+    metric: str
+
+
+def _on_half(job: _Job, stream: np.random.Generator) -> Floats:
+    # A task that a cluster runs again must start from the same state.
+    half = job.trial.on_half(job.bins.index, rng := deepcopy(stream))
+    estimates, _ = half.run(job.quantifiers, rng)
+    return job.bins.mean(half.errors(np.stack(list(estimates.values())), job.metric))
+
+
+def _halves(job: _Job, options: ShiftOptions, rng: np.random.Generator) -> list[Floats]:
+    streams, stored, found = rng.spawn(options.n_resamples), job.trial.stored, []
+    if options.scheduler is not None:
+        runs = on_cluster(_on_half, job, streams, options.scheduler)
+    else:
+        # Our own quantifiers are safe on threads. A user's classifier need not be.
+        jobs, prefer = (options.n_jobs or -1, "threads") if stored else (options.n_jobs, None)
+        run = Parallel(jobs, prefer=prefer, return_as="generator")
+        runs = run(delayed(_on_half)(job, stream) for stream in streams)
+    with progress_bar("Resampling") as show:
+        for errors in runs:
+            found.append(errors)
+            show(len(found), len(streams))
+    return found
 
 
 def _normal_draws(values: Floats, halves: Floats, n_draws: int, rng: np.random.Generator) -> Floats:

@@ -1,74 +1,88 @@
 """Each pair of methods is compared on the cases that it shares."""
 
-from abc import ABC, abstractmethod
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from hashlib import blake2b
 from itertools import combinations
-from typing import Self
+from typing import NamedTuple
 
 import numpy as np
 
-from holdsup.arrays import LANES
+from holdsup.arrays import LANES, Floats, ratio
 from holdsup.errors import Note
-from holdsup.inference.draws import JointDraws, Resample
+from holdsup.inference.draws import Resample
 from holdsup.items import Items
-from holdsup.metrics.formula import Metric
-from holdsup.options import Drawing
+from holdsup.metrics.formula import Formula, Scorer
+from holdsup.metrics.sums import Tally
+from holdsup.resampling.ordering import Layout
 from holdsup.wording import count, listing
 
-_CHEAP = 1_000_000_000
-"""Steps of about a nanosecond: one for each row that is scored in a draw."""
-_HELD_COST = 200
-GROUPS = 4 * LANES
-"""The units are left out in so many groups, to tell the skew of the noise."""
+_FEW_LOST, _SMALL_SHARE = 2, 0.05
 
 
-class ItemDraws(JointDraws, ABC):
-    def __init__(self, items: Items, metrics: Sequence[Metric], options: Drawing) -> None:
-        super().__init__(items.methods, items.sites, [metric.card for metric in metrics], options)
-        self.items, self.formulas = items, [metric.formula for metric in metrics]
-        self.complete = all(output.present is None for output in items.outputs)
-        self.weighted_by = [
-            "the sample weights of " * (items.weight is not None)
-            + (formula.denominator.name if formula.denominator else items.noun)
-            for formula in self.formulas
-        ]
-        self.notes += [*items.notes, *gap_notes(items)]
-        self._metrics = metrics
-        self._own_cases = [self.cases_key(m) for m in range(len(items.methods))]
+class Overlaps(NamedTuple):
+    """Each model on the cases of each rival: model × rival × (site, then all rows) [× metric]."""
 
-    def redrawn(self) -> Self | None:
-        more, methods = self.options.more_draws, len(self.methods)
-        scored = len(self.items) * (methods if self.complete else methods**2) * len(self.cards)
-        held = (len(self.pairs) + methods) * (len(self.sites) + 1) * len(self.cards)
-        compiled = all(metric.compiled for metric in self._metrics)
-        if not (more and compiled) or (scored + _HELD_COST * held) * more > _CHEAP:
-            return None
-        other = self._like(replace(self.options, n_draws=more))
-        other.resampled, other.no_sample = self.resampled, self.no_sample
-        return other
+    values: Floats
+    mass: Floats
+    sizes: Floats
 
-    def _like(self, options: Drawing) -> Self:
-        return type(self)(self.items, self._metrics, options)
+    @classmethod
+    def of(cls, layout: Layout, rivals: Items, formulas: Sequence[Formula]) -> "Overlaps":
+        """A rival's cases are one lane of counts, so one pass over a model's rows serves many."""
+        items, methods = layout.data, len(rivals.methods)
+        counts = np.ones((-(-methods // LANES), len(items), LANES), np.uint8)
+        for m in range(methods):
+            if (present := rivals.cases_of(m)) is not None:
+                counts[m // LANES, :, m % LANES] = present[layout.order]
+        by_row, found = replace(layout, unit=np.arange(len(items), dtype=np.int32)), []
+        for m in range(methods):
+            rows = by_row.rows(m, items.cases_of(m))
+            scorer, weight, size = (
+                Scorer(rows, formulas),
+                Tally(rows),
+                Tally(replace(rows, weight=None)),
+            )
+            blocks = ((scorer(c), scorer.masses(c, weight(c)[0]), size(c)[0]) for c in counts)
+            found.append([np.concatenate(part, axis=-1) for part in zip(*blocks, strict=True)])
+        order = np.r_[layout.place, -1]
+        return cls(
+            *(
+                np.moveaxis(part, -1, 1)[:, :methods, order]
+                for part in map(np.array, zip(*found, strict=True))
+            )
+        )
 
-    def cases_key(self, *methods: int) -> bytes:
-        """Equal for two sets of methods if they have the same cases in common."""
-        keep = self.items.cases_of(*methods)
-        return b"" if keep is None or keep.all() else blake2b(np.packbits(keep).data).digest()
+    def are_near(self, a: int, b: int) -> bool:
+        """Whether at each site the pair shares nearly all the cases of both."""
+        own = np.maximum(self.sizes[a, a], self.sizes[b, b])
+        return bool((own - self.sizes[a, b] <= np.maximum(_FEW_LOST, _SMALL_SHARE * own)).all())
 
-    def same_cases(self, a: int, b: int) -> bool:
-        return self._own_cases[a] == self._own_cases[b]
+    def pair(self, a: int, b: int) -> "Overlaps":
+        return Overlaps(*(each[[a, b], [b, a]] for each in self))
 
-    def pair(self, a: int, b: int) -> Resample:
-        return super().pair(a, b) if self.same_cases(a, b) else self.on_shared_cases(a, b, True)
 
-    def pair_values(self, a: int, b: int) -> Resample:
-        return super().pair(a, b) if self.same_cases(a, b) else self.on_shared_cases(a, b, False)
+def moved_to(own: Resample, shared: Overlaps) -> Resample:
+    """Two models' values on `shared` cases, with the noise that they have on their `own`.
 
-    @abstractmethod
-    def on_shared_cases(self, a: int, b: int, drawn: bool) -> Resample:
-        """A pair whose cases differ. If not `drawn`, its one draw is its values."""
+    That noise is stretched to the fewer cases. It errs on the wide side, since the cases that only
+    one of them has add to it, unpaired.
+    """
+
+    def moved(sample: Resample, sites: slice) -> Resample:
+        values, mass, sizes = (each[:, sites] for each in shared)
+        kept = ratio(sizes, sample.cases, 1.0)[..., None]
+        return replace(
+            sample,
+            values=values,
+            draws=sample.draws + (values - sample.values)[..., None],
+            sizes=sizes.astype(int),
+            mass=mass,
+            freedom=(sample.site_freedom + 1) * kept - 1,
+            widening=np.asarray(sample.widening) * ratio(1.0, np.sqrt(kept), 1.0),
+        )
+
+    assert own.pooled is not None
+    return replace(moved(own, slice(-1)), pooled=moved(own.pooled, slice(-1, None)))
 
 
 def gap_notes(items: Items) -> Iterator[Note]:

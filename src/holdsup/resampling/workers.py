@@ -1,12 +1,12 @@
-"""Where blocks of draws run: on threads, or on a Dask cluster."""
+"""Where resamples are computed: on threads, or on a Dask cluster."""
 
 import asyncio
 import gc
 import logging
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import CancelledError, ThreadPoolExecutor
 from contextlib import AbstractContextManager, nullcontext, suppress
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from joblib import Parallel, delayed, effective_n_jobs
@@ -83,7 +83,10 @@ def _connected(scheduler: "str | Client") -> "AbstractContextManager[Client]":
     return Client(scheduler, timeout=_CONNECT_SECONDS, set_as_default=False)
 
 
-def _on_cluster(job: Job, blocks: int, scheduler: "str | Client") -> Iterator[Floats]:
+def on_cluster(
+    task: Callable[[Any, Any], Floats], job: Any, parts: Sequence[Any], scheduler: "str | Client"
+) -> Iterator[Floats]:
+    """The `task` of each part in turn. The `job` that they share is sent to each worker once."""
     with _connected(scheduler) as client:
         from distributed import KilledWorker
 
@@ -96,7 +99,7 @@ def _on_cluster(job: Job, blocks: int, scheduler: "str | Client") -> Iterator[Fl
             try:
                 client.wait_for_workers(1, timeout=_RESTART_SECONDS)
                 (sent,) = client.scatter([job], broadcast=True, hash=False)
-                for future in [client.submit(run_block, sent, b) for b in range(done, blocks)]:
+                for future in [client.submit(task, sent, part) for part in parts[done:]]:
                     yield future.result()
                     done += 1
                 return
@@ -115,7 +118,7 @@ def run_draws(job: Job, n_draws: int, workers: Parallelism, threadsafe: bool = T
             job, blocks, effective_n_jobs(workers.n_jobs or -1) if threadsafe else 1
         )
     else:
-        results = _on_cluster(job, blocks, workers.scheduler)
+        results = on_cluster(run_block, job, range(blocks), workers.scheduler)
     with progress_bar("Resampling") as bar:
         for block, result in enumerate(results):
             if block == 0:

@@ -4,11 +4,12 @@ import numpy as np
 from scipy import sparse
 from scipy.optimize import nnls
 
-from holdsup.arrays import Floats, Ints
+from holdsup.arrays import Bools, Floats, Ints
 from holdsup.shift.base import CrossValidated, Quantifier, SampleEstimator, category_shares
 from holdsup.shift.checks import NotIdentifiableError
 
 SINGULAR = 1e-9
+_STIFFNESS = 2
 
 
 def _counter(probabilities: Floats, labels: bool) -> SampleEstimator:
@@ -27,15 +28,28 @@ def _counter(probabilities: Floats, labels: bool) -> SampleEstimator:
     return mean
 
 
+def _by_descent(rates: Floats, observed: Floats, start: Floats) -> tuple[Floats, Bools]:
+    from holdsup.shift.least_squares import descend
+
+    # On the simplex, what all columns share adds nothing, and it would slow the descent.
+    centre = rates.mean(axis=1)
+    centred, start = rates - centre[:, None], start / start.sum(axis=1, keepdims=True)
+    gram = centred.T @ centred
+    stiffness = _STIFFNESS * gram.trace() / len(gram) ** 2
+    gradients = start @ gram - (observed - centre) @ centred
+    return start, descend(gram + stiffness, gradients, start, stiffness)
+
+
 def solve_on_simplex(rates: Floats, observed: Floats) -> Floats:
     """For each row c of `observed`, the prevalence q that minimizes ‖rates @ q − c‖."""
-    solved = np.linalg.solve(rates, observed.T).T
-    n_classes = len(rates)
-    if n_classes > 2:
+    solved, n_classes = np.linalg.solve(rates, observed.T).T, len(rates)
+    if n_classes > 2 and len(outside := np.flatnonzero((solved < -1e-12).any(1))):
+        start = np.ascontiguousarray(solved[outside].clip(0))
+        solved[outside], settled = _by_descent(rates, observed[outside], start)
         # On the simplex the residual is (rates − c) q, and the direction of the least such q is
         # that of a non-negative least-squares solution with one more equation, Σ q = 1.
         system, target = np.ones((n_classes + 1, n_classes)), np.eye(n_classes + 1)[-1]
-        for sample in np.flatnonzero((solved < -1e-12).any(1)):
+        for sample in outside[~settled]:
             system[:-1] = rates - observed[sample, :, None]
             solved[sample] = nnls(system, target, maxiter=30 * n_classes)[0]
     solved = solved.clip(0)

@@ -8,6 +8,47 @@ from holdsup.arrays import Floats, Ints
 from holdsup.compiling import compiled
 
 NEGLIGIBLE = 1e-10
+_SWEPT_CLASSES, _MOST_SWEEPS = 6, 60
+
+
+@partial(compiled, fastmath=True)
+def _sweep(by_class: Floats, q: Floats, tol: float) -> None:
+    """Bring q near the maximum by Newton's steps in one class at a time.
+
+    Among many classes that is far quicker than EM. Its objective is less Σ q, so that q needs no
+    constraint. A class that has left the mixture is looked at only now and then.
+    """
+    n_classes, size = by_class.shape
+    mixture, inverse = np.zeros(size), np.empty(size)
+    for k in range(n_classes):
+        for i in range(size):
+            mixture[i] += q[k] * by_class[k, i]
+    for i in range(size):
+        inverse[i] = 1.0 / mixture[i]
+    for sweep in range(_MOST_SWEEPS):
+        moved, everyone = 0.0, sweep % 4 == 2
+        for k in range(n_classes):
+            if q[k] == 0 and not everyone:
+                continue
+            slope = curvature = 0.0
+            for i in range(size):
+                term = by_class[k, i] * inverse[i]
+                slope += term
+                curvature += term * term
+            if slope <= size and q[k] == 0:
+                continue
+            step = (slope - size) / curvature if curvature > 0 else -q[k]
+            # Damping keeps every row's likelihood above 0.
+            step = step * slope / size if step > 0 else step / (1 - step * np.sqrt(curvature))
+            step = max(step, -q[k])
+            q[k] += step
+            moved = max(moved, step * step * curvature)
+            for i in range(size):
+                mixture[i] += step * by_class[k, i]
+                inverse[i] = 1.0 / mixture[i]
+        if moved < size * (tol / 4) ** 2:
+            break
+    q /= q.sum()
 
 
 @partial(compiled, fastmath=True)
@@ -67,9 +108,12 @@ def mixture_weights(
     weights, by_class = np.empty((n_samples, len(start))), np.empty((len(start), size))
     unsettled = 0
     for sample in range(n_samples):
-        for k in range(len(start)):
-            weights[sample, k] = start[k]
-            for i in range(size):
-                by_class[k, i] = likelihoods[samples[sample, i], k]
+        weights[sample] = start
+        for i in range(size):
+            row = likelihoods[samples[sample, i]]
+            for k in range(len(start)):
+                by_class[k, i] = row[k]
+        if len(start) >= _SWEPT_CLASSES:
+            _sweep(by_class, weights[sample], tol)
         unsettled += not _climb(by_class, weights[sample], tol, max_iter)
     return weights, unsettled

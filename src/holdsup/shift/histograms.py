@@ -1,6 +1,5 @@
 """Two-class quantifiers that match histograms of the classifier's probability."""
 
-from collections.abc import Callable
 from typing import Any
 
 import numpy as np
@@ -11,34 +10,12 @@ from holdsup.limits import check_size
 from holdsup.shift.base import CrossValidated, SampleEstimator, category_shares
 from holdsup.shift.checks import NotIdentifiableError, check_count
 
-HALVINGS = 20
 MOST_BINS = 1_000
-
-# The derivative of each divergence by the mixture's share of a bin, up to what sums to nothing.
-_SLOPES: dict[str, Callable[[Floats, Floats], Floats]] = {
-    "hellinger": lambda mixture, observed: -np.sqrt(observed / mixture),
-    "topsoe": lambda mixture, observed: np.log(mixture / (mixture + observed)),
-}
+_DIVERGENCES = "hellinger", "topsoe"
 
 
 def _bin_numbers(probabilities: Floats, n_bins: int) -> Ints:
     return np.searchsorted(np.linspace(0, 1, n_bins + 1)[1:-1], probabilities[:, 1], side="right")
-
-
-def _best_mixture(histograms: Floats, observed: Floats, divergence: str) -> Floats:
-    """The weight of the second histogram whose mixture is nearest to each observed one.
-
-    Both divergences are convex in the weight, so bisection on the slope finds the minimum.
-    """
-    first, change = histograms[0], histograms[1] - histograms[0]
-    differ = change != 0
-    first, change, observed = first[differ], change[differ], observed[:, differ]
-    weight = np.full(len(observed), 0.5)
-    for halving in range(2, HALVINGS + 2):
-        slope = _SLOPES[divergence](first + weight[:, None] * change, observed) @ change
-        weight -= np.sign(slope) * 0.5**halving
-    at_an_end = np.abs(weight - weight.round()) < 0.5**HALVINGS
-    return np.where(at_an_end, weight.round(), weight)
 
 
 class _HistogramMatching(CrossValidated):
@@ -62,14 +39,14 @@ class _HistogramMatching(CrossValidated):
             )
 
     def _estimator_for(self, probabilities: Floats) -> SampleEstimator:
-        divergence = self._settings()[1]
+        from holdsup.shift.matching import best_weights
+
+        topsoe = self._settings()[1] == "topsoe"
         binned = [(pair, _bin_numbers(probabilities, pair.shape[1])) for pair in self.histograms_]
 
         def estimate(samples: Ints) -> Floats:
-            weights = [
-                _best_mixture(pair, category_shares(bins[samples], pair.shape[1]), divergence)
-                for pair, bins in binned
-            ]
+            rows = np.ascontiguousarray(samples, dtype=np.int64)
+            weights = [best_weights(pair, bins, rows, topsoe) for pair, bins in binned]
             second = np.median(weights, axis=0)
             return np.column_stack([1 - second, second])
 
@@ -127,5 +104,5 @@ class DyS(_HistogramMatching):
     def _settings(self) -> tuple[range, str]:
         check_count("n_bins", self.n_bins, least=2)
         check_size("Bins", self.n_bins, MOST_BINS, "Ask for fewer.")
-        check_choice("divergence", self.divergence, _SLOPES)
+        check_choice("divergence", self.divergence, _DIVERGENCES)
         return range(self.n_bins, self.n_bins + 1), self.divergence

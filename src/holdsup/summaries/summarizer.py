@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any, overload
 import numpy as np
 
 from holdsup.errors import InputError, Note
+from holdsup.progress import progress_bar
 from holdsup.summaries import chains, circular, groups, steps
 from holdsup.summaries.bundle import select
 from holdsup.summaries.diagnostics import Diagnostics, alarms, caveats
@@ -145,6 +146,7 @@ def _delta(scenario: Output, baseline: Output) -> Output:
     )
 
 
+@progress_bar("Summarizing")
 def _summarize_all(planned: Planned, request: OutputSelector) -> list[xr.DataArray]:
     results = [_summarize_one(output, summaries, request) for output, summaries in planned]
     found = {str(result.name): Diagnostics.from_attrs(result.attrs) for result in results}

@@ -14,6 +14,7 @@ from holdsup import limits
 from holdsup.arrays import plain
 from holdsup.errors import InputError, Note
 from holdsup.files import PathLike
+from holdsup.progress import progress_bar
 from holdsup.summaries.diagnostics import Diagnostics
 from holdsup.writing import write_files
 
@@ -65,6 +66,7 @@ class ScoreSummaryTable:
         return {key: value for key, value in plain(self).items() if value is not None}
 
 
+@progress_bar("Making tables")
 def summary_tables(result: xr.DataArray | xr.Dataset | xr.DataTree) -> list[ScoreSummaryTable]:
     """A table for each output in what `summarize` or `counterfactual` returned.
 
@@ -100,6 +102,7 @@ def diagnostics_of(tables: Sequence[ScoreSummaryTable]) -> dict[str, Diagnostics
     return {table.variable: table.diagnostics for table in tables if table.diagnostics}
 
 
+@progress_bar("Making tables")
 def summary_json(tables: list[ScoreSummaryTable], notes: tuple[Note, ...] = ()) -> str:
     """The text of `summary.json`. `notes` are those that concern no one table."""
     document = {"tables": [table.to_dict() for table in tables], "notes": plain(notes)}

@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from holdsup.arrays import Bools, Floats, Ints
 from holdsup.errors import InputError
@@ -30,6 +31,8 @@ _NUMBER = re.compile(
     )*+""",
     re.VERBOSE | re.IGNORECASE,
 )
+_PLAIN = r"^-?([0-9]+[.,]?[0-9]*|[.,][0-9]+)([eE][-+]?[0-9]{1,3})?$"
+_MAY_BE_GROUPED = r"^-?[1-9][0-9]{0,2}[.,][0-9]{3}([eE]|$)"
 _MARKED = re.compile(r"[^\w=]{0,3}\d|=")
 _GROUPED = {
     ".": re.compile(r"[1-9]\d{0,2}(,\d{3})+(\.\d*)?"),
@@ -152,30 +155,83 @@ def _number(text: str, mark: str | None, doubtful: bool) -> tuple[float, bool]:
     return float(f"{sign}{digits}e{power}"), percent
 
 
+def _matches(texts: pa.Array, pattern: str) -> Bools:
+    return np.asarray(pc.match_substring_regex(texts, pattern).fill_null(False))
+
+
+def _filled(values: Any) -> pa.Array:
+    """Text without stray spaces, and null for what means no value."""
+    texts = pc.ascii_trim_whitespace(pa.array(values, pa.large_string(), from_pandas=True))
+    return pc.if_else(pc.is_in(pc.ascii_lower(texts), pa.array(_MISSING)), None, texts)
+
+
+def _cast(texts: Any) -> Floats | None:
+    try:
+        return np.array(texts.cast(pa.float64()))
+    except pa.ArrowInvalid:
+        return None
+
+
+def as_written_by_a_program(values: pd.Series) -> Floats | None:
+    """A column of text as floats, if every cell is empty or a number with a decimal point."""
+    found = _cast(pa.array(values, from_pandas=True))
+    return _cast(_filled(values)) if found is None else found
+
+
+class _Column:
+    """Cells of text. Those that are `plain`, digits with at most one mark, are read all at once."""
+
+    def __init__(self, values: Any) -> None:
+        self.texts = texts = _filled(values)
+        self.plain = _matches(texts, _PLAIN)
+        self.doubtful = _matches(texts, _MAY_BE_GROUPED)
+        self.marked = {
+            mark: self.plain & np.asarray(pc.match_substring(texts, mark).fill_null(False))
+            for mark in ".,"
+        }
+
+    def others(self, read: Bools) -> tuple[Ints, Ints, list[str]]:
+        """The filled cells but for those that are `read`: rows, and codes for distinct texts."""
+        rows = np.flatnonzero(~read & np.asarray(self.texts.is_valid()))
+        codes, distinct = pd.factorize(np.asarray(self.texts.take(rows)))
+        return rows, codes, list(map(as_text, distinct))
+
+    def marks(self) -> set[str]:
+        proved = {mark for mark, own in self.marked.items() if (own & ~self.doubtful).any()}
+        return proved.union(filter(None, map(decimal_mark, self.others(self.plain)[2])))
+
+
+def decimal_marks(texts: Any) -> set[str]:
+    """The decimal marks that some of these cells prove."""
+    return _Column(texts).marks()
+
+
 def to_numbers(values: pd.Series, table_mark: str | None, doubtful: bool = False) -> Floats:
     """A column of text as floats. Percentages become fractions and a spread is dropped.
 
     `table_mark` is the decimal mark that the table proves. If it proves none, 1.234 has a decimal
     point unless that is `doubtful`.
     """
-    if table_mark == "." or not (table_mark or doubtful):
-        try:
-            filled = pa.array(values.mask(values.isin(["", "NA"])), from_pandas=True)
-            return np.array(filled.cast(pa.float64()))
-        except pa.ArrowInvalid:
-            pass
-    codes, distinct = pd.factorize(values, use_na_sentinel=False)
-    texts = [as_text(value) for value in distinct]
-    marks = set(map(decimal_mark, texts)) - {None}
+    usual = table_mark == "." or not (table_mark or doubtful)
+    if usual and (numbers := as_written_by_a_program(values)) is not None:
+        return numbers
+    column = _Column(values)
+    marks = column.marks()
     mark = marks.pop() if len(marks) == 1 else None if marks else table_mark
-    numbers, percent = np.array([_number(text, mark, doubtful) for text in texts]).reshape(-1, 2).T
-    bare = (percent == 0) & np.isfinite(numbers) & (np.abs(numbers) > 1)
+    read = column.plain & (~column.doubtful | column.marked.get(mark or "", False))
+    numbers = _cast(pc.replace_substring(pc.if_else(read, column.texts, None), ",", "."))
+    assert numbers is not None
+    rows, codes, texts = column.others(read)
+    found = np.array([_number(text, mark, doubtful) for text in texts]).reshape(-1, 2)
+    percent = np.zeros(len(numbers), dtype=bool)
+    numbers[rows], percent[rows] = found[codes].T
+    bare = ~percent & np.isfinite(numbers) & (np.abs(numbers) > 1)
     if percent.any() and bare.any():
         raise BadCell(
-            texts[bare.argmax()],
+            as_text(values.iloc[bare.argmax()]),
             "has no % sign, and others in the column do. Write them all one way.",
         )
-    return numbers[codes]
+    return numbers
 
 
 def _refuse_short_years(matches: list[re.Match[str]]) -> None:

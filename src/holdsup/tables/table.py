@@ -155,8 +155,13 @@ class Table:
 
     def is_numeric(self, name: str, looks: Callable[[str], bool] = cells.is_number) -> bool:
         """Whether most of a column's first filled cells look like numbers."""
-        if looks is cells.is_number and (column := self.frame[self.column(name)]).dtype.kind == "f":
+        column = self.frame[self.column(name)]
+        if looks is cells.is_number and column.dtype.kind == "f":
             return bool(column.notna().any())
+        if looks is cells.is_number and isinstance(column.dtype, pd.StringDtype):
+            numbers = cells.as_written_by_a_program(column)
+            if numbers is not None:
+                return not np.isnan(numbers).all()
         filled = [text for text in self.codes(name)[1][:2000] if not cells.is_missing(text)]
         return 2 * sum(map(looks, filled)) > len(filled)
 
@@ -271,7 +276,7 @@ class Table:
     @cached_property
     def _decimal_mark(self) -> str | None:
         sample = self.frame.head(min(2000, 2 + 40_000 // len(self.columns))).to_numpy().ravel()
-        marks = {cells.decimal_mark(cell) for cell in sample if isinstance(cell, str)} - {None}
+        marks = cells.decimal_marks([cell for cell in sample if isinstance(cell, str)])
         return marks.pop() if len(marks) == 1 else None
 
 
