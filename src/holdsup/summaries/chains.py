@@ -13,7 +13,7 @@ import numpy as np
 from holdsup.arrays import Floats, Ints
 from holdsup.summaries import circular, convergence
 from holdsup.summaries.diagnostics import Diagnostics, alarms
-from holdsup.summaries.draws import BLOCK
+from holdsup.summaries.draws import copy_of_cells, in_blocks
 from holdsup.summaries.output import Output
 from holdsup.summaries.rules import Representation
 from holdsup.summaries.selector import OutputSelector
@@ -91,11 +91,10 @@ def _diagnose(
     cells, n_draws = np.arange(n_cells), len(chains) * length
     if request.diagnose == "auto" and n_cells * n_draws > MOST_UNSCREENED:
         cells = convergence.most_suspect(chains, max(SUSPECT_VALUES // n_draws, FEWEST_SUSPECTS))
-    step = max(1, BLOCK // n_draws)
     rhat, bulk, tail = np.hstack(
         [
-            _of_block(_block(chains, cells[start : start + step], output.period), request.skipna)
-            for start in range(0, len(cells), step)
+            _of_block(_block(chains, some, output.period), request.skipna)
+            for some in in_blocks(cells, n_draws)
         ]
     )
     checked = int((~np.isnan(rhat)).sum())
@@ -130,8 +129,8 @@ def _equally_long(chains: Sequence[Floats]) -> list[Floats]:
 
 def _block(chains: Sequence[Floats], cells: Ints, period: float | None) -> Floats:
     """A copy of these cells as (cell, chain, draw); angles as turns from their mean."""
-    index = np.unravel_index(cells, (1, *chains[0].shape[:-1]))
-    block = np.stack([chain[np.newaxis][index] for chain in chains], axis=1, dtype=float)
+    shape = chains[0].shape[:-1]
+    block = np.stack([copy_of_cells(chain, cells, shape) for chain in chains], axis=1, dtype=float)
     if period is None:
         return block
     with np.errstate(invalid="ignore"):

@@ -5,12 +5,12 @@ along a new first axis, so `low, high = eti(draws, 0.95)`.
 """
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from holdsup.arrays import Floats, ratio
+from holdsup.arrays import Floats, Ints, ratio
 from holdsup.errors import InputError
 from holdsup.summaries import circular
 from holdsup.summaries.names import Summary
@@ -18,7 +18,7 @@ from holdsup.summaries.names import Summary
 Axis = int | tuple[int, ...]
 
 # Cells are copied and sorted in blocks of this many values, which stay in the processor's cache.
-BLOCK = 2**17
+_BLOCK = 2**17
 
 
 def mean(draws: ArrayLike, axis: Axis = 0, *, skipna: bool = False) -> Floats:
@@ -67,10 +67,8 @@ def describe(
     shape = values.shape[: -len(axes)]
     n_cells, n_draws = math.prod(shape), math.prod(values.shape[-len(axes) :])
     out = np.full((sum(len(summary.stats) for summary in summaries), n_cells), np.nan)
-    step = max(1, BLOCK // max(n_draws, 1))
-    for start in range(0, n_cells if n_draws else 0, step):
-        cells = np.arange(start, min(start + step, n_cells))
-        block = values[np.newaxis][np.unravel_index(cells, (1, *shape))].reshape(-1, n_draws)
+    for cells in in_blocks(np.arange(n_cells), n_draws) if n_draws else ():
+        block = copy_of_cells(values, cells, shape).reshape(-1, n_draws)
         block = np.ascontiguousarray(block, dtype=float)
         # Infinite draws give inf − inf, which is rightly NaN.
         with np.errstate(invalid="ignore"):
@@ -79,6 +77,16 @@ def describe(
             else:
                 out[:, cells] = _on_circle(block, summaries, skipna, period)
     return out.reshape(len(out), *shape)
+
+
+def in_blocks(cells: Ints, values_a_cell: int) -> Iterator[Ints]:
+    step = max(1, _BLOCK // values_a_cell)
+    return (cells[start : start + step] for start in range(0, len(cells), step))
+
+
+def copy_of_cells(values: Floats, cells: Ints, shape: tuple[int, ...]) -> Floats:
+    """These flat indices into the leading axes of this `shape`. Reshaping could copy all cells."""
+    return values[np.newaxis][np.unravel_index(cells, (1, *shape))]
 
 
 def _on_line(block: Floats, summaries: Sequence[Summary], skipna: bool) -> Floats:

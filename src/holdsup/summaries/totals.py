@@ -11,7 +11,7 @@ import numpy as np
 
 from holdsup.arrays import Floats, Ints
 from holdsup.errors import InputError
-from holdsup.summaries.draws import BLOCK
+from holdsup.summaries.draws import copy_of_cells, in_blocks
 from holdsup.summaries.groups import groups_of, weights_of
 from holdsup.summaries.output import Output
 from holdsup.summaries.selector import Aggregate
@@ -87,13 +87,11 @@ def _by_group(values: Floats, *weights: Floats, codes: Ints, ufunc: np.ufunc) ->
     starts = np.flatnonzero(np.diff(codes[order], prepend=-1))
     shape = values.shape[:-1]
     out = np.empty((math.prod(shape), len(starts)))
-    step = max(1, BLOCK // len(codes))
-    for start in range(0, len(out), step):
-        rows = np.unravel_index(np.arange(start, min(start + step, len(out))), (1, *shape))
-        block = values[np.newaxis][rows].astype(float, copy=False)
+    for rows in in_blocks(np.arange(len(out)), len(codes)):
+        block = copy_of_cells(values, rows, shape).astype(float, copy=False)
         # Infinite draws give inf − inf, which is rightly NaN.
         with np.errstate(invalid="ignore"):
             for factor in weights:
-                block *= np.broadcast_to(factor, (1, *values.shape))[rows]
-            out[start : start + step] = ufunc.reduceat(block.take(order, axis=1), starts, axis=1)
+                block *= copy_of_cells(np.broadcast_to(factor, values.shape), rows, shape)
+            out[rows] = ufunc.reduceat(block.take(order, axis=1), starts, axis=1)
     return out.reshape(*shape, len(starts))
