@@ -291,9 +291,9 @@ class Standings:
     @cached_property
     def provisional(self) -> Bools:
         """The methods on under half as many datasets as the best-covered one."""
-        if not np.isnan(self.scores.values[..., 0]).any():
+        if len(self.methods) == 1 or not np.isnan(self.scores.values[..., 0]).any():
             return np.zeros(len(self.methods), dtype=bool)
-        covered = (self.cells.ranked if len(self.methods) > 1 else np.ones((1, 1))).sum(axis=1)
+        covered = self.cells.ranked.sum(axis=1)
         return 2 * covered < covered.max()
 
     def provisional_last(self, places: Floats) -> Ints:

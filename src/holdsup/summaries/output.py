@@ -91,7 +91,7 @@ def representation_of(output: xr.DataArray) -> Representation:
     return implied[0] if implied else Representation.POINT
 
 
-def declare(name: str, values: xr.DataArray, binding: Any = None) -> Output:
+def declare(name: str, values: xr.DataArray, binding: Any) -> Output:
     """Validate an output, given the `binding` of its bundle."""
     values = fits.along_draw(values)
     representation = representation_of(values)

@@ -81,16 +81,15 @@ def invert(selected: Selected) -> Output:
 _MEDIAN_WHEN_INVERTED = (Representation.POINT, Representation.MOMENTS)
 
 
-def reduced_dims(output: Output, request: Aggregate | None) -> tuple[str, ...]:
+def reduced_dims(output: Output, request: Aggregate) -> tuple[str, ...]:
     """The output's dimensions that the request names, by either of their names."""
-    over = request.over if request else ()
+    over = request.over
     return tuple(dim for dim in output.cell_dims if dim in over or output.binding.get(dim) in over)
 
 
 def aggregate(output: Output, request: Aggregate | None) -> Output:
     """Reduce cells within each draw. A NaN makes its total NaN, never a smaller number."""
-    over = reduced_dims(output, request)
-    if request is None or not over:
+    if request is None or not (over := reduced_dims(output, request)):
         return output
     notes = list(output.notes)
     if output.period is not None:
