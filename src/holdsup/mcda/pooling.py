@@ -81,6 +81,7 @@ POOLINGS = {
         "Kemeny place", "ranks", _from_wins(lambda w: len(w) - kemeny_from_wins(w).scores), -1
     ),
 }
+OF_COMPOSITES = tuple(name for name, each in POOLINGS.items() if each.of == "composite")
 RAW_MEAN = "raw_mean"
 """Averages each metric over the datasets first, and combines the metrics after."""
 POOLS = (*POOLINGS, RAW_MEAN)

@@ -280,12 +280,17 @@ class Standings:
         pooling = POOLINGS[self.recipe.pool]
         return pooling.pool(within[pooling.of], shares)
 
+    @property
+    def _in_own_units(self) -> bool:
+        """Whether the headline is a value of the only metric."""
+        return self.pools_runs or (self.recipe.pool == RAW_MEAN and len(self.metrics) == 1)
+
     def merit_of(self, score: Floats) -> Floats:
         """A headline figure turned so that larger is better; an undefined one is the worst."""
-        if self.recipe.pool != RAW_MEAN and not self.pools_runs:
-            score = POOLINGS[self.recipe.pool].sign * score
-        elif len(self.metrics) == 1:
+        if self._in_own_units:
             score = merit(score, self.cells.cards[0].as_compared)
+        elif self.recipe.pool != RAW_MEAN:
+            score = POOLINGS[self.recipe.pool].sign * score
         return np.where(np.isnan(score), -np.inf, score)
 
     @cached_property
@@ -304,8 +309,7 @@ class Standings:
 
     def place_of(self, score: Floats) -> Ints:
         """Competition ranks of headline figures."""
-        raw = self.pools_runs or (self.recipe.pool == RAW_MEAN and len(self.metrics) == 1)
-        places = competition_ranks(self.merit_of(score), scale=0.0 if raw else 1.0)
+        places = competition_ranks(self.merit_of(score), scale=0.0 if self._in_own_units else 1.0)
         return self.provisional_last(places)
 
     @cached_property

@@ -11,7 +11,7 @@ from holdsup.arrays import Floats, Ints
 from holdsup.errors import InputError
 from holdsup.mcda import Standings
 from holdsup.mcda.aggregate import AGGREGATIONS
-from holdsup.mcda.pooling import POOLINGS, POOLS, RAW_MEAN
+from holdsup.mcda.pooling import OF_COMPOSITES, POOLS
 from holdsup.mcda.weights import WEIGHTINGS
 from holdsup.rankings import tau_matrix
 from holdsup.robustness.budget import BUDGET, check_budget, need_metrics, ranking_cost
@@ -235,7 +235,7 @@ def _grid(standings: Standings) -> list[tuple[dict[str, str], dict[str, Any]]]:
     for names in itertools.product(*axes.values()):
         labels = dict(zip(axes, names, strict=True))
         changes = {k: v for axis, name in labels.items() for k, v in axes[axis][name].items()}
-        scaled = labels["pool"] != RAW_MEAN and POOLINGS[labels["pool"]].of == "composite"
+        scaled = labels["pool"] in OF_COMPOSITES
         repeats = (
             _is_twin(changes) if several else not scaled and labels["normalization"] != "min_max"
         )

@@ -7,6 +7,7 @@ from typing import Any
 
 from holdsup.errors import InputError
 from holdsup.mcda import Standings
+from holdsup.mcda.pooling import OF_COMPOSITES
 from holdsup.robustness import agreement, weights
 from holdsup.robustness.agreement import Agreement, SpecificationCurve
 from holdsup.robustness.equivalence import BayesianTests, bayesian_tests
@@ -70,7 +71,7 @@ def check_robustness(
     if several_metrics or several_datasets:
         analyses["specification"] = partial(agreement.specification_curve, seed=seed)
         analyses["leave_one_out"] = leave_one_out
-    if several_metrics or standings.recipe.pool in ("mean", "median", "iqm"):
+    if several_metrics or standings.recipe.pool in OF_COMPOSITES:
         analyses["normalization"] = agreement.normalization_agreement
     if several_metrics:
         analyses |= {
