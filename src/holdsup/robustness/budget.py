@@ -29,6 +29,12 @@ def check_budget(steps: int, budget: int) -> None:
         )
 
 
+def draws_within(budget: int, cost: int, fewest: int) -> int:
+    """As many draws of this cost as the budget allows, up to 10,000."""
+    check_budget(fewest * cost, budget)
+    return min(10_000, budget // cost)
+
+
 def need_metrics(standings: Standings) -> None:
     if len(standings.metrics) < 2:
         raise InputError("It needs at least two metrics.")

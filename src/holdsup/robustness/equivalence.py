@@ -11,7 +11,7 @@ from holdsup.inference.bayesian import bayesian_correlated_t, bayesian_signed_ra
 from holdsup.inference.pairs import differences
 from holdsup.inference.repeats import Repeats
 from holdsup.mcda import Standings
-from holdsup.robustness.budget import BUDGET, check_budget
+from holdsup.robustness.budget import BUDGET, draws_within
 from holdsup.scores import Scores
 
 if TYPE_CHECKING:
@@ -93,9 +93,7 @@ def bayesian_tests(
             bayesian_correlated_t(own - other, rope, folds=max(folds.max(), 2)) for other in others
         ]
         return BayesianTests(names[0], names[1:], rope, np.array(each), 0, "correlated t")
-    cost = 40 * datasets * methods
-    check_budget(1000 * cost, budget)
-    n_draws = min(10_000, budget // cost)
+    n_draws = draws_within(budget, 40 * datasets * methods, fewest=1000)
     leader, rivals = standings.order[0], standings.order[1:]
     probabilities = [
         bayesian_signed_rank(lead, rope, n_draws=n_draws, seed=seed)

@@ -11,7 +11,7 @@ from holdsup.mcda import Standings
 from holdsup.mcda.aggregate import aggregate
 from holdsup.mcda.weights import weigh
 from holdsup.rankings import competition_ranks, tau_between
-from holdsup.robustness.budget import BUDGET, check_budget, need_metrics, ranking_cost
+from holdsup.robustness.budget import BUDGET, check_budget, draws_within, need_metrics, ranking_cost
 from holdsup.scores import Scores
 
 if TYPE_CHECKING:
@@ -136,9 +136,7 @@ def smaa(
     """
     need_metrics(standings := Standings.of(scores))
     if n_draws is None:
-        cost = ranking_cost(standings, batched=True)
-        check_budget(200 * cost, budget)
-        n_draws = min(10_000, budget // cost)
+        n_draws = draws_within(budget, ranking_cost(standings, batched=True), fewest=200)
     if n_draws < 1:
         raise InputError(f"n_draws must be at least 1; got {n_draws}.")
     methods, metrics = len(standings.methods), len(standings.metrics)
