@@ -78,19 +78,20 @@ def rows_behind(rankings: Floats, weights: Floats) -> Floats:
     return (weights * (ranked.sum(axis=1) > 1)) @ ranked
 
 
-def _all_reached(links: Bools) -> bool:
-    reached = frontier = np.arange(len(links)) == 0
+def _reached(links: Bools, start: int = 0) -> Bools:
+    reached = frontier = np.arange(len(links)) == start
     while frontier.any():
         frontier = links[frontier].any(axis=0) & ~reached
         reached = reached | frontier
-    return bool(reached.all())
+    return reached
 
 
 def linked_groups(links: Bools) -> Ints:
-    """For each label, the first label that some chain of links leads to."""
-    group = np.arange(len(links))
-    while ((lower := np.where(links, group, group[:, None]).min(axis=1)) < group).any():
-        group = np.minimum(group, lower)[np.minimum(group, lower)]
+    """For each label, the first label that some chain of these symmetric links leads to."""
+    group = np.full(len(links), -1)
+    for label in range(len(links)):
+        if group[label] < 0:
+            group[_reached(links, label)] = label
     return group
 
 
@@ -145,7 +146,7 @@ def fit_worths(
     to 0 when a few rows happen to agree. With an `anchor`, they are of the differences from it.
     """
     size = len(wins)
-    regularized = not (_all_reached(wins > 0) and _all_reached(wins.T > 0))
+    regularized = not (_reached(wins > 0).all() and _reached(wins.T > 0).all())
     virtual = virtual_ties(size)
 
     def with_virtual_ties(scores: Floats) -> tuple[Floats, Floats]:
@@ -164,7 +165,7 @@ def fit_worths(
 
 
 def _why_regularized(wins: Floats) -> Note:
-    if _all_reached(wins + wins.T > 0):
+    if _reached(wins + wins.T > 0).all():
         cause = "Some methods never lose to the rest, so no finite worths exist"
     else:
         cause = "Some methods never meet the rest, so the data cannot order them"
