@@ -12,6 +12,7 @@ from holdsup.errors import InputError, Note
 from holdsup.learn.features import Feature, Features, checked_rankings, content_order
 from holdsup.learn.instability import draws_for, find_instability
 from holdsup.rankings import bradley_terry
+from holdsup.rankings.worths import as_shares, check_alpha
 from holdsup.wording import count, listing
 
 if TYPE_CHECKING:
@@ -55,8 +56,7 @@ class Node:
     @property
     def worths(self) -> Floats:
         """The worths as shares that sum to 1."""
-        worths = np.exp(self.scores - np.nanmax(self.scores))
-        return worths / np.nansum(worths)
+        return as_shares(self.scores)
 
 
 @dataclass(frozen=True)
@@ -128,8 +128,7 @@ def bradley_terry_tree(
         [(('size ≤ 5.5',), [1.0, 2.0]), (('size > 5.5',), [2.0, 1.0])]
     """
     rankings = checked_rankings(rankings, methods, features)
-    if not 0 < alpha < 1:
-        raise InputError(f"alpha must be between 0 and 1; got {alpha!r}.")
+    check_alpha(alpha)
     if min_leaf < 2 or max_depth < 1:
         raise InputError(
             f"min_leaf must be at least 2 and max_depth at least 1; got {min_leaf} and {max_depth}."

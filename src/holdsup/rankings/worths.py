@@ -38,20 +38,29 @@ class Worths(Consensus):
     @property
     def worths(self) -> Floats:
         """The worths as shares that sum to 1."""
-        worths = np.exp(self.scores - self.scores.max())
-        return worths / worths.sum()
+        return as_shares(self.scores)
 
     def interval(self, alpha: float = 0.05) -> tuple[Floats, Floats]:
         """The low and high ends of a t interval for each log-worth."""
         from scipy.special import stdtrit
 
-        if not 0 < alpha < 1:
-            raise InputError(f"alpha must be between 0 and 1; got {alpha!r}.")
+        check_alpha(alpha)
         half = stdtrit(self.degrees_of_freedom, 1 - alpha / 2) * self.standard_errors
         return self.scores - half, self.scores + half
 
     def to_frame(self) -> "pd.DataFrame":
         return super().to_frame().assign(standard_error=self.standard_errors, worth=self.worths)
+
+
+def check_alpha(alpha: float) -> None:
+    if not 0 < alpha < 1:
+        raise InputError(f"alpha must be between 0 and 1; got {alpha!r}.")
+
+
+def as_shares(scores: Floats) -> Floats:
+    """From log-worths to worths that sum to 1. NaN stays NaN."""
+    worths = np.exp(scores - np.nanmax(scores))
+    return worths / np.nansum(worths)
 
 
 def win_chances(scores: Floats) -> Floats:
