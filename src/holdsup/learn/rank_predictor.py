@@ -23,11 +23,11 @@ class RankPredictor:
     """Pools the datasets as the headline ranking does, each weighted by the leaves it shares."""
 
     def __init__(self, rankings: Floats, features: Features, seed: int) -> None:
-        self.rows, self._columns = content_order(rankings, features)
-        self._known = features.take(self.rows).columns
-        self._votes = pair_votes(rankings[self.rows][:, self._columns])
+        rows, self._columns = content_order(rankings, features)
+        self._known = features.take(rows).columns
+        self._votes = pair_votes(rankings[rows][:, self._columns])
         self._X = self._encoded([feature.values for feature in self._known])
-        size = len(self.rows)
+        size = len(rows)
         self._forest = ExtraTreesRegressor(
             _TREES,
             min_samples_leaf=_LEAF,
@@ -36,9 +36,10 @@ class RankPredictor:
             random_state=int(np.random.default_rng(seed).integers(2**32)),
         ).fit(self._X, split_targets(self._votes[:, 0]))
         drawn = self._forest.estimators_samples_
-        self._in_bag = np.column_stack([np.bincount(rows, minlength=size) for rows in drawn])
+        self._in_bag = np.column_stack([np.bincount(bag, minlength=size) for bag in drawn])
         self._members = shares_of_groups(leaves_of(self._forest, self._X, self._in_bag))
         self._total = self._votes.sum(axis=0)
+        self._pooled = ratio(self._total[0], self._total[1], 0)
 
     def held_out_taus(self) -> Floats:
         """(3, datasets): each dataset's tau with the forecast and the pooled order, both made
@@ -46,7 +47,7 @@ class RankPredictor:
         """
         # Only trees that never saw a dataset forecast it, and their leaves do not hold it.
         leaves = leaves_of(self._forest, self._X, self._in_bag == 0)
-        everything = _mean_ranks(ratio(self._total[:1], self._total[1:], 0))
+        everything = _mean_ranks(self._pooled[None])
         taus = []
         for rows in blocks(self._votes):
             others = self._total - self._votes[rows]
@@ -76,8 +77,7 @@ class RankPredictor:
                 ],
                 format="csr",
             )
-        pooled = ratio(self._total[0], self._total[1], 0)
-        parts = [self._forecast(leaves[rows], pooled) for rows in blocks(self._votes, len(X))]
+        parts = [self._forecast(leaves[rows], self._pooled) for rows in blocks(self._votes, len(X))]
         return np.concatenate(parts)[:, np.argsort(self._columns)]
 
     def _forecast(self, leaves: sparse.csr_array, pooled: Floats) -> Floats:
