@@ -10,6 +10,7 @@ from scipy.special import logsumexp
 
 from holdsup import rankings as rk
 from holdsup.arrays import plain
+from holdsup.errors import InputError
 
 MODELS = [rk.bradley_terry, rk.plackett_luce]
 
@@ -86,3 +87,9 @@ def test_intervals_cover(model, rows):
 def test_results_survive_json(rule):
     result = rule([[1, 2, 3]] * 5)
     assert plain(TypeAdapter(type(result)).validate_python(plain(result))) == plain(result)
+
+
+@pytest.mark.parametrize("anchor", [2, "svm"])
+def test_an_anchor_must_be_the_index_of_a_label(anchor):
+    with pytest.raises(InputError, match="index of one of the 2 labels"):
+        rk.bradley_terry([[1, 2], [2, 1]], anchor=anchor)

@@ -130,3 +130,8 @@ def test_the_truth_is_matched_by_label_and_in_original_units():
         holdout_scores(output, xr.DataArray([10, 1], coords={"store": ["b", "z"]}))
     with pytest.raises(InputError, match="must have the output's cells"):
         holdout_scores(output, [1, 2, 3])
+
+
+def test_a_truth_of_text_is_refused():
+    with pytest.raises(InputError, match="truth must be numbers"):
+        holdout_scores(from_point([1, 2]), ["a", "b"])

@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from holdsup.arrays import Floats
+from holdsup.errors import InputError
 from holdsup.rankings.consensus import check_wins, pairwise_wins, weighted_rankings
 from holdsup.rankings.convert import to_mid
 from holdsup.rankings.worths import Worths, fit_worths, pair_slopes, rows_behind, win_chances
@@ -32,6 +33,9 @@ def bradley_terry(
         [0.75, 0.25]
     """
     rankings, weights = weighted_rankings(y, sample_weight)
+    labels = rankings.shape[1]
+    if anchor is not None and anchor not in range(-labels, labels):
+        raise InputError(f"anchor must be the index of one of the {labels} labels; got {anchor!r}.")
     wins = pairwise_wins(rankings, sample_weight=sample_weight)
     return fit_worths(
         wins,

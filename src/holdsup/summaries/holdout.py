@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from holdsup.arrays import Floats, Number
+from holdsup.arrays import Floats, Number, as_floats
 from holdsup.errors import InputError, Note
 from holdsup.summaries import fits, grid, scoring, steps
 from holdsup.summaries.bundle import select
@@ -223,7 +223,7 @@ class _Holdout:
                 f"The truth must have the output's cells, {dict(cells.sizes)}; got "
                 f"{dict(getattr(truth, 'sizes', {})) or np.shape(truth)}."
             )
-        flat = np.asarray(truth, dtype=float).ravel()
+        flat = as_floats("truth", truth).ravel()
         if np.isnan(flat).all():
             raise InputError("The truth has no values. Give at least one.")
         known = ~np.isnan(flat)
