@@ -14,11 +14,11 @@ from holdsup.evidence.correlation import Differences, equal_parts
 from holdsup.items import Items
 from holdsup.tables.headings import is_id, is_usual
 from holdsup.tables.keys import (
+    are_distinct,
     first_rows,
     holds_dates,
     is_blank,
     is_label,
-    joint_codes,
     with_blanks_apart,
 )
 from holdsup.tables.table import Table
@@ -154,7 +154,7 @@ def _in_groups(
         many, named = each.size >= _MANY_GROUPS, is_id(each.name)
         effect = differences.effect(each.group, each.ordered and many)
         if many:
-            again = joint_codes([each.group, items.site], len(items)).max() + 1 < len(items)
+            again = not are_distinct(each.group, items.site)
             together = (named and again) or effect.p < _ALPHA / tried
         elif together := effect.p < (_ALPHA if named else _STRICT / len(found)):
             strong = effect.size - 1 > _STRONG_CORRELATION * (len(items) / each.size - 1)

@@ -16,6 +16,7 @@ from holdsup.tables.keys import (
     joint_codes,
     ordered_codes,
     refuse_duplicates,
+    two_values,
 )
 from holdsup.tables.labels import spelling
 from holdsup.tables.table import Table
@@ -97,12 +98,7 @@ def joined(
     for name in (n for n in agreed if left.find(n) and right.find(n) and left.find(n) not in pairs):
         if (differs := _differ(left, right, name, met, partner[met])).any():
             row = met[differs.argmax()]
-            raise InputError(
-                f"{left.place(row)} and {right.place(partner[row])} are one case with two values "
-                f"of {name!r}. Correct one, or check ",
-                Setting("case_col"),
-                ".",
-            )
+            raise two_values(left.place(row), right.place(partner[row]), name)
     alone = np.flatnonzero(~np.isin(theirs, ours) & outer)
     rows = np.r_[partner, alone]
     frame = left.frame.reindex(range(len(rows)))

@@ -123,6 +123,26 @@ def first_rows(codes: Ints) -> Ints:
     return rows
 
 
+def are_distinct(*parts: np.ndarray) -> bool:
+    """Whether no two rows agree in all these parts."""
+    return bool(joint_codes(parts, len(parts[0])).max() + 1 == len(parts[0]))
+
+
+def constant_within(table: Table, columns: Sequence[str], key: Ints) -> list[str]:
+    """The columns that have one value for each key."""
+    first = first_rows(key)[key]
+    return [c for c in columns if ((own := table.groups(c)) == own[first]).all()]
+
+
+def two_values(one: str, other: str, column: str) -> InputError:
+    """For the places of two rows that must agree."""
+    return InputError(
+        f"{one} and {other} are one case with two values of {column!r}. Correct one, or check ",
+        Setting("case_col"),
+        ".",
+    )
+
+
 def refuse_duplicates(
     table: Table,
     key: Ints,

@@ -35,6 +35,7 @@ from holdsup.options import EvalOptions
 from holdsup.tables.header import UNNAMED
 from holdsup.tables.headings import is_usual
 from holdsup.tables.keys import (
+    constant_within,
     first_rows,
     is_label,
     joint_codes,
@@ -101,20 +102,14 @@ def _items(table: Table, columns: Sequence[str]) -> Ints:
     return joint_codes([ordered_codes(table, column)[0] for column in columns], len(table))
 
 
-def _of_questions(table: Table, columns: Sequence[str], question: Ints) -> list[str]:
-    """The columns that have one value for each question."""
-    first = first_rows(question)[question]
-    return [c for c in columns if ((own := table.groups(c)) == own[first]).all()]
-
-
 def _clusters(
     table: Table, rest: Sequence[str], question: Ints, options: EvalOptions
 ) -> list[str] | None:
     """None if they are yet to be found from the scores."""
     if (named := named_clusters(table, options.cluster)) is None:
-        usual = _of_questions(table, [c for c in rest if is_usual("cluster", c)], question)
+        usual = constant_within(table, [c for c in rest if is_usual("cluster", c)], question)
         return [c for c in usual if 1 < table.count_distinct(c) <= question.max()][:1] or None
-    if varying := set(named) - set(_of_questions(table, named, question)):
+    if varying := set(named) - set(constant_within(table, named, question)):
         raise InputError(
             f"{table.name}: {varying.pop()!r} differs between the rows of one question, so it does "
             "not group questions. Name another column, or leave out ",
@@ -138,7 +133,7 @@ def _costs(
 def _described(table: Table, columns: Sequence[str], question: Ints) -> Table:
     """A row for each question, with those of the columns that may group them."""
     labels = [c for c in columns if not UNNAMED.fullmatch(c) and is_label(table, c)]
-    frame = table.frame[_of_questions(table, labels, question)]
+    frame = table.frame[constant_within(table, labels, question)]
     return replace(table, frame=frame, unlisted={}).take(first_rows(question))
 
 

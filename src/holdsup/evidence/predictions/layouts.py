@@ -12,7 +12,7 @@ from holdsup.errors import Fix, InputError, Note, Setting, adding, either
 from holdsup.evidence.classes import cells_of
 from holdsup.options import PredictionOptions
 from holdsup.tables.headings import is_id, is_usual
-from holdsup.tables.keys import first_rows, is_label, joint_codes
+from holdsup.tables.keys import are_distinct, first_rows, is_label, joint_codes
 from holdsup.tables.table import Table
 
 POSITION = "(row)"
@@ -35,8 +35,7 @@ def pairing_columns(
     singles = sorted(free, key=lambda column: column not in ids)[:_TRIED]
     for columns in *([c] for c in singles), ids, [*ids, *repeats]:
         case = _key(table, [*sites, *columns])
-        once = joint_codes([case, model], len(table)).max() + 1 == len(table)
-        if columns and once and case.max() + 1 <= 0.75 * len(table):
+        if columns and are_distinct(case, model) and case.max() + 1 <= 0.75 * len(table):
             return list(dict.fromkeys(columns))
     return []
 
@@ -109,9 +108,8 @@ def refuse_folds(
         *repeats,
         *(c for c in table.columns if is_usual("dataset", c)),
     ]
-    if not any(table.count_distinct(c) > 1 for c in folds) or _key(table, named).max() + 1 < len(
-        table
-    ):
+    several = any(table.count_distinct(c) > 1 for c in folds)
+    if not (several and are_distinct(*map(table.groups, named))):
         return
     asked = parse_requests(options.metrics if isinstance(options.metrics, str | list) else None)
     way = f":{asked[0].direction}" if asked and asked[0].direction else ""

@@ -31,12 +31,14 @@ from holdsup.options import Columns, PredictionOptions
 from holdsup.sources import tidied
 from holdsup.tables import cells
 from holdsup.tables.keys import (
+    constant_within,
     finite_numbers,
     first_rows,
     joint_codes,
     refuse_coded_gaps,
     refuse_duplicates,
     tell_apart,
+    two_values,
     without,
 )
 from holdsup.tables.labels import (
@@ -101,12 +103,7 @@ def _cases(table: Table, model: Ints, columns: Sequence[str], constant: Sequence
         values = pd.factorize(cells_of(table, column))[0]
         if (differs := values != values[first]).any():
             row = int(differs.argmax())
-            raise InputError(
-                f"{table.place(int(first[row]))} and {table.place(row)} are one case with two "
-                f"values of {column!r}. Correct one, or check ",
-                Setting("case_col"),
-                ".",
-            )
+            raise two_values(table.place(int(first[row])), table.place(row), column)
     return case
 
 
@@ -232,12 +229,6 @@ def _outputs(
     return outputs
 
 
-def _of_the_case(table: Table, columns: Sequence[str], case: Ints) -> list[str]:
-    """Those columns of a long table in which all models' rows of a case agree."""
-    first = first_rows(case)[case]
-    return [c for c in columns if ((group := table.groups(c)) == group[first]).all()]
-
-
 def read_predictions(tables: Sequence[Table], options: PredictionOptions) -> Predictions:
     """A wide table has a column for each model, or for each model and class. A long table has a
     column of models, and `case_col` to pair their rows.
@@ -337,7 +328,7 @@ def read_predictions(tables: Sequence[Table], options: PredictionOptions) -> Pre
     found: dict[str, str] = {}
     if not (clusters or independent):
         free = [c for c in table.columns if c not in (*fixed, *sites, *models, *predicted)]
-        free = _of_the_case(table, free, case) if models else free
+        free = constant_within(table, free, case) if models else free
         # Along time, the blocks are the axis's to make. Rows of one moment may still be a group.
         in_time = axis is not None and axis.moments is not None
         items, found = with_dependence(

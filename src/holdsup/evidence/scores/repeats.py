@@ -15,7 +15,7 @@ from holdsup.evidence.scores.runs import Runs
 from holdsup.options import ScoreReading
 from holdsup.tables.header import UNNAMED
 from holdsup.tables.headings import is_setting, is_usual
-from holdsup.tables.keys import joint_codes, refuse_duplicates
+from holdsup.tables.keys import are_distinct, joint_codes, refuse_duplicates
 from holdsup.tables.table import Table
 from holdsup.wording import count, fold, listing
 
@@ -65,7 +65,7 @@ def _ways_to_tell_apart(
     values: Collection[str],
 ) -> list[Fix]:
     def parts(codes: np.ndarray) -> bool:
-        return joint_codes([key, codes[runs.row]], len(key)).max() + 1 == len(key)
+        return are_distinct(key, codes[runs.row])
 
     as_seeds = adding(repeats="seeds")
     if len(table.origins) > 1 and not roles.dataset and parts(table.file_names()):

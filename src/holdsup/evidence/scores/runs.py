@@ -23,7 +23,7 @@ from holdsup.evidence.scores.wide import numbers_in, score_columns
 from holdsup.options import ScoreReading
 from holdsup.tables import cells
 from holdsup.tables.headings import is_usual, repeat_in
-from holdsup.tables.keys import first_rows, is_label, joint_codes
+from holdsup.tables.keys import are_distinct, first_rows, is_label, joint_codes
 from holdsup.tables.labels import ALL
 from holdsup.tables.table import Table
 from holdsup.wording import fold, listing
@@ -188,7 +188,7 @@ def _telling_apart(table: Table, labels: Runs, columns: Sequence[str]) -> str | 
     key = joint_codes([labels.method, labels.dataset, labels.repeat], len(table))
     for column in columns if key.max() + 1 < len(key) else ():
         few = table.count_distinct(column) * (key.max() + 1) <= 1.5 * len(key)
-        if few and joint_codes([key, table.groups(column)], len(key)).max() + 1 == len(key):
+        if few and are_distinct(key, table.groups(column)):
             return column
     return None
 
