@@ -6,12 +6,12 @@ from typing import Any
 
 from holdsup.declaring import as_list
 from holdsup.errors import InputError
-from holdsup.evidence.classes import cells_of, column_and_class
+from holdsup.evidence.classes import cells_of, column_and_class, matching_free
 from holdsup.tables.header import UNNAMED
 from holdsup.tables.headings import is_id
 from holdsup.tables.joins import joined
 from holdsup.tables.table import Table, stack
-from holdsup.wording import fold, listing, matches
+from holdsup.wording import fold, listing
 
 FILE = "(file)"
 """The column of methods that their files' names give."""
@@ -33,9 +33,8 @@ class Wanted:
             [n for v in asked.values() for n in as_list(v)] if isinstance(asked, Mapping) else asked
         )
         named = set(map(table.find, (*self.values, *self.labels, *self.keys)))
-        free = [c for c in table.columns if not (c in named or UNNAMED.fullmatch(c) or is_id(c))]
         names = [column_and_class(table, entry)[0] for entry in entries]
-        return [c for name in names for c in as_list(table.find(name)) or matches(name, free)]
+        return [c for n in names for c in as_list(table.find(n)) or matching_free(table, n, named)]
 
 
 def _alike(tables: Sequence[Table], wanted: Wanted) -> list[tuple[bool, Table]]:

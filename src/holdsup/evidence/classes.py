@@ -22,12 +22,16 @@ _WORDS = r"(?:p|pr|prob|probs|proba|probability|pred|predicted|score|class|label
 _NO_AND_YES = ("0 1", "-1 1", "false true", "no yes", "neg pos", "negative positive")
 
 
+def matching_free(table: Table, pattern: str, used: Collection[str | None]) -> list[str]:
+    """A pattern passes over the columns that are in use, have no heading or hold ids."""
+    free = (c for c in table.columns if not (c in used or UNNAMED.fullmatch(c) or is_id(c)))
+    return matches(pattern, free)
+
+
 def _picked(table: Table, name: str, used: Collection[str]) -> list[str]:
     """The column of this name or, for a name with `*`, those that match and have no other use."""
-    if table.find(name) is None and "*" in name:
-        free = [c for c in table.columns if not (c in used or UNNAMED.fullmatch(c) or is_id(c))]
-        if found := matches(name, free):
-            return found
+    if table.find(name) is None and "*" in name and (found := matching_free(table, name, used)):
+        return found
     return [table.column(name)]
 
 

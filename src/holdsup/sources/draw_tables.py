@@ -69,8 +69,8 @@ class _Axis:
 def outputs_of(table: Table, columns: OutputColumns) -> tuple[dict[str, xr.DataArray], list[Note]]:
     """The outputs in a table. Columns that tell rows apart become dimensions."""
     notes: list[Note] = []
-    draw = table.column(columns.draw) if columns.draw else first_of(table, DRAW_COLUMNS)
-    level = table.column(columns.quantile) if columns.quantile else first_of(table, LEVEL_COLUMNS)
+    draw = _column(table, columns.draw, DRAW_COLUMNS)
+    level = _column(table, columns.quantile, LEVEL_COLUMNS)
     rep = _representation(table, columns, draw, level)
     for name in filter(None, (columns.by, columns.weights)):
         table.column(name)
@@ -87,6 +87,10 @@ def outputs_of(table: Table, columns: OutputColumns) -> tuple[dict[str, xr.DataA
         value, axis = _value_column(table, columns, [level]), _Axis({"quantile": levels}, codes)
         return _long(table, [value], axis, [level], columns, notes), notes
     return _side_by_side(table, rep, columns, notes), notes
+
+
+def _column(table: Table, named: str | None, usual: Sequence[str]) -> str | None:
+    return table.column(named) if named else first_of(table, usual)
 
 
 def _representation(
@@ -185,7 +189,7 @@ def _named(table: Table) -> list[str]:
 
 
 def _value_column(table: Table, columns: OutputColumns, used: Sequence[str | None]) -> str:
-    if value := table.column(columns.value) if columns.value else first_of(table, _VALUE):
+    if value := _column(table, columns.value, _VALUE):
         return value
     used = [*used, *_describing(table, columns)]
     numeric = [name for name in _named(table) if name not in used and table.is_numeric(name)]
@@ -214,7 +218,7 @@ def _side_by_side(
             " for 80% intervals.",
         )
     else:
-        point = table.column(columns.value) if columns.value else first_of(table, _VALUE)
+        point = _column(table, columns.value, _VALUE)
         ends = [first_of(table, names) or table.column(names[0]) for names in (_LOWER, _UPPER)]
         values = [*ends, point] if point else ends
     single = _Axis({}, np.zeros(len(table), dtype=np.int64))

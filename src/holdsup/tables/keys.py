@@ -9,6 +9,7 @@ import numpy as np
 import pandas as pd
 
 from holdsup.arrays import Bools, Floats, Ints
+from holdsup.declaring import as_list
 from holdsup.errors import InputError, Note, Part, Setting, adding, either
 from holdsup.tables import cells
 from holdsup.tables.table import Table
@@ -28,6 +29,11 @@ _DATE = re.compile(
 def first_of(table: Table, names: Iterable[str]) -> str | None:
     """The first of these columns that the table has."""
     return next(filter(None, map(table.find, names)), None)
+
+
+def columns_named(table: Table, names: Any) -> list[str]:
+    """The columns that an option names: one, several or none."""
+    return [table.column(name) for name in as_list(names)]
 
 
 def is_blank(table: Table, column: str) -> Bools:

@@ -8,7 +8,6 @@ import numpy as np
 import pandas as pd
 
 from holdsup.arrays import Ints
-from holdsup.declaring import as_list
 from holdsup.errors import InputError, Note, Setting
 from holdsup.evidence.battles.outcomes import OUTCOME, contestant_columns, is_decided, with_outcomes
 from holdsup.evidence.dependence import named_clusters
@@ -19,7 +18,7 @@ from holdsup.inference.ratings import Votes
 from holdsup.options import BattleOptions
 from holdsup.tables.cells import is_number
 from holdsup.tables.headings import is_usual
-from holdsup.tables.keys import first_rows, is_blank, with_blanks_apart, without
+from holdsup.tables.keys import columns_named, first_rows, is_blank, with_blanks_apart, without
 from holdsup.tables.labels import (
     datasets_in,
     filled_codes,
@@ -114,7 +113,7 @@ def read_votes(given: Table, options: BattleOptions) -> Ballots:
     table, notes = given.where(options.where), list(given.notes)
     columns = contestant_columns(table, options)
     table, told_by = with_outcomes(table, columns, options)
-    sites = [table.column(name) for name in as_list(options.site)]
+    sites = columns_named(table, options.site)
     free = [c for c in table.columns if c not in (*columns, *told_by)]
     table = without(table, np.isnan(table.numbers(OUTCOME)), "no outcome", notes)
     first, second, methods = _contestants(table, columns)

@@ -15,7 +15,7 @@ from holdsup.metrics.of_forecasts import MEAN, MEDIAN, POINT, QUANTILE, SAMPLE
 from holdsup.options import ForecastOptions
 from holdsup.sources import hubs
 from holdsup.tables.header import UNNAMED
-from holdsup.tables.keys import first_of, joint_codes, ordered_codes
+from holdsup.tables.keys import columns_named, first_of, joint_codes, ordered_codes
 from holdsup.tables.runs import Runs
 from holdsup.tables.table import Table, stack
 from holdsup.wording import fold, listing
@@ -256,7 +256,7 @@ def long_tables(
     roles = [role for role in (model, *sites, value, part, None if truths else truth) if role]
     named = options.truth and options.site and options.model_col and options.predictions
     guessed = options.case_col is None and not named
-    case = [table.column(name) for name in as_list(options.case_col)]
+    case = columns_named(table, options.case_col)
     case = _case_columns(table, [*roles, time, table.find(truth)]) if guessed else case
     if len(set(roles)) < len(roles) or {model, value, part or value} & {time, by, *case}:
         raise InputError("One column is named for two jobs. Give each its own column.")

@@ -27,10 +27,11 @@ from holdsup.evidence.splits import held_out
 from holdsup.items import Items, ModelOutput, Truth
 from holdsup.mcda.normalize import out_of_bounds
 from holdsup.metrics.encoding import encode_output, encode_truth
-from holdsup.options import Columns, PredictionOptions
+from holdsup.options import PredictionOptions
 from holdsup.sources import tidied
 from holdsup.tables import cells
 from holdsup.tables.keys import (
+    columns_named,
     constant_within,
     finite_numbers,
     first_rows,
@@ -66,10 +67,6 @@ class Predictions:
     axis: Axis | None
     clusters_named: bool | None
     """None if the rows were declared independent."""
-
-
-def _columns(table: Table, names: Columns) -> list[str]:
-    return [table.column(name) for name in as_list(names)]
 
 
 def _sites(table: Table, columns: Sequence[str]) -> tuple[Ints, tuple[str, ...]]:
@@ -241,15 +238,10 @@ def read_predictions(tables: Sequence[Table], options: PredictionOptions) -> Pre
         None if name is None else table.column(name)
         for name in (options.truth, options.event_col, options.sample_weight, options.along)
     )
-    independent = named_clusters(table, options.cluster) == []
-    sites, clusters, case_columns, models = (
-        _columns(table, names)
-        for names in (
-            options.site,
-            None if independent else options.cluster,
-            options.case_col,
-            options.model_col,
-        )
+    named = named_clusters(table, options.cluster)
+    clusters, independent = named or [], named == []
+    sites, case_columns, models = (
+        columns_named(table, names) for names in (options.site, options.case_col, options.model_col)
     )
     if by_file := bool(options.method_from_filename and table.find(FILE)):
         if models:

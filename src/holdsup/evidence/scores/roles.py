@@ -12,7 +12,7 @@ from holdsup.errors import Fix, InputError, Note, Setting, adding, check_choice,
 from holdsup.options import ScoreReading
 from holdsup.tables.header import UNNAMED
 from holdsup.tables.headings import is_usual
-from holdsup.tables.keys import holds_dates
+from holdsup.tables.keys import columns_named, holds_dates
 from holdsup.tables.table import Table
 from holdsup.wording import fold, listing
 
@@ -105,7 +105,7 @@ def find_roles(table: Table, options: ScoreReading, steps: Sequence[str] = ()) -
         "dataset": options.dataset_col,
         "repeat": options.repeat_col,
     }
-    roles = {role: [table.column(name) for name in as_list(names)] for role, names in given.items()}
+    roles = {role: columns_named(table, names) for role, names in given.items()}
     named = [column for columns in roles.values() for column in columns]
     by_file = {axis: getattr(options, f"{axis}_from_filename") for axis in ("method", "dataset")}
     if (

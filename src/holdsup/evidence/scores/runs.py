@@ -13,7 +13,6 @@ from holdsup.arrays import Bools, Floats, Ints
 from holdsup.cards import Card
 from holdsup.cards.names import direction_of
 from holdsup.cards.requests import Request, parse_requests, resolve
-from holdsup.declaring import as_list
 from holdsup.errors import InputError, Setting, either, instead, leave_out
 from holdsup.evidence.scores.doubts import Account
 from holdsup.evidence.scores.roles import Roles, naming_methods
@@ -23,7 +22,7 @@ from holdsup.evidence.scores.wide import numbers_in, score_columns
 from holdsup.options import ScoreReading
 from holdsup.tables import cells
 from holdsup.tables.headings import is_usual, repeat_in
-from holdsup.tables.keys import are_distinct, first_rows, is_label, joint_codes
+from holdsup.tables.keys import are_distinct, columns_named, first_rows, is_label, joint_codes
 from holdsup.tables.labels import ALL
 from holdsup.tables.table import Table
 from holdsup.wording import fold, listing
@@ -104,7 +103,7 @@ def to_runs(
     requests, labels = parse_requests(options.metrics), _labelled(table, roles, options)
     has_method = bool(roles.method or options.method_from_filename)
     has_dataset = bool(roles.dataset or options.dataset_from_filename)
-    stated = [table.column(name) for name in as_list(options.error_col)]
+    stated = columns_named(table, options.error_col)
     rest = [column for column in roles.rest if column not in (*account.roles, *stated)]
     values = (
         c

@@ -7,10 +7,10 @@ import numpy as np
 
 from holdsup.arrays import Floats
 from holdsup.cards import find_card
-from holdsup.declaring import as_list
 from holdsup.errors import InputError, Note, Setting, adding
 from holdsup.evidence.scores.doubts import Account
 from holdsup.options import ScoreReading
+from holdsup.tables.keys import columns_named
 from holdsup.tables.table import Table
 from holdsup.wording import count, fold, listing
 
@@ -39,7 +39,7 @@ def stated_errors(
     table: Table, columns: Sequence[str], options: ScoreReading, account: Account
 ) -> Floats:
     """Row × column of values, NaN where there is none."""
-    named = [table.column(name) for name in as_list(options.error_col)]
+    named = columns_named(table, options.error_col)
     if named and len(named) != len(columns):
         raise InputError(
             f"{table.name}: {count(len(named), 'column')} of errors for the values in "
