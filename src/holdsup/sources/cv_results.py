@@ -9,7 +9,7 @@ import pandas as pd
 from holdsup.cards.requests import Request, parse_requests
 from holdsup.errors import Note
 from holdsup.options import ScoreReading
-from holdsup.tables.headings import is_usual
+from holdsup.tables.headings import is_method_or_dataset, is_usual
 from holdsup.tables.keys import joint_codes
 from holdsup.tables.table import Table
 from holdsup.wording import count
@@ -82,7 +82,7 @@ def _last_round(table: Table) -> Table:
     """Successive halving scores its early rounds on few rows, and those do not compare."""
     if not (table.find("iter") and table.find("n_resources")):
         return table
-    searches = [c for c in table.columns if is_usual("dataset", c) or is_usual("method", c)]
+    searches = filter(is_method_or_dataset, table.columns)
     key = joint_codes([table.origin_of_row, *map(table.labels, searches)], len(table))
     rounds = pd.Series(table.numbers("iter"))
     last = (rounds == rounds.groupby(key).transform("max")).to_numpy()

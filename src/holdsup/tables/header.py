@@ -9,7 +9,7 @@ import pandas as pd
 
 from holdsup.errors import InputError
 from holdsup.tables import cells
-from holdsup.tables.headings import is_usual
+from holdsup.tables.headings import is_method_or_dataset, is_usual
 from holdsup.tables.table import Levels
 
 UNNAMED = re.compile(r"Unnamed: \d+")
@@ -36,13 +36,9 @@ def is_comment(row: Sequence[str]) -> bool:
     return bool(row) and row[0].lstrip().startswith("#")
 
 
-def _is_role(cell: str) -> bool:
-    return any(is_usual(role, cell) for role in ("method", "dataset"))
-
-
 def _is_data(row: Sequence[str]) -> bool:
     # Headers hold numbers too, when methods are named 007 or 1.10.
-    return not _is_role(row[0]) and any(map(cells.is_number, row))
+    return not is_method_or_dataset(row[0]) and any(map(cells.is_number, row))
 
 
 def _first_row(rows: Rows, name: str) -> tuple[int, list[str]]:
@@ -63,8 +59,10 @@ def _first_row(rows: Rows, name: str) -> tuple[int, list[str]]:
         if above_data and len(places) == len(row) == len(below) - 1 == last > 1:
             return index, ["", *row]  # R leaves out the header of its row names.
         # A title with a comma in it spans a narrow table too, but stands above its real header.
-        titled = _is_role(below[0]) and not _is_data(below) and len(filled(below)) == widest
-        if titled and row[0].strip() and not _is_role(row[0]) and not _repeats(row):
+        titled = (
+            is_method_or_dataset(below[0]) and not _is_data(below) and len(filled(below)) == widest
+        )
+        if titled and row[0].strip() and not is_method_or_dataset(row[0]) and not _repeats(row):
             continue
         if places[-1] >= last and 2 * len(places) >= widest:
             return index, list(row)
@@ -86,7 +84,7 @@ def _names_the_index(row: Sequence[str], above: Rows) -> bool:
     places = filled(row)
     if not places or places[-1] >= len(row) - 1 or any(map(cells.is_number, row)):
         return False
-    usual = all(_is_role(row[at]) or is_usual("repeat", row[at]) for at in places)
+    usual = all(is_method_or_dataset(row[at]) or is_usual("repeat", row[at]) for at in places)
     headed = any(len(filled(each[: places[-1] + 1])) > 1 for each in above)
     return not headed and (usual or len(above) > 1)
 
@@ -100,7 +98,7 @@ def _subdivides(row: Sequence[str], above: Sequence[str], below: Rows) -> bool:
         cells.is_meant_as_number(row[at]) or cells.is_missing(row[at]) for at in numeric
     )
     return bool(worded) and (
-        not row[0] or row[0] == above[0] or _is_role(row[0]) or _repeats(above)
+        not row[0] or row[0] == above[0] or is_method_or_dataset(row[0]) or _repeats(above)
     )
 
 

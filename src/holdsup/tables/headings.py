@@ -49,6 +49,10 @@ def is_usual(role: str, column: str) -> bool:
     return re.fullmatch(_USUAL[role], fold(_SETTING.sub("", column))) is not None
 
 
+def is_method_or_dataset(column: str) -> bool:
+    return is_usual("method", column) or is_usual("dataset", column)
+
+
 _PERSON = "patient|subject|participant|person|user|customer|speaker"
 _CASE = "case|question|sample|row|item|doc|example|instance|prompt|image"
 _ID = re.compile(f"({_PERSON}|{_CASE}|p|u|uu)?id|{_PERSON}|question|item|mrn|index|idx")

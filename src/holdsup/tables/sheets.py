@@ -11,7 +11,7 @@ from typing import Any, TypeVar
 
 from holdsup.errors import InputError, Setting, either, instead
 from holdsup.tables.cells import is_number
-from holdsup.tables.headings import is_usual
+from holdsup.tables.headings import is_method_or_dataset
 from holdsup.wording import listing
 
 WORKBOOKS = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")
@@ -35,12 +35,7 @@ class Sheet:
         width = max(map(len, rows))
         kept, titles, title = [], [], "Section"
         for at, row in enumerate(rows):
-            if (
-                any(row[1:])
-                or width == 1
-                or is_usual("dataset", row[0])
-                or is_usual("method", row[0])
-            ):
+            if any(row[1:]) or width == 1 or is_method_or_dataset(row[0]):
                 kept.append(at)
                 titles.append(title)
             elif kept and row[0]:

@@ -11,7 +11,7 @@ from holdsup.declaring import as_list
 from holdsup.errors import Fix, InputError, Note, Setting, adding, check_choice, either, leave_out
 from holdsup.options import ScoreReading
 from holdsup.tables.header import UNNAMED
-from holdsup.tables.headings import is_usual
+from holdsup.tables.headings import is_method_or_dataset, is_usual
 from holdsup.tables.keys import columns_named, holds_dates
 from holdsup.tables.table import Table
 from holdsup.wording import fold, listing
@@ -77,7 +77,7 @@ def with_row_names(table: Table, options: ScoreReading) -> Table:
         or UNNAMED.fullmatch(first)
         or _counts_rows(table, first)
         or not table.is_numeric(first)
-        or any(is_usual(role, c) for c in table.columns for role in ("method", "dataset"))
+        or any(map(is_method_or_dataset, table.columns))
     ):
         return table
 

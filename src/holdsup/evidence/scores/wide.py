@@ -15,7 +15,7 @@ from holdsup.evidence.scores.doubts import Account, Doubt
 from holdsup.evidence.scores.selection import card_of, costs_among, no_such_metric
 from holdsup.options import ScoreReading
 from holdsup.tables import cells
-from holdsup.tables.headings import is_description, is_usual
+from holdsup.tables.headings import is_description, is_method_or_dataset
 from holdsup.tables.keys import holds_dates
 from holdsup.tables.table import Table
 from holdsup.wording import fold, listing
@@ -134,7 +134,7 @@ def _refuse_other_layouts(
     if (
         columns
         and all(cells.is_number(name) and not name.isdigit() for name in columns)
-        and not any(is_usual(role, table.columns[0]) for role in ("method", "dataset"))
+        and not is_method_or_dataset(table.columns[0])
     ):
         raise InputError(
             f"{table.name}: the first row holds numbers, not names. Add a header row or, if these "
