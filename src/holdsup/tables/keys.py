@@ -79,6 +79,11 @@ def is_label(table: Table, column: str) -> bool:
     )
 
 
+def all_numbers(table: Table, column: str) -> bool:
+    """Whether every filled cell is a number."""
+    return all(map(cells.is_number, table.filled(column)))
+
+
 def holds_dates(table: Table, column: str) -> bool:
     """Whether every filled cell is spelled like a date, with a day, a month and a year."""
     filled = [label for label in table.codes(column)[1] if not cells.is_missing(label)]

@@ -40,3 +40,8 @@ class Account:
     doubts: list[Doubt] = field(default_factory=list)
     failed_cells: dict[str, Bools] = field(default_factory=dict)
     weighted: list[str] = field(default_factory=list)
+
+    @property
+    def costs(self) -> tuple[str, ...]:
+        """Those that do not rank."""
+        return tuple(name for name, why in self.unranked.items() if why == "cost")

@@ -16,7 +16,7 @@ from holdsup.cards.requests import Request, parse_requests, resolve
 from holdsup.errors import InputError, Setting, either, instead, leave_out
 from holdsup.evidence.scores.doubts import Account
 from holdsup.evidence.scores.roles import Roles, naming_methods
-from holdsup.evidence.scores.selection import card_of, choose, is_vague, may_be_scores
+from holdsup.evidence.scores.selection import card_of, choose, is_quality, is_vague, may_be_scores
 from holdsup.evidence.scores.stated_errors import stated_errors
 from holdsup.evidence.scores.wide import numbers_in, score_columns
 from holdsup.options import ScoreReading
@@ -122,7 +122,7 @@ def to_runs(
     named = any(resolve(request, rest, cards) for request in requests)
     names = [name for name in rest if name in asked or _holds_numbers(table, name, cards)]
     sample = partial(_readable, table.take(slice(2000)))
-    known = [name for name in names if (card := card_of(name, cards)) and not card.is_cost]
+    known = [name for name in names if is_quality(name, cards)]
     # Arrows that all point one way may as well stand over datasets.
     if known or {direction_of(name) for name in names} >= {"higher", "lower"}:
         known += [name for name in names if direction_of(name) and not card_of(name, cards)]
@@ -208,13 +208,12 @@ def _refuse_hidden_label(table: Table, labels: Runs, roles: Roles, columns: Sequ
 
 def _holds_numbers(table: Table, column: str, cards: Sequence[Card]) -> bool:
     """A metric whose numbers cannot be read is refused later, not passed over."""
-    card = card_of(column, cards)
-    of_quality = card is not None and not card.is_cost
-    return table.is_numeric(column, cells.is_meant_as_number if of_quality else cells.is_number)
+    looks = cells.is_meant_as_number if is_quality(column, cards) else cells.is_number
+    return table.is_numeric(column, looks)
 
 
 def _with_costs(table: Table, runs: Runs, account: Account) -> Runs:
-    names = tuple(name for name, why in account.unranked.items() if why == "cost")
+    names = account.costs
     costs = np.array([_readable(table, name) for name in names]).reshape(len(names), len(table))
     return replace(runs, costs=costs.T, cost_names=names)
 
@@ -238,7 +237,7 @@ def _long(
     chosen = choose(
         table.name, [*filter(None, spelling.values())], requests, cards, sample, account
     )
-    costs = [name for name, why in account.unranked.items() if why == "cost"]
+    costs = account.costs
     position = {request.name: index for index, request in enumerate(chosen)}
     metric = np.array([position.get(name, -1) for name in names])[codes]
     rows = np.flatnonzero(metric >= 0)
@@ -262,7 +261,7 @@ def _long(
     spent = np.full((run_of_row.max() + 1, len(costs)), np.nan)
     for index, name in enumerate(costs):
         spent[run_of_row[(names == name)[codes]], index] = sample(name)
-    runs = replace(labels.take(first), costs=spent[run_of_row[first]], cost_names=tuple(costs))
+    runs = replace(labels.take(first), costs=spent[run_of_row[first]], cost_names=costs)
     return replace(runs, values=values, listed=listed, requests=chosen, errors=errors)
 
 

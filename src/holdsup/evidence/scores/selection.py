@@ -41,6 +41,10 @@ def costs_among(names: Sequence[str], cards: Sequence[Card]) -> list[str]:
     return [name for name in names if (card := card_of(name, cards)) and card.is_cost]
 
 
+def is_quality(name: str, cards: Sequence[Card]) -> bool:
+    return (card := card_of(name, cards)) is not None and not card.is_cost
+
+
 def choose(
     source: str,
     names: Sequence[str],

@@ -16,6 +16,7 @@ from holdsup.evidence.scores.runs import Runs
 from holdsup.options import ScoreReading
 from holdsup.tables import cells
 from holdsup.tables.headings import is_description
+from holdsup.tables.keys import all_numbers
 from holdsup.tables.labels import ALL
 from holdsup.tables.table import Table
 from holdsup.tables.totals import (
@@ -29,10 +30,6 @@ from holdsup.tables.totals import (
 from holdsup.wording import fold
 
 _TYPESET_CELLS = 2_000
-
-
-def _is_readable(labels: Sequence[str]) -> bool:
-    return all(cells.is_number(label) or cells.is_missing(label) for label in labels)
 
 
 def by_name(
@@ -54,13 +51,13 @@ def by_name(
             rows = table.take(codes == code)
             numeric = filter(table.is_numeric, roles.rest)
             unnamed = any(rows.codes(other)[1][-1] == "" for other in labels)
-            if unnamed or not all(_is_readable(rows.filled(each)) for each in numeric):
+            if unnamed or not all(all_numbers(rows, each) for each in numeric):
                 drop, names = drop | (codes == code), [*names, found[code]]
     table = table.take(~drop) if drop.any() and not drop.all() else table
     columns = [
         name
         for name in dict.fromkeys([*totals_among(roles.rest), *filter(is_statistic, roles.rest)])
-        if name not in keep and not (may_be_real(name) and _is_readable(table.filled(name)))
+        if name not in keep and not (may_be_real(name) and all_numbers(table, name))
     ]
     return table, columns, names
 
@@ -81,12 +78,9 @@ def without_changes(table: Table, roles: Roles, options: ScoreReading, account: 
     """Less a row or column such as 'vs. best', known by cells like +1.2 and 3.4%."""
     if len(table) * len(roles.rest) > _TYPESET_CELLS:
         return table
-    numeric = [
-        column for column in roles.rest if table.is_numeric(column) and not find_card(column)
-    ]
     scored = [c for c in roles.rest if table.is_numeric(c) and not is_description(c)]
     keep, found = as_list(options.keep), []
-    for name in _odd_ones({c: table.filled(c) for c in numeric if c in scored}):
+    for name in _odd_ones({c: table.filled(c) for c in scored if not find_card(c)}):
         if name not in keep and not any(
             resolve(r, [name], ()) for r in parse_requests(options.metrics)
         ):

@@ -12,11 +12,11 @@ from holdsup.cards.requests import Request, directed_card
 from holdsup.declaring import as_list
 from holdsup.errors import InputError, Note, Part, Setting, adding, either, instead
 from holdsup.evidence.scores.doubts import Account, Doubt
-from holdsup.evidence.scores.selection import card_of, costs_among, no_such_metric
+from holdsup.evidence.scores.selection import costs_among, is_quality, no_such_metric
 from holdsup.options import ScoreReading
 from holdsup.tables import cells
 from holdsup.tables.headings import is_description, is_method_or_dataset
-from holdsup.tables.keys import holds_dates
+from holdsup.tables.keys import all_numbers, holds_dates
 from holdsup.tables.table import Table
 from holdsup.wording import fold, listing
 
@@ -110,10 +110,11 @@ def numbers_in(table: Table, columns: Sequence[str]) -> Floats:
 def _refuse_other_layouts(
     table: Table, columns: Sequence[str], requests: Sequence[Request], cards: Sequence[Card]
 ) -> None:
-    known = [name for name in columns if (card := card_of(name, cards)) and not card.is_cost]
-    mostly = 2 * len(known) >= len(columns) - len(costs_among(columns, cards))
+    known = [name for name in columns if is_quality(name, cards)]
+    costs = costs_among(columns, cards)
+    mostly = 2 * len(known) >= len(columns) - len(costs)
     if len(requests) != 1 or "*" in requests[0].name:
-        ways = {direction_of(name) for name in columns if name not in costs_among(columns, cards)}
+        ways = {direction_of(name) for name in columns if name not in costs}
         fixes = [instead(metrics=f"score:{w}") for w in ("higher", "lower") if ways <= {w, None}]
         if len(known) > 1 and (mostly or len(known) > 2) and not requests:
             raise InputError(
@@ -147,7 +148,7 @@ def _refuse_other_layouts(
             Setting("metrics"),
             ".",
         )
-    if 2 * len(known) > len(columns) - len(costs_among(columns, cards)):
+    if 2 * len(known) > len(columns) - len(costs):
         raise no_such_metric(table.name, requests[0], columns, cards)
 
 
@@ -157,7 +158,7 @@ def _is_whole(values: Floats) -> np.ndarray:
 
 def _fits(table: Table, name: str, scores: Floats) -> bool:
     """Whether a column has fractions within the range of the scores."""
-    if not all(map(cells.is_number, table.filled(name))) or np.isnan(scores).all():
+    if not all_numbers(table, name) or np.isnan(scores).all():
         return False
     values = table.numbers(name)
     outside = (values < np.nanmin(scores)) | (values > np.nanmax(scores))
