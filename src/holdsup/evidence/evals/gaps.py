@@ -9,7 +9,7 @@ import numpy as np
 from holdsup.arrays import Bools
 from holdsup.errors import Note
 from holdsup.evidence.dependence import with_dependence
-from holdsup.evidence.evals.sheet import Sheet, shares_of
+from holdsup.evidence.evals.sheet import Sheet, clustered, shares_of
 from holdsup.inference.means import fullest
 from holdsup.items import Items, ModelOutput, Truth
 
@@ -71,9 +71,8 @@ def with_found_clusters(sheet: Sheet) -> Sheet:
     sheet = replace(sheet, notes=(*sheet.notes, *items.notes))
     if items.cluster is None:
         return sheet
-    clusters = np.split(items.cluster, np.cumsum(sizes)[:-1])
     settings = dict(sheet.settings)
     if known := settings.get("roles"):
         settings["roles"] = known | {c: role for c, role in roles.items() if known[c] == "ignored"}
-    parts = (part.having(cluster=own) for part, own in zip(sheet.parts, clusters, strict=True))
-    return replace(sheet, parts=tuple(parts), cluster_name=items.cluster_name, settings=settings)
+    parts = clustered(sheet.parts, items.cluster)
+    return replace(sheet, parts=parts, cluster_name=items.cluster_name, settings=settings)

@@ -22,6 +22,7 @@ from holdsup.evidence.evals.sheet import (
     Sheet,
     by_question,
     card_for,
+    clustered,
     swing_of,
     unanswered_note,
     worst_of,
@@ -124,14 +125,6 @@ def _part(
     return part, most, pd.DataFrame(described, columns=["id", "cluster"], dtype="string")
 
 
-def _clustered(parts: Sequence[Part], cluster: pd.Series) -> Iterator[Part]:
-    """A question without the field is a cluster of its own."""
-    blank, start = (cluster == "").to_numpy(bool), 0
-    codes = with_blanks_apart(pd.factorize(cluster, sort=True)[0], blank)
-    for part in parts:
-        yield part.having(cluster=codes[start : (start := start + part.stratum.scores.shape[1])])
-
-
 def _notes(scored: Scored, methods: Sequence[str]) -> Iterator[Note]:
     unanswered, asked = Counter[str](), Counter[str]()
     for run, measure in scored:
@@ -190,9 +183,10 @@ def sheet_of_logs(
         which = f"{count(len(idle), 'task')} with {lacks} ({listing(idle, 2)})"
         notes.append(Note("tasks_aside", f"Listed, but not in the mean: {which}."))
     name, questions = "", None
-    if (frame["cluster"] != "").any():
+    if not (blank := (frame["cluster"] == "").to_numpy(bool)).all():
         name = next(run.rows.cluster_name for run, _ in every if any(run.rows.clusters))
-        parts = tuple(_clustered(parts, frame["cluster"]))
+        cluster = with_blanks_apart(pd.factorize(frame["cluster"], sort=True)[0], blank)
+        parts = clustered(parts, cluster)
     elif fields := cluster_names(options.cluster):
         raise InputError(
             f"No sample has the field {listing(map(repr, fields))} in its "

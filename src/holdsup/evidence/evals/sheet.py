@@ -78,6 +78,12 @@ class Sheet:
     """Whether a question without a score is known never to have been asked."""
 
 
+def clustered(parts: Sequence[Part], cluster: Ints) -> tuple[Part, ...]:
+    """`cluster` has an entry for each question of each part in turn."""
+    own = np.split(cluster, np.cumsum([part.stratum.scores.shape[1] for part in parts])[:-1])
+    return tuple(part.having(cluster=each) for part, each in zip(parts, own, strict=True))
+
+
 def card_for(request: Request, values: Floats, cards: Sequence[Card]) -> Card:
     """With the range that the values bear out. Scores from 0 to 1 are taken for shares."""
     card = directed_card(request, cards)
