@@ -23,6 +23,7 @@ from holdsup.tables import cells
 from holdsup.tables.header import UNNAMED
 from holdsup.tables.keys import ordered_codes, refuse_duplicates
 from holdsup.tables.labels import filled_codes
+from holdsup.tables.paths import each_source
 from holdsup.tables.reading import read_each, read_one, read_rows
 from holdsup.tables.table import selected
 from holdsup.tables.totals import totals_among, totals_note, without_totals
@@ -75,7 +76,7 @@ def read_outputs(sources: Any, options: DrawReading) -> ReadOutputs:
         >>> read_outputs({"draw": [0, 1, 2], "beta": [0.1, 0.4, 0.2]}).bundle["beta"].dims
         ('draw',)
     """
-    many = list(sources) if isinstance(sources, list | tuple) else [sources]
+    many = each_source(sources)
     columns, where, group = options.columns or OutputColumns(), options.where, options.group
     # Outside tables, groups and weights are coordinates that the outputs already have.
     described = replace(columns, by=None, weights=None) != OutputColumns()

@@ -23,7 +23,7 @@ from holdsup.metrics.of_forecasts import (
 )
 from holdsup.options import ForecastOptions
 from holdsup.tables.keys import first_of, joint_codes
-from holdsup.tables.paths import tables_in
+from holdsup.tables.paths import each_source, tables_in
 from holdsup.tables.runs import Runs
 from holdsup.tables.table import Origin, Table
 from holdsup.wording import count, fold, listing
@@ -36,7 +36,7 @@ _TRUTHS = "oracle-output", "time-series"
 
 def files_of(sources: Any) -> list[Any]:
     """Of a hub's folder, the forecasts and, unless other files are given, the truth."""
-    given, found = sources if isinstance(sources, list | tuple) else [sources], []
+    given, found = each_source(sources), []
     for source in given:
         is_path = isinstance(source, str | os.PathLike)
         own = next((name for name in _FOLDERS if is_path and Path(source, name).is_dir()), None)

@@ -112,6 +112,11 @@ def _on_disk(path: str, member: str = "") -> File:
     return File(path, read_bytes(path), partition=_partition(member))
 
 
+def each_source(sources: Any) -> list[Any]:
+    """One path or frame, or a list of them."""
+    return list(sources) if isinstance(sources, list | tuple) else [sources]
+
+
 def files_at(path: PathLike) -> Iterator[Callable[[], File]]:
     """A file on disk is read only when it is called for."""
     name = os.fspath(path)

@@ -22,7 +22,7 @@ from holdsup.tables.documents import from_json
 from holdsup.tables.grid import from_grid, from_text
 from holdsup.tables.header import header_names, without_twins
 from holdsup.tables.logs import refuse_log
-from holdsup.tables.paths import ARROW, JSON, PARQUET, File, files_at
+from holdsup.tables.paths import ARROW, JSON, PARQUET, File, each_source, files_at
 from holdsup.tables.sheets import WORKBOOKS, chosen, from_workbook
 from holdsup.tables.table import Levels, Origin, Table, stack
 from holdsup.wording import listing
@@ -192,7 +192,7 @@ def read_one(source: Any, reading: Reading) -> Table:
 
 def read_each(sources: Any, reading: Reading) -> list[Table]:
     """One source, a list of them, or a list of records."""
-    many = list(sources) if isinstance(sources, list | tuple) else [sources]
+    many = each_source(sources)
     if not many:
         raise InputError("There is nothing to read. Give at least one file or table.")
     if all(

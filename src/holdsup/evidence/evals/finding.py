@@ -14,7 +14,7 @@ from holdsup.sources import harness
 from holdsup.sources.logs import Asked, Run
 from holdsup.streaming import Streams
 from holdsup.tables.logs import HEAD_BYTES, harness_of
-from holdsup.tables.paths import files_in
+from holdsup.tables.paths import each_source, files_in
 from holdsup.tables.table import Origin
 from holdsup.wording import listing
 
@@ -27,7 +27,7 @@ def logs_among(source: Any, notes: list[Note]) -> dict[str, list[str]]:
     """By harness. A folder of logs may hold other files, but a table may not be given with logs."""
     logs: dict[str, dict[str, str]] = defaultdict(dict)
     others, passed = [], []
-    for given in source if isinstance(source, list | tuple) else [source]:
+    for given in each_source(source):
         path = os.fspath(given) if isinstance(given, str | os.PathLike) else ""
         inside = (
             [os.path.join(path, name) for name in files_in(path)] if os.path.isdir(path) else [path]
