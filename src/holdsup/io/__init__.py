@@ -8,11 +8,9 @@ from holdsup.options import Filtering, Reading, ScoreReading
 from holdsup.progress import progress_bar
 from holdsup.scores import Scores
 from holdsup.tables.reading import read_each, read_one, read_rows
-from holdsup.tables.table import stack
+from holdsup.tables.table import Table, stack
 
 __all__ = ["Table", "read_scores", "read_table", "read_tables"]
-
-from holdsup.tables.table import Table
 
 
 @takes(Reading)

@@ -86,7 +86,7 @@ def all_numbers(table: Table, column: str) -> bool:
 
 def holds_dates(table: Table, column: str) -> bool:
     """Whether every filled cell is spelled like a date, with a day, a month and a year."""
-    filled = [label for label in table.codes(column)[1] if not cells.is_missing(label)]
+    filled = table.filled(column)
     return bool(filled) and all(map(_DATE.match, filled))
 
 

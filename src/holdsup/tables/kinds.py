@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from holdsup.tables.keys import first_of
 from holdsup.tables.table import Table
 
 SIDES = (
@@ -37,7 +38,7 @@ def other_command(table: Table, questions: bool = True) -> str:
             f"With {pair[0]!r} and {pair[1]!r}, these seem to be votes, which are compared by "
             "`holdsup battles`, or compare_battles in Python."
         )
-    if questions and (column := next(filter(None, map(table.find, QUESTION_IDS)), None)):
+    if questions and (column := first_of(table, QUESTION_IDS)):
         return (
             f"With {column!r}, these seem to be scores by question, which are compared by "
             "`holdsup evals`, or compare_evals in Python."

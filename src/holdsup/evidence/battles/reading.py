@@ -135,9 +135,7 @@ def read_votes(given: Table, options: BattleOptions) -> Ballots:
         )
         first, second, methods = _contestants(table, columns)
     table = with_unknown(table, sites, notes)
-    site, names = (
-        datasets_in(table, sites, "site") if sites else (np.zeros(len(table), int), ("all",))
-    )
+    site, names = datasets_in(table, sites, "site")
     clusters = _clusters(table, free, options, notes)
     groupings = tuple(_groups_of(table, column, notes) for column in clusters)
     roles = roles_of([given], method=columns, outcome=told_by, site=sites, cluster=clusters)

@@ -1,7 +1,6 @@
 """The models in a table of predictions, and the columns or rows that hold each one's output."""
 
 from collections.abc import Collection, Iterator, Mapping, Sequence
-from dataclasses import replace
 from itertools import filterfalse
 
 import numpy as np
@@ -126,9 +125,7 @@ def _grades(table: Table, column: str) -> Floats:
         return finite_numbers(table, column)
     codes, labels = table.codes(column)
     digits = np.array([str(_GRADES.get(label.casefold(), label)) for label in labels], object)
-    return finite_numbers(
-        replace(table, frame=table.frame.assign(**{column: digits[codes]})), column
-    )
+    return finite_numbers(table.with_columns({column: digits[codes]}), column)
 
 
 def _refuse_coded_gaps(table: Table, column: str, values: Floats) -> None:

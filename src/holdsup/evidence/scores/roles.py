@@ -1,7 +1,7 @@
 """Which columns of a score table name the methods, datasets and repeats, and which hold values."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 
@@ -83,8 +83,8 @@ def with_row_names(table: Table, options: ScoreReading) -> Table:
 
     if not _is_whole(table, first):
         note = Note("rows_numbered", f"No column names the datasets, so {first!r} is a method.")
-        frame = table.frame.assign(dataset=[f"row {row + 1}" for row in range(len(table))])
-        return replace(table, frame=frame, notes=(*table.notes, note))
+        names = [f"row {row + 1}" for row in range(len(table))]
+        return table.with_columns({"dataset": names}).noted(note)
     if all(_is_whole(table, column) for column in others):
         raise InputError(
             f"{table.name}: {first!r} may name the datasets or hold a method's scores. Add ",
