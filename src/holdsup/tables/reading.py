@@ -59,7 +59,7 @@ def _by_suffix(file: File, reading: Reading) -> Table:
     if suffix in (*PARQUET, *ARROW):
         return _from_frame(_read_columnar(raw, name, suffix in PARQUET), origin)
     if suffix in WORKBOOKS:
-        return from_grid(from_workbook(raw, name, reading.sheet).rows, origin)
+        return from_grid(from_workbook(raw, name, reading.sheet), origin)
     encoding = reading.encoding or encoding_of(raw)
     if not (reading.encoding or encoding in UNICODE):
         origin = replace(origin, encoding=encoding)

@@ -24,10 +24,10 @@ Content = TypeVar("Content")
 
 @dataclass(frozen=True)
 class Sheet:
-    """`lines` number the rows, if they are not simply counted."""
+    """A table in a document, with the line of each row."""
 
     rows: Sequence[Sequence[Any]]
-    lines: Sequence[int] | None = None
+    lines: Sequence[int]
 
     @classmethod
     def typeset(cls, rows: Sequence[Sequence[str]], lines: Sequence[int]) -> "Sheet":
@@ -70,7 +70,7 @@ def chosen(
     raise InputError(f"{name}: {problem}. Choose ", *(fixes or [names, Setting("sheet")]), ".")
 
 
-def from_workbook(raw: bytes, name: str, asked: str | None) -> Sheet:
+def from_workbook(raw: bytes, name: str, asked: str | None) -> list[list[Any]]:
     from python_calamine import CalamineError, CalamineWorkbook, SheetVisibleEnum
 
     try:
@@ -94,7 +94,7 @@ def from_workbook(raw: bytes, name: str, asked: str | None) -> Sheet:
         for row in grid[top + 1 : bottom + 1] if grid and column == right < len(grid[0]) else ():
             row[column] = grid[top][column]
     _show_uncomputed(grid, raw, book.sheet_names.index(sheet.name) + 1)
-    return Sheet(grid)
+    return grid
 
 
 def _show_uncomputed(grid: list[list[Any]], raw: bytes, number: int) -> None:

@@ -108,10 +108,7 @@ def _at_the_foot(table: Table) -> tuple[Bools, list[str]]:
 
 
 def total_rows(
-    table: Table,
-    columns: Sequence[str],
-    counters: Collection[str] = (),
-    spared: Callable[[str], bool] = lambda _: False,
+    table: Table, columns: Sequence[str], counters: Collection[str], spared: Callable[[str], bool]
 ) -> tuple[Bools, list[str]]:
     """The rows that these columns name as totals or averages, and those names, unless `spared`.
 
@@ -146,10 +143,10 @@ def without_totals(
 
 
 def totals_of_cases(
-    table: Table, columns: Sequence[str], notes: list[Note], keep: Collection[str] = ()
+    table: Table, columns: Sequence[str], notes: list[Note], keep: Collection[str]
 ) -> Bools:
     """In a table of cases, the totals that these columns name, or that stand at its foot."""
-    named, names = total_rows(table, columns, spared=keep.__contains__)
+    named, names = total_rows(table, columns, (), keep.__contains__)
     for column in columns if any(map(is_average, names)) else ():
         codes, labels = table.codes(column)
         for label, rows in zip(labels, np.bincount(codes), strict=True):

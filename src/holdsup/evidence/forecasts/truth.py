@@ -58,7 +58,6 @@ def _joined_truth(
 
     Rows are matched on every column that both tables have, but for the forecasts' `own`.
     """
-    column = truths.column(column)
     pairs = _matching_columns(forecasts, truths, column, time, own)
     ours, theirs = matched_keys(forecasts, truths, pairs)
     needed = np.isin(theirs, ours)
@@ -144,19 +143,19 @@ def _matching_columns(
         and (ours := forecasts.find(name))
         and ours not in own
     }
-    target = first_of(forecasts, TARGET_DATES)
+    target, date = first_of(forecasts, TARGET_DATES), first_of(truths, ("date", *TARGET_DATES))
     if target and target not in pairs:
         if time in pairs:
             raise InputError(
                 f"{truths.name} has {time!r}, the date of forecasting, and not {target!r}, the "
                 f"date forecast. If it holds the latter, rename it {target!r}."
             )
-        if date := first_of(truths, ("date", *TARGET_DATES)):
+        if date:
             pairs[target] = date
     horizons = [
         name for name in forecasts.columns if HORIZON.search(name) and fold(name) != "target"
     ]
-    dated = time in pairs or first_of(truths, ("date", *TARGET_DATES))
+    dated = time in pairs or date
     if (
         not target
         and dated

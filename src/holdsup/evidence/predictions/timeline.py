@@ -72,7 +72,7 @@ class _Timeline:
                 terms[rows.unit] = formula.influence(rows).terms * np.diff(rows.bounds)[rows.site]
         return np.array(found)
 
-    def memory(self, series: Floats, known: bool = False) -> Memory:
+    def memory(self, series: Floats, known: bool) -> Memory:
         sums = np.array([np.bincount(self.moment, own) for own in series], float)
         of_rows = 0 if known else self.captured(series, np.arange(len(self.items)))
         return memory_of(sums, self.period, len(self.items), of_rows)

@@ -94,7 +94,7 @@ def with_row_names(table: Table, options: ScoreReading) -> Table:
     return table
 
 
-def find_roles(table: Table, options: ScoreReading, steps: Sequence[str] = ()) -> Roles:
+def find_roles(table: Table, options: ScoreReading, steps: Sequence[str]) -> Roles:
     """Options first, then usual names, then the leading column that `rows` speaks of."""
     if options.rows is not None:
         check_choice(Setting("rows"), options.rows, ("methods", "datasets"))

@@ -80,7 +80,7 @@ def with_statuses(
 ) -> tuple[Table, Bools]:
     """Less the runs that are not over, and which of the others failed, whatever they logged."""
     failed = np.zeros(len(table), dtype=bool)
-    asked = {table.find(key): as_list(value) for key, value in (options.where or {}).items()}
+    asked = set(map(table.find, options.where or ()))
     for column in (c for c in roles.rest if is_usual("status", c)):
         codes, labels = table.codes(column)
         meanings = np.array([_meaning(label, as_list(options.keep)) for label in labels])
