@@ -36,8 +36,7 @@ class HeldOut:
 def read_probabilities(table: Table, truth: str, predictions: Columns) -> HeldOut:
     """From one column of probabilities for two classes, or one for each class."""
     truth = table.column(truth)
-    if not (asked := asked_columns(table, predictions, [truth])):
-        raise InputError("Name the probability columns: one for two classes, or one for each.")
+    asked = asked_columns(table, predictions, [truth])
     refuse_row_ids(table, [truth], "truth")
     notes = list(table.notes)
     table = _labelled(without_totals(table, [], notes), truth, len(asked), notes)
