@@ -1,5 +1,6 @@
 import pytest
 
+import holdsup
 from holdsup.errors import InputError
 from holdsup.io.features import read_features, read_new_features
 
@@ -69,3 +70,9 @@ def test_new_datasets_take_the_known_spelling_and_lose_their_totals(write):
     known = read_features(write(TABLE), DATASETS)
     new = read_new_features(write("dataset,kind,rows,code\nfresh,TEXT,5,1\nTotal,,5,1\n"), known)
     assert new.to_frame()["kind"].to_dict() == {"fresh": "text"}
+
+
+def test_a_log_given_as_features_is_refused(tmp_path):
+    (log := tmp_path / "results.json").write_text('{"results": {"arc": {"alias": "arc"}}}')
+    with pytest.raises(InputError, match="is a log of"):
+        holdsup.compare(holdsup.example_path(), "accuracy", features=log)

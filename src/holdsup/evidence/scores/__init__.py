@@ -114,5 +114,6 @@ def _features_table(options: ScoreOptions) -> Table:
 
 def _of_features(part: Part) -> Part:
     if isinstance(part, Fix):
-        return instead(features_sheet=part.settings[0].value)
+        # Another kind of comparison is no remedy for a file of features.
+        return "" if part.kind else instead(features_sheet=part.settings[0].value)
     return Setting("features_sheet") if part == Setting("sheet") else part
