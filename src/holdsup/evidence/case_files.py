@@ -82,6 +82,17 @@ def _converted(table: Table, wanted: Wanted) -> Table:
     return table.with_columns({column: cells_of(table, column) for column in columns})
 
 
+def refuse_copies(table: Table) -> None:
+    """Rows that are counted twice make every interval too narrow."""
+    first: dict[str, str] = {}
+    for source in table.origins:
+        if source.sha256 in first:
+            raise InputError(
+                f"{source.name} holds the same rows as {first[source.sha256]}. Give them once."
+            )
+        first[source.sha256] = source.name
+
+
 def table_of_cases(tables: Sequence[Table], wanted: Wanted) -> Table:
     (found, table), *others = _alike(tables, wanted)
     if not found:

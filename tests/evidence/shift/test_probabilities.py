@@ -3,7 +3,7 @@ import pytest
 
 from holdsup.errors import InputError
 from holdsup.evidence.shift.probabilities import read_probabilities
-from holdsup.io import read_table
+from holdsup.io import read_table, read_tables
 
 
 @pytest.fixture
@@ -94,3 +94,9 @@ def test_what_was_dropped_rescaled_or_looks_backwards_is_noted(read):
 def test_refusals(read, lines, predictions, message):
     with pytest.raises(InputError, match=message):
         read(lines, *predictions)
+
+
+def test_a_file_given_twice_is_refused(tmp_path):
+    (path := tmp_path / "held_out.csv").write_text("y,p\n1,.9\n0,.2\n")
+    with pytest.raises(InputError, match="holds the same rows as"):
+        read_probabilities(read_tables([path, path]), "y", "p")

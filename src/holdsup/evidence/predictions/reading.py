@@ -10,7 +10,7 @@ import pandas as pd
 from holdsup.arrays import Ints
 from holdsup.declaring import as_list
 from holdsup.errors import InputError, Note, Setting, adding, either, instead, leave_out
-from holdsup.evidence.case_files import FILE, Wanted, table_of_cases
+from holdsup.evidence.case_files import FILE, Wanted, refuse_copies, table_of_cases
 from holdsup.evidence.classes import cells_of
 from holdsup.evidence.dependence import named_clusters, with_dependence
 from holdsup.evidence.predictions import layouts
@@ -102,17 +102,6 @@ def _cases(table: Table, model: Ints, columns: Sequence[str], constant: Sequence
             row = int(differs.argmax())
             raise two_values(table.place(int(first[row])), table.place(row), column)
     return case
-
-
-def _refuse_copies(table: Table) -> None:
-    """Rows that are counted twice make every interval too narrow."""
-    first: dict[str, str] = {}
-    for source in table.origins:
-        if source.sha256 in first:
-            raise InputError(
-                f"{source.name} holds the same rows as {first[source.sha256]}. Give them once."
-            )
-        first[source.sha256] = source.name
 
 
 def _usable(
@@ -248,7 +237,7 @@ def read_predictions(tables: Sequence[Table], options: PredictionOptions) -> Pre
             raise InputError("The files name the models. Leave out ", leave_out("model_col"), ".")
         models = [FILE]
     else:
-        _refuse_copies(table)
+        refuse_copies(table)
     fixed = [name for name in (truth, event, weight, along, *clusters) if name is not None]
     used, predicted = [*fixed, *sites, *models, *case_columns], wanted.predicted(table)
     if models and used.count(models[0]) > 1:

@@ -7,6 +7,7 @@ import numpy as np
 
 from holdsup.arrays import Bools, Floats, Ints, rounding_slack
 from holdsup.errors import InputError, Note
+from holdsup.evidence.case_files import refuse_copies
 from holdsup.evidence.classes import (
     asked_columns,
     classes_of_columns,
@@ -37,6 +38,7 @@ def read_probabilities(table: Table, truth: str, predictions: Columns) -> HeldOu
     """From one column of probabilities for two classes, or one for each class."""
     truth = table.column(truth)
     asked = asked_columns(table, predictions, [truth])
+    refuse_copies(table)
     refuse_row_ids(table, [truth], "truth")
     notes = list(table.notes)
     table = _labelled(without_totals(table, [], notes), truth, len(asked), notes)
