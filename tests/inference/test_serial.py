@@ -14,7 +14,11 @@ import holdsup
 from benchmarks import simulate_forecasts as simulated
 from benchmarks.simulate_forecasts import World
 from holdsup.inference.multiple import holm_of_all_pairs
-from holdsup.inference.serial import Dependence, means_over, p_over_dates
+from holdsup.inference.serial import Dependence, means_and_p, means_over
+
+
+def p_over_dates(*given):
+    return means_and_p(*given)[1]
 
 
 def naive(series, horizon, lasting):

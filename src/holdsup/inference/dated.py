@@ -74,7 +74,7 @@ class CaseScores(NamedTuple):
 
 
 class Sums(NamedTuple):
-    """By pair × contrast × unit, as `p_over_dates` takes them."""
+    """By pair × contrast × unit, as `means_and_p` takes them."""
 
     totals: Floats
     counts: Floats

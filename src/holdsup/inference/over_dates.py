@@ -16,7 +16,7 @@ from holdsup.inference.multiple import holm, holm_of_all_pairs
 from holdsup.inference.over_draws import findings_of, records_of, tests_of, with_values
 from holdsup.inference.placement import Placed
 from holdsup.inference.scopes import BEYOND, HERE, Tests
-from holdsup.inference.serial import means_over, p_over_dates, p_over_series
+from holdsup.inference.serial import means_and_p, p_over_series
 from holdsup.inference.shifts import hodges_lehmann
 
 
@@ -30,17 +30,13 @@ def _at_sites(scores: Dated, by_contrast: Floats) -> Bools:
 
 
 def _over_dates(scores: Dated, placed: Placed, units: Units, sums: Iterable[Sums]) -> Band:
-    parts = (
-        [
-            *means_over(totals, counts, units.dependence, scale),
-            p_over_dates(
-                totals, counts, units.dependence, scale, surprise, _at_sites(scores, totals)
-            ),
-            counts.sum(axis=-1),
-        ]
-        for totals, counts, scale, surprise in sums
-    )
-    difference, error, freedom, _, _, p, cases = np.concatenate(list(parts), axis=1)
+    parts = []
+    for totals, counts, scale, surprise in sums:
+        means, p = means_and_p(
+            totals, counts, units.dependence, scale, surprise, _at_sites(scores, totals)
+        )
+        parts.append([means.value, means.error, means.freedom, p, counts.sum(axis=-1)])
+    difference, error, freedom, p, cases = np.concatenate(parts, axis=1)
     if len(scores.cards) > 1:
         # The test is of the weighted sum. Another aggregation takes its noise in proportion.
         gap = np.subtract(*placed.score[scores.pairs].T)

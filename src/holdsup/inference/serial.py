@@ -4,7 +4,7 @@ Over dates, the variance is read from the slowest cosines of the series. How muc
 variance they hold, and with how many degrees of freedom, follows from a working correlation.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import lru_cache
 from typing import NamedTuple
@@ -183,6 +183,15 @@ def _closed_up(
         yield series, _Dates(sums / mass, mass / total[:, None], total, dependence)
 
 
+def _over_dates(totals: Floats, counts: Floats, closed: Iterable[tuple[Bools, _Dates]]) -> Means:
+    found = np.full((len(Means._fields), *totals.shape[:-1]), np.nan)
+    for series, dates in closed:
+        found[:, series] = dates.noise(dates.evened)[1]
+    means = Means(*found)
+    value = ratio(totals.sum(axis=-1), counts.sum(axis=-1))
+    return means._replace(value=value, freedom=np.nan_to_num(means.freedom))
+
+
 def means_over(
     totals: Floats, counts: Floats, dependence: Dependence, scale: Floats | float = 1.0
 ) -> Means:
@@ -192,31 +201,27 @@ def means_over(
     """
     if not dependence.horizon:
         return _over_units(totals, counts)
-    found = np.full((len(Means._fields), *totals.shape[:-1]), np.nan)
-    for series, dates in _closed_up(totals, counts, dependence, scale):
-        found[:, series] = dates.noise(dates.evened)[1]
-    means = Means(*found)
-    value = ratio(totals.sum(axis=-1), counts.sum(axis=-1))
-    return means._replace(value=value, freedom=np.nan_to_num(means.freedom))
+    return _over_dates(totals, counts, _closed_up(totals, counts, dependence, scale))
 
 
-def p_over_dates(
+def means_and_p(
     totals: Floats,
     counts: Floats,
     dependence: Dependence,
     scale: Floats | float = 1.0,
     surprise: Floats | float = 0.0,
     among_many: Bools | bool = False,
-) -> Floats:
-    """Two-sided, that a mean difference is 0, with each date relative to its scale.
+) -> tuple[Means, Floats]:
+    """Mean differences, and the two-sided p that each is 0, with each date relative to its scale.
 
     `surprise` is 2 × ...: by how much a difference could fall below 0, and rise above it, on a date
     whose outcome lies beyond both forecasts. The noise allows for one such date, seen or not.
     """
+    closed = list(_closed_up(totals, counts, dependence, scale))
     found = np.full((2, *totals.shape[:-1]), np.nan)
-    for series, dates in _closed_up(totals, counts, dependence, scale):
+    for series, dates in closed:
         found[:, series] = dates.p(np.broadcast_to(surprise, found.shape)[:, series])
-    return _with_plain(found[0], found[1], "dates", among_many)
+    return _over_dates(totals, counts, closed), _with_plain(found[0], found[1], "dates", among_many)
 
 
 def p_over_series(leads: Floats, among_many: Bools | bool = False) -> Floats:
