@@ -204,25 +204,21 @@ class Repeats:
         return found._replace(freedom=1 / (1 / found.freedom + loss))
 
     def seeds_in_common(self) -> tuple[float, float]:
-        if self.folds is not None:
-            return 1.0, np.inf
-        return _in_common(self.merits * self.weights[:, None], self.paired)
+        return _in_common(self.merits * self.weights[:, None], self.folds, self.paired)
 
     def in_common_by_metric(self) -> Floats:
         """The same for single values, 2 × metric. In those, what all methods share stays."""
         runs = np.moveaxis(self.compared, 2, 0) * self._plain[:, None]
-        return np.transpose(
-            [_in_common(own, False) if self.folds is None else (1.0, np.inf) for own in runs]
-        )
+        return np.transpose([_in_common(own, self.folds) for own in runs])
 
 
-def _in_common(runs: Floats, paired: bool) -> tuple[float, float]:
+def _in_common(runs: Floats, folds: Floats | None, paired: bool = False) -> tuple[float, float]:
     """How many times more a sum over datasets varies than independent runs would make it, and the
     degrees of freedom of that. One trained model may have been scored on all of them."""
     from scipy.special import chdtrc
 
     whole = runs[~np.isnan(runs).any(axis=(1, 2))]
-    if not len(whole) or min(whole.shape[1:]) < 2:
+    if folds is not None or not len(whole) or min(whole.shape[1:]) < 2:
         return 1.0, np.inf
     whole = whole - whole.mean(axis=0) if paired else whole
     together, apart = moments(whole.sum(axis=1))[1], moments(whole)[1].sum(axis=1)
@@ -251,5 +247,5 @@ def interquartile_means(standings: Standings) -> Noisy | None:
         ratio(mass, mass.sum(axis=1, keepdims=True)) * ratio(size, size - 2 * (size // 4))[:, None]
     )
     variance, freedom = cells.noise_of_sum(share, mass > 0)
-    widening, most = _in_common(moved * weights[:, None], False) if folds is None else (1, np.inf)
+    widening, most = _in_common(moved * weights[:, None], folds)
     return Noisy(interquartile_mean(runs, weights), variance * widening, np.minimum(freedom, most))
