@@ -23,6 +23,11 @@ def deciding_direction(cards: Sequence[Card]) -> float:
     return float(directions(cards)[0]) if len(cards) == 1 else 1.0
 
 
+def side_ahead(difference: Floats, cards: Sequence[Card]) -> Floats:
+    """Of a less b in what decides: 1 where a is ahead, -1 where b is, and else 0."""
+    return np.nan_to_num(np.sign(difference)) * deciding_direction(cards)
+
+
 @dataclass(frozen=True)
 class Composite:
     """The score by which a recipe ranks values of these metrics."""

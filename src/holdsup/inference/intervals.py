@@ -97,6 +97,13 @@ def t_interval(value: Floats, error: Floats, freedom: Floats, alpha: float) -> F
     return np.array([value, value - reach, value + reach])
 
 
+def implied_error(width: Floats, alpha: float) -> Floats:
+    """The standard error that a normal interval of this width would have."""
+    from scipy.special import ndtri
+
+    return width / (2 * ndtri(1 - alpha / 2))
+
+
 def with_intervals(
     value: Floats,
     error: Floats,

@@ -9,7 +9,7 @@ import numpy as np
 from holdsup.arrays import Bools, Floats, Ints, minus, ratio
 from holdsup.cards import Card
 from holdsup.inference.by_dataset import LocalTests
-from holdsup.inference.composite import deciding_direction
+from holdsup.inference.composite import side_ahead
 from holdsup.inference.covariance import Covariances, Figures, of_differences
 from holdsup.inference.estimates import Estimates
 from holdsup.inference.findings import Difference, Estimate, Findings, records
@@ -141,7 +141,7 @@ def _overall(joint: Covariances, order: Ints, a: Ints, b: Ints) -> tuple[Tests, 
         joint.unit,
         a,
         b,
-        (np.nan_to_num(np.sign(gaps.difference)) * deciding_direction([joint.card])).astype(int),
+        side_ahead(gaps.difference, [joint.card]).astype(int),
         p,
         holm(p),
         sizes,
@@ -177,7 +177,7 @@ def _local(joint: Covariances, estimates: Estimates, a: Ints, b: Ints) -> LocalT
         alpha,
         a,
         b,
-        np.nan_to_num(np.sign(gaps.difference)) * deciding_direction([joint.card]),
+        side_ahead(gaps.difference, [joint.card]),
         p,
         holm(p.ravel()).reshape(p.shape),
         gaps.cases.astype(int),

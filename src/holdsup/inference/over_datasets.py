@@ -10,7 +10,7 @@ from holdsup.errors import Note
 from holdsup.inference.composite import deciding_direction
 from holdsup.inference.contrasts import skew_of_sum
 from holdsup.inference.estimates import Estimates
-from holdsup.inference.intervals import with_intervals
+from holdsup.inference.intervals import implied_error, with_intervals
 from holdsup.inference.multiple import family_of
 from holdsup.inference.pairs import TESTS, compare_pairs, datasets_needed, differences
 from holdsup.inference.scopes import Sizes, Tests
@@ -59,8 +59,6 @@ def over_datasets(
     seed: int,
     unit: str = "dataset",
 ) -> OverDatasets:
-    from scipy.special import ndtri
-
     standings, order, methods = estimates.standings, estimates.order, estimates.best_first
     merit, ranks, cards = (
         standings.values[order].T,
@@ -87,7 +85,7 @@ def over_datasets(
         ends = np.full((3, len(pairs)), np.nan)
         # A tie that was broken against a failure has no size.
         ends[:, first] = TESTS[found.test].size(sign * leads * (np.abs(leads) > 1e-300), alpha)
-        error = (ends[2] - ends[1]) / (2 * ndtri(1 - alpha / 2))
+        error = implied_error(ends[2] - ends[1], alpha)
         return Sizes(
             ends[0], ends[1], ends[2], error, np.full(len(pairs), np.inf), shared[pairs] * 1.0
         )

@@ -11,6 +11,7 @@ from holdsup.inference.closed_band import band_of, t_ends
 from holdsup.inference.dated import SERIES_TEST, Dated, Sums, Units
 from holdsup.inference.estimates import Estimates
 from holdsup.inference.findings import Findings
+from holdsup.inference.intervals import implied_error
 from holdsup.inference.max_t import Band
 from holdsup.inference.multiple import holm, holm_of_all_pairs
 from holdsup.inference.over_draws import findings_of, records_of, tests_of, with_values
@@ -51,8 +52,6 @@ def _over_dates(scores: Dated, placed: Placed, units: Units, sums: Iterable[Sums
 
 
 def _over_series(scores: Dated, sums: Iterable[Sums]) -> Band:
-    from scipy.special import ndtri
-
     parts = [(ratio(totals, counts), counts.sum(axis=-1)) for totals, counts, *_ in sums]
     (leads, cases), alpha = map(np.concatenate, zip(*parts, strict=True)), scores.options.alpha
     p = p_over_series(leads, _at_sites(scores, leads))
@@ -69,7 +68,7 @@ def _over_series(scores: Dated, sums: Iterable[Sums]) -> Band:
     return band_of(
         np.column_stack([local[0], shift]),
         lambda level, own: shifts(level, own.start, own.stop)[1:],
-        (high - low) / (2 * ndtri(1 - alpha / 2)),
+        implied_error(high - low, alpha),
         np.full(len(p), np.inf),
         cases,
         p,

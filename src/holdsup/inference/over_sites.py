@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from holdsup.arrays import TIE, Floats, ratio
-from holdsup.inference.composite import deciding_direction
+from holdsup.inference.composite import side_ahead
 from holdsup.inference.contrasts import Contrast
 from holdsup.inference.draws import JointDraws
 from holdsup.inference.findings import COMPOSITE, RandomDifference
@@ -100,7 +100,7 @@ def over_sites(draws: JointDraws, leads: Sequence[Sequence[SiteLeads]]) -> OverS
     deciding = (x[:, -1] for x in (mean, low, high, errors.max(axis=0), freedom, usual.sites))
     return OverSites(
         Sizes(*deciding),
-        np.nan_to_num(np.sign(mean[:, -1])) * deciding_direction(draws.cards),
+        side_ahead(mean[:, -1], draws.cards),
         p[:, -1],
         holm(p[:, -1]),
         tuple(records),
