@@ -100,7 +100,7 @@ def _reweighted(layout: Layout, metrics: Sequence[Metric], keep: np.ndarray | No
         cell = 2 * rows.site.astype(np.int32) + rows.truth.codes
         mass = np.bincount(cell, rows.weight, 2 * len(layout.place))
         share = mass.reshape(-1, 2).sum(axis=1) * mass.reshape(-1, 2).all(axis=1)
-        weight = (1.0 if rows.weight is None else rows.weight) / mass[cell] * share[cell // 2]
+        weight = rows.weights / mass[cell] * share[cell // 2]
         rows = replace(rows, weight=weight, unit=rows.truth.codes.astype(np.int32))
         scorer = Scorer(rows, [metric.formula for metric in metrics])
         by_method.append(np.concatenate([scorer(b) for b in blocks], -1)[..., : len(_PERCENT)])

@@ -11,7 +11,7 @@ from holdsup.inference.intervals import wilson
 from holdsup.inference.random_effects import shared_variance
 from holdsup.metrics.formula import Metric, mean_score
 from holdsup.metrics.sums import Rows
-from holdsup.metrics.support import support
+from holdsup.metrics.support import sums_by_unit, support
 
 
 def variances(rows: Rows, terms: Floats, clustered: bool) -> tuple[Floats, float]:
@@ -21,12 +21,11 @@ def variances(rows: Rows, terms: Floats, clustered: bool) -> tuple[Floats, float
         each = rows.total(terms**2)
         return each, float(each.sum())
     n_sites = len(rows.bounds) - 1
-    cells, cell = np.unique(rows.unit * np.int64(n_sites) + rows.site, return_inverse=True)
-    site = cells % n_sites
+    unit, site, sums = sums_by_unit(rows, rows.site, n_sites, terms)
     clusters = np.bincount(site, minlength=n_sites)
-    sums = np.bincount(cell, terms) * np.sqrt(ratio(clusters, clusters - 1, 1.0))[site]
+    sums *= np.sqrt(ratio(clusters, clusters - 1, 1.0))[site]
     each = np.bincount(site, sums**2, n_sites).astype(float)
-    return each, float((np.bincount(cells // n_sites, sums) ** 2).sum())
+    return each, float((np.bincount(unit, sums) ** 2).sum())
 
 
 @dataclass(frozen=True)

@@ -7,6 +7,7 @@ import numpy as np
 
 from holdsup.arrays import Floats, Ints, observed_mean, ratio
 from holdsup.cards import find_card
+from holdsup.inference.grouping import means_by
 from holdsup.summaries import grid, scoring
 from holdsup.wording import fold
 
@@ -72,10 +73,7 @@ def _root(squares: Floats, series: Ints | None) -> Floats:
     its series' root mean square, to first order."""
     if series is None:
         return np.sqrt(squares)
-    sums = [
-        [np.bincount(series, x) for x in (np.nan_to_num(own), ~np.isnan(own))] for own in squares
-    ]
-    roots = np.sqrt(ratio(*np.swapaxes(sums, 0, 1)))[:, series]
+    roots = np.sqrt(means_by(series, squares))[:, series]
     return (ratio(squares, roots, 0.0) + roots) / 2 + 0 * squares
 
 

@@ -12,6 +12,7 @@ from holdsup.metrics.formula import Formula, Influence, mass, mean
 from holdsup.metrics.of_labels import class_sizes
 from holdsup.metrics.sorted_sums import Areas, Concordance, FoundAt, PairedAreas
 from holdsup.metrics.sums import Rows, Sum, Tally
+from holdsup.metrics.support import sums_by_unit
 
 CALIBRATION_BINS = 10
 _MOST_BINS = 100
@@ -140,14 +141,12 @@ def _calibration_error(gaps: Floats, total: Floats) -> Floats:
 def _bin_noise(n_bins: int, rows: Rows) -> Floats:
     """The sum of the bins' standard errors: what chance adds, at most, to the calibration error."""
     bins, stated, outcome = calibration_bins(rows, n_bins)
-    gaps = (outcome - stated) * (1.0 if rows.weight is None else rows.weight)
+    gaps = (outcome - stated) * rows.weights
 
     def within(group: np.ndarray, size: int) -> Floats:
         width = size * n_bins
-        place = group.astype(np.int64) * n_bins + bins
-        cells, cell = np.unique(rows.unit * np.int64(width) + place, return_inverse=True)
-        variances = np.bincount(cells % width, np.bincount(cell, gaps) ** 2, width)
-        errors = np.sqrt(variances).reshape(size, -1).sum(axis=1)
+        _, place, sums = sums_by_unit(rows, group.astype(np.int64) * n_bins + bins, width, gaps)
+        errors = np.sqrt(np.bincount(place, sums**2, width)).reshape(size, -1).sum(axis=1)
         return ratio(errors, np.bincount(group, rows.weight, size), 0.0)
 
     return np.r_[within(rows.site, len(rows.bounds) - 1), within(np.zeros_like(bins), 1)]

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from holdsup.arrays import Bools, Floats, ratio
+from holdsup.arrays import Bools, Floats, Ints, ratio
 from holdsup.metrics.formula import Formula
 from holdsup.metrics.sums import Rows
 
@@ -13,12 +13,17 @@ FEWEST_EVENTS = 10
 _SIDES = {"positives": 1, "negatives": 0}
 
 
+def sums_by_unit(rows: Rows, group: np.ndarray, size: int, terms: Any) -> tuple[Ints, Ints, Floats]:
+    """For each unit in each of `size` groups that it has rows in: the unit, the group, the sum."""
+    cells, cell = np.unique(rows.unit.astype(np.int64) * size + group, return_inverse=True)
+    return cells // size, cells % size, np.bincount(cell, terms).astype(float)
+
+
 def _effective(rows: Rows, group: np.ndarray, size: int, clustered: bool) -> Floats:
     """Kish's effective number of rows, or of clusters, in each group."""
     weight: Any = rows.weight
     if clustered:
-        cells, cell = np.unique(rows.unit.astype(np.int64) * size + group, return_inverse=True)
-        group, weight = cells % size, np.bincount(cell, weight) * 1.0
+        _, group, weight = sums_by_unit(rows, group, size, weight)
     if weight is None:
         return np.bincount(group, minlength=size).astype(float)
     totals = np.bincount(group, weight, size)
