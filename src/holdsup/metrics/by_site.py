@@ -10,7 +10,7 @@ from numpy.typing import ArrayLike
 
 from holdsup.arrays import Floats
 from holdsup.errors import InputError
-from holdsup.metrics.callables import Function
+from holdsup.metrics.callables import HOW_TO_READ, Function
 from holdsup.metrics.choice import meaning_of
 from holdsup.metrics.encoding import (
     capitals_first,
@@ -133,9 +133,8 @@ class _Cases:
         keywords = dict(keywords)
         if f"{key}_macro" in FORMULAS and (average := keywords.pop("average", "binary")):
             key += "" if average == "binary" else f"_{average}"
-        if (unknown := keywords.keys() - {"threshold", "pos_label"}) or key.split("@")[
-            0
-        ] not in FORMULAS:
+        unknown = keywords.keys() - HOW_TO_READ
+        if unknown or key.split("@")[0] not in FORMULAS:
             raise InputError(
                 f"{name} takes no {listing(sorted(unknown)) or 'such average'}. "
                 "Pass the function itself to give it keywords."

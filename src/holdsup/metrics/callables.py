@@ -25,6 +25,8 @@ _TAKES = {
     "probabilities": "brier_score_loss log_loss d2_log_loss_score d2_brier_score",
 }
 _RELATIVES = {"fbeta_score": "f1"}
+HOW_TO_READ = frozenset({"threshold", "pos_label"})
+"""The keywords that say how to read the predictions."""
 
 
 @dataclass(frozen=True)
@@ -71,15 +73,16 @@ class Function:
     @property
     def own_keywords(self) -> dict[str, Any]:
         """The keywords other than those that say how to read the predictions."""
-        passed_on = {"threshold", "pos_label"} & set(self.parameters) if not self.known else set()
-        consumed = {"threshold", "pos_label"} - passed_on
+        consumed = HOW_TO_READ if self.known else HOW_TO_READ - set(self.parameters)
         return {key: value for key, value in self.keywords.items() if key not in consumed}
 
     @property
     def relative(self) -> str | None:
         """The built-in metric that is undefined where this function is."""
-        card = find_card(self.name) if self.known else None
-        name = _RELATIVES.get(self.name, card.id if card else None) if self.known else None
+        if not self.known:
+            return None
+        card = find_card(self.name)
+        name = _RELATIVES.get(self.name, card.id if card else None)
         if name in AVERAGED and self.keywords.get("average", "binary") != "binary":
             name = f"{name}_{self.keywords['average']}"
         return name if name in FORMULAS else None

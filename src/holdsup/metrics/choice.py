@@ -143,7 +143,7 @@ def _computed(
 ) -> Metric:
     meaning = function or meaning_of(request.name)
     if isinstance(meaning, Function):
-        if {"threshold", "pos_label"} & (meaning.keywords.keys() - meaning.own_keywords.keys()):
+        if meaning.keywords.keys() - meaning.own_keywords.keys():
             raise InputError(
                 f"{request.name}: give threshold and pos_label for the whole comparison, "
                 "not in the function."

@@ -24,7 +24,7 @@ def _called(rows: Any) -> Sum:
     return Tally(rows, bins=bins, n_bins=2 * len(rows.truth.classes) + 2)
 
 
-def _confusion(actual: Floats, called: Floats) -> tuple[Floats, Floats]:
+def _confusion(called: Floats) -> tuple[Floats, Floats]:
     """Hits and calls for each class of the truth."""
     hits = called[1:-2:2]
     return hits, hits + called[0:-2:2]
@@ -80,13 +80,13 @@ def _several_classes(actual: Floats) -> np.ndarray:
 
 
 def _balanced_accuracy(actual: Floats, called: Floats) -> Floats:
-    recalls = np.minimum(ratio(_confusion(actual, called)[0], actual), 1)
+    recalls = np.minimum(ratio(_confusion(called)[0], actual), 1)
     return np.where(_several_classes(actual), observed_mean(recalls, 0), np.nan)
 
 
 def _mcc(actual: Floats, called: Floats) -> Floats:
     """0 for a model that always calls one class."""
-    hits, calls = _confusion(actual, called)
+    hits, calls = _confusion(called)
     total, every_call = actual.sum(axis=0), called[::2] + called[1::2]
     true_spread = (actual * (total - actual)).sum(axis=0)
     call_spread = (every_call * (every_call.sum(axis=0) - every_call)).sum(axis=0)
@@ -96,7 +96,7 @@ def _mcc(actual: Floats, called: Floats) -> Floats:
 
 
 def _kappa(actual: Floats, called: Floats) -> Floats:
-    hits, calls = _confusion(actual, called)
+    hits, calls = _confusion(called)
     total, by_chance = actual.sum(axis=0), (actual * calls).sum(axis=0)
     kappa = ratio(hits.sum(axis=0) * total - by_chance, total**2 - by_chance)
     return np.where(_several_classes(actual), np.clip(kappa, -1, 1), np.nan)
