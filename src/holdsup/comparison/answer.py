@@ -158,7 +158,7 @@ def exceptions(result: Comparison) -> Iterator[str]:
     )
     tested = local.tested_against(leader.method) if local else set()
     trails = [(u.dataset, rival) for u in upsets for rival in u.ahead if rival not in u.confirmed]
-    noise = getattr(result.claims, HERE).noise or "sampling noise" if result.claims else "noise"
+    noise = getattr(result.claims, HERE).noise or "sampling noise"
     if result.evidence and result.evidence.tested_by and result.deciding:
         noise = result.deciding.noise or noise
     if losses:
@@ -175,7 +175,7 @@ def exceptions(result: Comparison) -> Iterator[str]:
     if trails:
         yield from sentences.trailing(leader, upsets, unit)
     if 0 < (untested := len(set(trails) - tested)) < len(trails) + len(losses):
-        yield f"{count(untested, 'of these losses', 'of these losses')} had no test."
+        yield f"{untested:,} of these losses had no test."
 
 
 def other_scopes(result: Comparison) -> Iterator[str]:
@@ -211,7 +211,7 @@ def too_few_for_pairs(result: Comparison) -> str:
 def what_is_open(result: Comparison) -> Iterator[str]:
     """How much of the leader's value is luck, and what it would take to name a winner."""
     scope, leader, card = result.deciding, result.ranking[0], result.compared
-    if scope is None or scope.untested or scope.winner:
+    if scope is None or scope.winner:
         return
     if (size := len(scope.could_be_best)) > 2 and scope.optimism > 0:
         yield (

@@ -28,9 +28,9 @@ def value(result: Comparison, found: Findings) -> Iterator[str]:
     figures = []
     for card, own in zip(found.metrics, found.headline_estimates, strict=True):
         # At one site a distance from the target says less than the value itself.
-        name, own = (card.measure, own) if several else (card.id, pooled[card.id])
-        if found.basis:
-            name, own = found.headline_estimates[0].metric, found.headline_estimates[0]
+        name, own = (
+            (card.measure, own) if several and not found.basis else (card.id, pooled[card.id])
+        )
         figures.append(f"{name} is {with_ends(own.value, own.low, own.high)}")
     where = result.where()
     bounded = any(e.low < e.high for e in found.headline_estimates)
@@ -38,12 +38,12 @@ def value(result: Comparison, found: Findings) -> Iterator[str]:
     yield f"{method} is the only model."
     yield f"{capital(where)}, its {'mean ' * several}{listing(figures)}{level}."
     if several and not found.basis:
-        yield from _lacking(found, result.unit)
+        yield from _lacking(found)
     for card in (card for card in found.metrics if card.baseline is not None and not found.basis):
         yield _against_chance(found, card, result.unit)
 
 
-def _lacking(found: Findings, unit: str) -> Iterator[str]:
+def _lacking(found: Findings) -> Iterator[str]:
     sites = defaultdict(list)
     for e in found.estimates:
         if e.site is not None and e.value != e.value and e.metric == found.metrics[0].id:

@@ -86,7 +86,7 @@ def among_the_rest(lines: Sequence[Ranked], pairs: Sequence[Pair], baseline: str
     return f"{first} cannot be told apart{''.join(f', nor can {pair}' for pair in second)}."
 
 
-def agreement(report: DatasetConcordanceReport | None, unit: str, ceiling: str = "") -> str:
+def agreement(report: DatasetConcordanceReport | None, unit: str, ceiling: str) -> str:
     if report is None or np.isnan(tau := report.mean_pairwise_tau):
         return ""
     levels = (

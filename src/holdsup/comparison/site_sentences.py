@@ -23,8 +23,6 @@ def over(evidence: Findings, unit: str) -> str:
     sites = int((~np.isnan(evidence.values)).any(axis=(0, 2)).sum())
     if sites < 2:
         return ""
-    if not evidence.weighted_by:
-        return f" over {count(sites, unit)}"
     first, *others = dict.fromkeys(evidence.weighted_by)
     weights = f", weighted by {'what each metric rests on' if others else first}"
     return f" over {count(sites, unit)}{weights * (not evidence.relative)}"

@@ -121,7 +121,7 @@ def _sentence(costs: Costs, metrics: Sequence[str]) -> str:
         return f"No method is better than {costs.methods[0]} in {card.id} either."
     named = listing((f"{costs.methods[m]} ({number(values[m])})" for m in front), 4)
     text = f"Weighing quality against {card.id}, the choice is among {named}." * (len(front) > 1)
-    if (cheapest := next(iter(costs.cheapest), None)) in costs.methods[1:]:
+    if (cheapest := costs.cheapest[0]) in costs.methods[1:]:
         own = number(values[costs.methods.index(cheapest)])
         text += (
             f" The cheapest that could be best is {cheapest} ({own} against {number(values[0])})."

@@ -68,11 +68,7 @@ def _sentence(coverage: Coverage, metrics: Sequence[str]) -> str:
     told = f"The {100 * coverage.nominal[level]:.3g}% intervals held the truth in {shares}."
     means, faults = coverage.observed.mean(axis=1), []
     for fault, turn in (NARROW, 1), (WIDE, -1):
-        own = [
-            m
-            for m in np.argsort(turn * means, kind="stable")
-            if fault in coverage.faults[m : m + 1]
-        ]
+        own = [m for m in np.argsort(turn * means, kind="stable") if coverage.faults[m] == fault]
         names = listing((f"{coverage.methods[m]} ({percent(means[m])})" for m in own), 4)
         faults += [f"{fault} for {names}"] * bool(own)
     due = f"Over all levels, where {percent(coverage.nominal.mean())} is due, the intervals are"
