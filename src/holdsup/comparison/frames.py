@@ -10,14 +10,10 @@ import pandas as pd
 from holdsup.comparison.records import Ranked, Upset, Verdict
 from holdsup.errors import Note, check_choice, worded
 from holdsup.inference.claims import Pair
-from holdsup.inference.findings import ByDataset, Estimate, Findings, Reversal
+from holdsup.inference.findings import ByDataset, Estimate, Findings, Reversal, as_frame
 from holdsup.inference.scopes import SCOPES, Lead
 
 _NONE = Lead(nan, nan, nan, nan, nan, False, None)
-
-
-def _frame(kind: Any, records: Sequence[Any]) -> pd.DataFrame:
-    return pd.DataFrame(map(vars, records), columns=[field.name for field in fields(kind)])
 
 
 def _differences(
@@ -57,9 +53,9 @@ def frame_of(
     }
     check_choice("table", table, [*plain, "pairs", "differences", "notes"])
     if table == "pairs":
-        sizes = _frame(Lead, [pair.lead(verdict.scope) or _NONE for pair in pairs])
+        sizes = as_frame(Lead, [pair.lead(verdict.scope) or _NONE for pair in pairs])
         return (
-            _frame(Pair, pairs)
+            as_frame(Pair, pairs)
             .drop(columns=list(SCOPES))
             .join(sizes[["difference", "low", "high"]])
         )
@@ -72,8 +68,8 @@ def frame_of(
         return _differences(pairs, local, next(drawn, SCOPES[0]))
     if table == "notes":
         return (
-            _frame(Note, notes)
+            as_frame(Note, notes)
             .drop(columns="brief")
             .assign(advice=[worded(n.advice) for n in notes])
         )
-    return _frame(*plain[table])
+    return as_frame(*plain[table])

@@ -1,8 +1,8 @@
 """What resampling says about methods at sites, as a result stores it under `evidence`."""
 
 import math
-from collections.abc import Callable, Iterator, Sequence
-from dataclasses import asdict, dataclass, fields
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass, fields
 from functools import cached_property
 from itertools import repeat
 from typing import TYPE_CHECKING, Any, TypeVar
@@ -163,6 +163,13 @@ def records(kind: Callable[..., Record], *columns: object) -> tuple[Record, ...]
     )
 
 
+def as_frame(kind: Any, rows: Iterable[Any]) -> "pd.DataFrame":
+    """Records of this kind, with a column for each field even if there are none."""
+    import pandas as pd
+
+    return pd.DataFrame(map(vars, rows), columns=[field.name for field in fields(kind)])
+
+
 class Deferred(Sequence[Record]):
     """A tuple that is made when it is first read, since a verdict on thousands of series needs
     none of their records."""
@@ -300,8 +307,5 @@ class Findings(_Tested):
 
     def to_frame(self, table: str = "estimates") -> "pd.DataFrame":
         """One of its fields that hold records, from `estimates` to `random_differences`."""
-        import pandas as pd
-
         check_choice("table", table, _TABLES)
-        columns = [field.name for field in fields(_TABLES[table])]
-        return pd.DataFrame([asdict(record) for record in getattr(self, table)], columns=columns)
+        return as_frame(_TABLES[table], getattr(self, table))
