@@ -10,9 +10,9 @@ from matplotlib.ticker import PercentFormatter
 from holdsup.details.curves import CalibrationCurve, Curves, RocCurve
 from holdsup.details.prevalence import PrevalenceSweep
 from holdsup.errors import InputError, check_choice
-from holdsup.plots.base import GREY, INK, Display, as_typed, label_inches, series_style
+from holdsup.plots.base import GREY, INK, Display, as_typed, series_style
+from holdsup.plots.legends import add_legend, legend_inches
 
-_LEGEND_ROWS = 18
 _NAMED_SITES = 12
 _NAMED_CROSSINGS = 4
 
@@ -25,33 +25,16 @@ def _at_site(curves: Sequence[Any], site: str | None, kind: str) -> list[Any]:
     return [curve for curve in curves if curve.site == site]
 
 
-class _Lines(Display):
-    """A line for each method, named in a legend beside the axes."""
-
-    def _frame(self, ax: Axes | None, names: Sequence[str], width: float, height: float) -> Axes:
-        columns = 1 + (len(names) - 1) // _LEGEND_ROWS
-        return self._axes(ax, (width + columns * (0.7 + label_inches(names)), height))
-
-    def _name_lines(self, lines: Sequence[Any], names: Sequence[str]) -> None:
-        self.ax_.legend(
-            lines,
-            [as_typed(name) for name in names],
-            loc="upper left",
-            bbox_to_anchor=(1.01, 1),
-            frameon=False,
-            fontsize=9,
-            ncols=1 + (len(names) - 1) // _LEGEND_ROWS,
-        )
-
+class _UnitSquare(Display):
     def _unit_square(self, ax: Axes | None, names: Sequence[str], site: str | None) -> Axes:
-        ax = self._frame(ax, names, 4.5, 4.3)
+        ax = self._axes(ax, (4.5 + legend_inches(names), 4.3))
         ax.plot([0, 1], [0, 1], color=GREY, linewidth=0.8, zorder=0)
         ax.set(xlim=(-0.02, 1.02), ylim=(-0.02, 1.02))
         ax.set_title("All rows pooled" if site is None else as_typed(site), fontsize=9, loc="left")
         return ax
 
 
-class RocDisplay(_Lines):
+class RocDisplay(_UnitSquare):
     """The ROC curve of each method, at one site or for all rows together.
 
     Example:
@@ -89,11 +72,11 @@ class RocDisplay(_Lines):
             for m, curve in enumerate(self.curves)
         ]
         ax.set(xlabel="False positive rate", ylabel="True positive rate")
-        self._name_lines(lines, names)
+        add_legend(ax, lines, names, outside=True)
         return self
 
 
-class CalibrationDisplay(_Lines):
+class CalibrationDisplay(_UnitSquare):
     """Frequency against stated probability. A marker's area grows with the rows in its bin.
 
     Example:
@@ -132,11 +115,11 @@ class CalibrationDisplay(_Lines):
             ax.scatter(*points, 6 + 70 * curve.n / most, style["color"], marker=style["marker"])
         what = "the likeliest class" if self.top_label else "the positive class"
         ax.set(xlabel=f"Stated probability of {what}", ylabel="Observed frequency")
-        self._name_lines(handles, names)
+        add_legend(ax, handles, names, outside=True)
         return self
 
 
-class PrevalenceSweepDisplay(_Lines):
+class PrevalenceSweepDisplay(Display):
     """One metric of each method against prevalence, with the sites' own and the crossings.
 
     Example:
@@ -168,7 +151,7 @@ class PrevalenceSweepDisplay(_Lines):
     def plot(self, ax: Axes | None = None) -> Self:
         sweep = self.sweep
         values = sweep.values[:, [card.id for card in sweep.metrics].index(self.metric)]
-        ax = self._frame(ax, sweep.methods, 6.2, 4.6)
+        ax = self._axes(ax, (6.2 + legend_inches(sweep.methods), 4.6))
         lines = [
             ax.plot(sweep.prevalences, line, **series_style(m, sweep.methods[m], marker=""))[0]
             for m, line in enumerate(values)
@@ -186,7 +169,7 @@ class PrevalenceSweepDisplay(_Lines):
         ax.set(xlim=(0, 1), xlabel="Prevalence of the positive class", ylabel=as_typed(self.metric))
         ax.margins(y=0.08)
         ax.xaxis.set_major_formatter(PercentFormatter(1))
-        self._name_lines(lines, [*sweep.methods, "best changes"][: len(lines)])
+        add_legend(ax, lines, [*sweep.methods, "best changes"][: len(lines)], outside=True)
         return self
 
     def _mark_sites(self, ax: Axes) -> None:
