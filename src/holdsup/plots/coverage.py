@@ -10,10 +10,10 @@ from matplotlib.ticker import PercentFormatter
 from holdsup.arrays import Floats
 from holdsup.details.coverage import Coverage
 from holdsup.errors import InputError, check_choice
-from holdsup.plots.base import GREY, Display, as_typed, label_inches, series_style
+from holdsup.plots.base import GREY, Display, as_typed, series_style
+from holdsup.plots.legends import add_legend, legend_inches
 
 _MOST_WITH_BARS = 6
-_LEGEND_ROWS = 20
 
 
 class CoverageDisplay(Display):
@@ -65,8 +65,7 @@ class CoverageDisplay(Display):
 
     def plot(self, ax: Axes | None = None) -> Self:
         n_methods = len(self.methods)
-        columns = 1 + (n_methods - 1) // _LEGEND_ROWS
-        ax = self._axes(ax, (5 + columns * (0.7 + label_inches(self.methods)), 4.6))
+        ax = self._axes(ax, (5 + legend_inches(self.methods), 4.6))
         ax.plot([0, 1], [0, 1], color=GREY, lw=1)
         lines = []
         for index, observed in enumerate(self.observed):
@@ -84,14 +83,5 @@ class CoverageDisplay(Display):
         ax.set(xlabel="Nominal coverage", ylabel="Observed coverage", title=as_typed(self.title))
         for axis in (ax.xaxis, ax.yaxis):
             axis.set_major_formatter(PercentFormatter(1))
-        labels = [as_typed(method) for method in self.methods]
-        ax.legend(
-            lines,
-            labels,
-            loc="upper left",
-            bbox_to_anchor=(1, 1),
-            ncols=columns,
-            fontsize=9,
-            frameon=False,
-        )
+        add_legend(ax, lines, self.methods, outside=True)
         return self

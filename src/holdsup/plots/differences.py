@@ -15,6 +15,7 @@ from holdsup.inference.dated import SERIES_TEST
 from holdsup.inference.findings import Difference, Findings
 from holdsup.inference.sizes import turned
 from holdsup.plots.base import BLUE, GREY, INK, RED, Display, as_typed, label_inches
+from holdsup.plots.legends import add_legend
 from holdsup.plots.sites import best_first, headline_name, label_rows, shown_of, shown_sites
 from holdsup.wording import capital, confidence, plural
 
@@ -153,12 +154,6 @@ class PairedDifferenceDisplay(Display):
             "not tested": Line2D([], [], color=GREY, marker="x", ms=5.5, linestyle="none"),
         }
         used = [*[self.tested.any()] * 2, not self.tested.all()]
-        ax.legend(
-            list(compress(keys.values(), used)),
-            list(compress(keys, used)),
-            loc="upper left",
-            bbox_to_anchor=(1, 1),
-            frameon=False,
-            fontsize=9,
-        )
+        names = list(compress(keys, used))
+        add_legend(ax, [keys[name] for name in names], names, outside=True)
         return self

@@ -11,6 +11,7 @@ from holdsup.comparison.overview import headline_name
 from holdsup.comparison.records import Profile, Ranked
 from holdsup.comparison.result import Comparison
 from holdsup.plots.base import BLUE, GREY, INK, as_typed, label_inches, series_style
+from holdsup.plots.legends import add_legend
 from holdsup.plots.result import ResultDisplay
 from holdsup.wording import confidence, number, plural
 
@@ -116,14 +117,7 @@ class PerformanceProfileDisplay(ResultDisplay):
             for i, row in enumerate(shares[:_NAMED_CURVES])
         ]
         labels += [f"{len(rest)} more"] * bool(rest)
-        ax.legend(
-            lines + rest[:1],
-            map(as_typed, labels),
-            frameon=False,
-            fontsize=9,
-            loc="upper left",
-            bbox_to_anchor=(1, 1),
-        )
+        add_legend(ax, lines + rest[:1], labels, outside=True)
         ax.yaxis.set_major_formatter(PercentFormatter(1))
         ax.set(
             xlabel="Gap to the best, in scaled score",

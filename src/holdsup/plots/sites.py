@@ -12,6 +12,7 @@ from holdsup.details.validation import TITLES, Validation
 from holdsup.errors import check_choice
 from holdsup.inference.findings import Estimate, Findings
 from holdsup.plots.base import GREY, INK, Display, as_typed, label_inches, series_style
+from holdsup.plots.legends import add_legend, legend_inches
 from holdsup.scores import merit
 from holdsup.wording import confidence, plural
 
@@ -217,7 +218,7 @@ class SiteForestDisplay(Display):
 
     def plot(self, ax: Axes | None = None) -> Self:
         n_methods, n_rows = self.values.shape
-        width = 5 + label_inches(self.rows) + label_inches(self.methods)
+        width = 4.3 + label_inches(self.rows) + legend_inches(self.methods)
         height = max(0.9 + n_rows * (0.18 + 0.095 * n_methods), 0.8 + 0.22 * n_methods, 1.8)
         ax = self._axes(ax, (width, height))
         for row in range(0, n_rows, 2):
@@ -239,8 +240,5 @@ class SiteForestDisplay(Display):
         if self.log:
             _as_ratios(ax, np.array([self.values, self.low, self.high]))
         ax.set_xlabel(as_typed(self.label))
-        names = [as_typed(method) for method in self.methods]
-        ax.legend(
-            handles, names, loc="upper left", bbox_to_anchor=(1, 1), frameon=False, fontsize=9
-        )
+        add_legend(ax, handles, self.methods, outside=True)
         return self
