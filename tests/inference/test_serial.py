@@ -120,6 +120,13 @@ def test_single_scores_have_no_interval_for_later_periods():
     assert np.isnan([beyond.low, beyond.high]).all()
 
 
+@pytest.mark.parametrize("scope", ["here", "beyond"])
+def test_differences_at_sites_are_labelled_with_the_scope_that_tested_them(scope):
+    table = simulated.simulate(World(), np.random.default_rng(0))
+    found = holdsup.compare_forecasts(table, scope=scope, quick=True).to_frame("differences")
+    assert set(found.dropna(subset="dataset").scope) == {scope}
+
+
 def test_only_intervals_that_are_off_are_called_so():
     world = World(dates=26, horizon=1, models=3, alike="calibrated")
     assert simulated.calibration(world, 100)["called too wide or narrow"] <= 0.08

@@ -11,7 +11,7 @@ from holdsup.comparison.records import Ranked, Upset, Verdict
 from holdsup.errors import Note, check_choice, worded
 from holdsup.inference.claims import Pair
 from holdsup.inference.findings import ByDataset, Estimate, Findings, Reversal, as_frame
-from holdsup.inference.scopes import SCOPES, Lead
+from holdsup.inference.scopes import HERE, SCOPES, Lead
 
 _NONE = Lead(nan, nan, nan, nan, nan, False, None)
 
@@ -60,12 +60,9 @@ def frame_of(
             .join(sizes[["difference", "low", "high"]])
         )
     if table == "differences":
-        drawn = (
-            name
-            for name in SCOPES
-            if isinstance(local, Findings) and any(p.lead(name) for p in pairs)
-        )
-        return _differences(pairs, local, next(drawn, SCOPES[0]))
+        # Forecasts keep the records of the scope that decides.
+        own = verdict.scope if isinstance(local, Findings) and local.tested_by else None
+        return _differences(pairs, local, own or HERE)
     if table == "notes":
         return (
             as_frame(Note, notes)
