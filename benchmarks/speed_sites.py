@@ -15,6 +15,7 @@ import holdsup
 from benchmarks.harness import Row, speedup, timed
 
 SITES, DRAWS = 20, 1_000
+SAMPLERS = "multinomial", "poisson"
 
 
 def frame_of(rows, models):
@@ -109,17 +110,19 @@ def against_peers():
 
 def against_rapidstats():
     """In CPU time, against its faster sampler. It has no sites, so neither has ours."""
+    os.environ["POLARS_MAX_THREADS"] = "1"  # More threads cost it more CPU time.
     from rapidstats import Bootstrap
 
     frame = frame_of(100_000, 1).drop(columns="site")
-    peer = Bootstrap(200, sampling_method="poisson", seed=0, n_jobs=1)
+    peers = [Bootstrap(200, sampling_method=way, seed=0, n_jobs=1) for way in SAMPLERS]
     study = partial(holdsup.compare_predictions, frame, truth="truth", predictions="m0", n_jobs=1)
-    for metric, theirs in ("auc", peer.roc_auc), ("brier", peer.brier_loss):
+    for metric, theirs in ("auc", "roc_auc"), ("brier", "brier_loss"):
         (whole, result), (more, _) = (
             timed(partial(study, metrics=metric, n_draws=draws), 5, time.process_time)
             for draws in (2_000, 10_000)
         )
-        seconds, ends = timed(partial(theirs, frame["truth"], frame["m0"]), 3, time.process_time)
+        runs = (partial(getattr(peer, theirs), frame["truth"], frame["m0"]) for peer in peers)
+        seconds, ends = min(timed(each, 3, time.process_time) for each in runs)
         own = result.ranking[0]
         np.testing.assert_allclose([own.low, own.value, own.high], ends, rtol=3e-3)
         case = f"{metric} of 100,000 rows against rapidstats"

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from itertools import compress
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -94,7 +95,7 @@ def _shaped(name: str, values: ArrayLike, shape: tuple[int, ...]) -> Floats:
 
 
 def _kept(labels: tuple[Any, ...], keep: Bools) -> tuple[Any, ...]:
-    return tuple(label for label, kept in zip(labels, keep, strict=True) if kept)
+    return tuple(compress(labels, keep))
 
 
 @dataclass(frozen=True, eq=False)
@@ -168,7 +169,13 @@ class Scores:
         if not 2 <= cube.ndim <= 4:
             raise InputError(f"values must have 2 to 4 axes; got shape {cube.shape}.")
         shape = (*cube.shape, 1, 1)[:4]
-        broken = np.broadcast_to(np.asarray(False if failed is None else failed, bool), cube.shape)
+        try:
+            broken = np.broadcast_to(np.asarray(failed, bool), cube.shape)
+        except ValueError:
+            raise InputError(f"failed must have the shape of values, {cube.shape}.") from None
+        if folds is not None and folds < 1:
+            raise InputError(f"folds must be 1 or more; got {folds}.")
+        metrics = [metrics] if isinstance(metrics, str) else metrics
 
         def names(given: Sequence[str] | None, stem: str, size: int) -> tuple[str, ...]:
             return tuple(

@@ -24,6 +24,10 @@ def plural(noun: str) -> str:
     return re.sub(r"(?<=[^aeiou])y$", "ie", noun) + "s"
 
 
+def singular(noun: str) -> str:
+    return noun if noun == "series" else re.sub("ies$", "y", noun).removesuffix("s")
+
+
 def count(number: int, noun: str, several: str | None = None) -> str:
     """'1 dataset', '1,200 datasets'."""
     return f"{number:,} {noun if number == 1 else several or plural(noun)}"

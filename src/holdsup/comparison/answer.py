@@ -17,7 +17,7 @@ from holdsup.inference.pairs import TESTS
 from holdsup.inference.scopes import BEYOND, HERE, Lead, Scope
 from holdsup.inference.serial import PLAIN_P
 from holdsup.inference.sizes import amount, as_lead, in_points
-from holdsup.wording import capital, count, listing, located, number, p_value, preposition
+from holdsup.wording import capital, count, listing, located, number, p_value, preposition, singular
 
 _NAMED = 4
 
@@ -227,6 +227,6 @@ def what_is_open(result: Comparison) -> Iterator[str]:
         if needed.more is None
         else f"{float(f'{needed.more:.2g}'):,.0f} more"
     )
-    unit = needed.unit.removesuffix("s" * (needed.more == 1))
+    unit = singular(needed.unit) if needed.more == 1 else needed.unit
     seen = f"; one as small as was seen would take about {more} {unit}"
     yield f"These data would show {lead} four times in five{seen * (not isnan(needed.times))}."

@@ -73,7 +73,7 @@ def basis_of_leads(result: Comparison, scope: str | None = None) -> str:
     `scope` is by default the verdict's.
     """
     scope, table = scope or result.verdict.scope, result.table
-    test = getattr(getattr(result.claims, scope or "", None), "test", None)
+    test = getattr(result.claims_in(scope), "test", None)
     if result.settings.get("evened_out"):
         return "with the series' scales evened out"
     if test == RANDOM_EFFECTS:

@@ -91,6 +91,6 @@ def everywhere(result: Comparison, found: Findings) -> Iterator[str]:
         yield from _holds(result, found, card)
 
 
-def elsewhere(result: Comparison, found: Findings) -> Iterator[str]:
+def elsewhere(found: Findings) -> Iterator[str]:
     for card in found.metrics[:_NAMED]:
         yield site_sentences.new_site(found, found.methods[0], card.id)

@@ -137,7 +137,10 @@ class Comparison:
     @property
     def deciding(self) -> Scope | None:
         """The claims in the verdict's scope."""
-        return getattr(self.claims, self.verdict.scope or "", None)
+        return self.claims_in(self.verdict.scope)
+
+    def claims_in(self, scope: str | None) -> Scope | None:
+        return getattr(self.claims, scope or "", None)
 
     @property
     def over_datasets(self) -> bool:
@@ -151,7 +154,7 @@ class Comparison:
         `scope` is by default the verdict's.
         """
         scope = scope or self.verdict.scope
-        test = getattr(getattr(self.claims, scope or "", None), "test", None)
+        test = getattr(self.claims_in(scope), "test", None)
         return test in (*TESTS, SERIES_TEST) or (scope == BEYOND and self.evidence is None)
 
     def noted(self, code: str) -> bool:
@@ -176,9 +179,7 @@ class Comparison:
     def where(self, scope: str | None = None) -> str:
         """A scope in words, as 'on these 3 datasets'; by default the verdict's."""
         kind, scope = self.terms, scope or self.verdict.scope
-        size = len(
-            self.table.datasets if self.table else self.evidence.sites if self.evidence else ()
-        )
+        size = len(self.table.datasets if self.table else self.datasets)
         if scope == BEYOND:
             return (
                 kind.beyond.format(f"{size:,}")
@@ -186,6 +187,11 @@ class Comparison:
                 else kind.others
             )
         return kind.here.format(f"{size:,}") if size > 1 else kind.alone
+
+    @property
+    def datasets(self) -> tuple[str, ...]:
+        """Their names; of sites, also those at which nothing could be ranked."""
+        return self.evidence.sites if self.evidence else self.table.datasets if self.table else ()
 
     @property
     def unit(self) -> str:
@@ -196,9 +202,8 @@ class Comparison:
     def read_as(self) -> str:
         """One line on how the input was read. `settings["roles"]` has every column."""
         found = self.evidence
-        datasets = found.sites if found else self.table.datasets if self.table else ()
         cases = self.settings.get("cases") or (int(found.sizes.sum()) if found else 0)
-        return read_as(self.settings, self.terms, len(self.ranking), len(datasets), cases)
+        return read_as(self.settings, self.terms, len(self.ranking), len(self.datasets), cases)
 
     @property
     def details(self) -> list[tuple[Detail, Any]]:

@@ -69,7 +69,7 @@ def paragraphs(result: Comparison) -> dict[str, str]:
         first = [
             chain(one_model.value(result, found), _warnings(result)),
             one_model.everywhere(result, found),
-            one_model.elsewhere(result, found),
+            one_model.elsewhere(found),
         ]
     apart: list[dict[str, Iterable[str]]] = [{}, {}]
     for detail, part in result.details:

@@ -67,7 +67,7 @@ def decision_curves_of(layout: Layout, order: Ints) -> DecisionCurves | None:
         data.methods,
         THRESHOLDS,
         np.array([curve(data.outputs[m].scores[rows]) for m in methods]),
-        curve(np.ones(len(rows))),
+        np.bincount(y, weight) @ worth,
         float(weight @ y),
         len(rows),
     )

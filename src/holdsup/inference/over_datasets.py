@@ -46,7 +46,7 @@ def _values(standings: Standings, order: Ints, alpha: float, seed: int) -> dict[
         return {"by_metric": by_metric}
     found = {"by_metric": by_metric, "values": by_metric[..., 0]}
     if cards[0].bounded and parts.size * _DRAWS < _SIZED_CELLS:
-        root = np.linalg.qr(parts[..., 0].T, mode="r").T
+        root = np.linalg.qr(parts[..., 0].T).R.T
         found["draws"] = root @ np.random.default_rng(seed).normal(size=(root.shape[1], _DRAWS))
     return found
 

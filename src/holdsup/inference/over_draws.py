@@ -8,7 +8,7 @@ import numpy as np
 
 from holdsup.arrays import TIE, Floats, ratio
 from holdsup.inference.closed_band import holm_band
-from holdsup.inference.composite import deciding_direction, directions
+from holdsup.inference.composite import directions, side_ahead
 from holdsup.inference.contrasts import (
     Contrast,
     also_for,
@@ -165,7 +165,7 @@ def tests_of(estimates: Estimates, band: Band, names: tuple[str, str, str], size
     """`names` are of the test, its noise and its unit, of which there are so many."""
     assert estimates.draws is not None
     difference, p = band.difference[:, -1], band.p[:, -1]
-    ahead = np.nan_to_num(np.sign(difference)) * deciding_direction(estimates.draws.cards)
+    ahead = side_ahead(difference, estimates.draws.cards)
     low, high = band.alone
     sizes = Sizes(difference, low, high, band.error, band.freedom, np.full(len(p), size))
     tests = _as_ranked(estimates, names, sizes, ahead, p, band.p_adjusted[:, -1], band.p_out)

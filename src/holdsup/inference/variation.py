@@ -9,7 +9,7 @@ from holdsup.cards import Card
 from holdsup.inference.composite import Composite
 from holdsup.inference.draws import JointDraws, distances, shares
 from holdsup.inference.findings import NoiseCeiling, RandomEffect, Spread
-from holdsup.inference.intervals import central_range
+from holdsup.inference.intervals import central_range, implied_error
 from holdsup.inference.random_effects import FEWEST_SITES, AtSites, shared_variance, summaries
 from holdsup.rankings import dense_ranks, tau_matrix
 from holdsup.scores import as_compared, merit
@@ -76,12 +76,10 @@ def noise_ceiling(joint: JointDraws, values: Floats, composite: Composite) -> No
 
 def random_effects_of(draws: JointDraws, widths: Floats) -> tuple[RandomEffect, ...]:
     """A record for each method and metric. `widths` are those of the values' own intervals."""
-    from scipy.special import ndtri
-
     if draws.no_sample or len(draws.sites) < FEWEST_SITES:
         return ()
     sample, alpha = draws.by_site, draws.options.alpha
-    errors = widths / (2 * ndtri(1 - alpha / 2))
+    errors = implied_error(widths, alpha)
     trials = np.broadcast_to(sample.trials, errors.shape)
     if (closed := draws.closed_forms()) is not None:
         errors, trials = np.where(np.isnan(closed), [errors, trials], closed)

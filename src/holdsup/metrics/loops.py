@@ -20,15 +20,40 @@ _NARROW = 16
 def tally(
     counts: Counts, unit: Indices, bounds: Ints, bins: NDArray[np.int16], terms: Floats, out: Floats
 ) -> None:
-    """out[group, bin] += count × term for each row. No bins means bin 0; no terms means 1."""
+    """out[group, bin] += count × term for each row. No terms means 1."""
     last = len(counts) - 1
     for group in range(len(bounds) - 1):
         for row in range(bounds[group], bounds[group + 1]):
             times = counts[min(unit[row], last)]
-            sums = out[group, bins[row] if len(bins) else 0]
+            sums = out[group, bins[row]]
             term = terms[row] if len(terms) else 1.0
             for lane in range(LANES):
                 sums[lane] += term * times[lane]
+
+
+@compiled
+def one_bin(counts: Counts, unit: Indices, bounds: Ints, terms: Floats, out: Floats) -> None:
+    """As `tally` for one bin. Several rows are added before a sum goes back to memory."""
+    last, whole = len(counts) - 1, np.empty(LANES, np.int32)
+    for group in range(len(bounds) - 1):
+        sums, start, stop = out[group, 0], bounds[group], bounds[group + 1]
+        whole[:] = 0
+        for row in range(start, stop - 3, 4):
+            a, b = counts[min(unit[row], last)], counts[min(unit[row + 1], last)]
+            c, d = counts[min(unit[row + 2], last)], counts[min(unit[row + 3], last)]
+            if len(terms):
+                p, q, r, s = terms[row], terms[row + 1], terms[row + 2], terms[row + 3]
+                for lane in range(LANES):
+                    sums[lane] = sums[lane] + p * a[lane] + q * b[lane] + r * c[lane] + s * d[lane]
+            else:
+                for lane in range(LANES):
+                    whole[lane] += np.int32(a[lane]) + b[lane] + c[lane] + d[lane]
+        for row in range(stop - (stop - start) % 4, stop):
+            term = terms[row] if len(terms) else 1.0
+            for lane in range(LANES):
+                sums[lane] += term * counts[min(unit[row], last), lane]
+        for lane in range(LANES):
+            sums[lane] += whole[lane]
 
 
 @compiled

@@ -19,6 +19,11 @@ def _tie_starts(scores: np.ndarray) -> np.ndarray:
     return starts
 
 
+def _distinct(lists: list[Any]) -> list[Any]:
+    """Of the lists by site and of all rows. The only site is all rows too."""
+    return lists[: len(lists[0][1]) - 1]
+
+
 class _Curve:
     """One class against the rest, with rows by falling score: within each site, and overall."""
 
@@ -56,14 +61,14 @@ class _Curve:
 
     def __call__(self, counts: Counts) -> Floats:
         areas = []
-        for index, (unit, bounds, signed) in enumerate(self.lists):
+        for index, (unit, bounds, signed) in enumerate(_distinct(self.lists)):
             areas.append(out := np.empty((len(bounds) - 1, LANES)))
             if self.steps is None:
                 local = np.empty((3, LANES), np.result_type(signed, np.float32))
                 loops().roc_area(counts, unit, bounds, signed, local, out)
             else:
                 loops().precision_area(counts, unit, bounds, signed, self.steps[index], out)
-        return np.minimum(np.vstack(areas), 1)
+        return np.minimum(np.vstack([areas[0], areas[-1]]), 1)
 
 
 class Areas:
@@ -180,8 +185,7 @@ class Concordance:
 
     def __call__(self, counts: Counts) -> Floats:
         shares = []
-        for unit, bounds, rank, signed in self.lists[: len(self.lists[0][1]) - 1]:
+        for unit, bounds, rank, signed in _distinct(self.lists):
             shares.append(out := np.empty((len(bounds) - 1, LANES)))
             loops().concordance(counts, unit, bounds, rank, signed, out)
-        # The only site is all rows too.
         return np.clip(np.vstack([shares[0], shares[-1]]), 0, 1)

@@ -86,7 +86,10 @@ class Tally:
 
     def __call__(self, counts: Counts) -> Floats:
         out = np.zeros((len(self.bounds), self.n_bins, LANES))
-        loops().tally(counts, self.unit, self.bounds, self.bins, self.terms, out)
+        if len(self.bins):
+            loops().tally(counts, self.unit, self.bounds, self.bins, self.terms, out)
+        else:
+            loops().one_bin(counts, self.unit, self.bounds, self.terms, out)
         out[-1] = out[:-1].sum(axis=0)
         return out.swapaxes(0, 1)
 

@@ -7,12 +7,11 @@ from typing import Any, Self
 
 import numpy as np
 from matplotlib.axes import Axes
-from matplotlib.ticker import MaxNLocator
 from numpy.typing import ArrayLike
 
 from holdsup.comparison.result import Comparison
 from holdsup.plots.base import BLUE, GREY, INK, as_typed, label_inches
-from holdsup.plots.result import ROW_INCHES, ResultDisplay
+from holdsup.plots.result import ROW_INCHES, ResultDisplay, tick_ranks
 
 CLASSIC_UP_TO = 16
 
@@ -101,9 +100,7 @@ class CriticalDifferenceDisplay(ResultDisplay):
 
     def plot(self, ax: Axes | None = None) -> Self:
         ax = self._plot_classic(ax) if self._classic else self._plot_rows(ax)
-        size = len(self.methods)
-        ticks = MaxNLocator(16 if self._classic else 8, integer=True).tick_values(1, size)
-        ax.set_xticks(sorted({1, *(int(tick) for tick in ticks if 1 < tick <= size)}))
+        tick_ranks(ax, len(self.methods), 16 if self._classic else 8)
         if not math.isnan(self.critical_difference):
             ax.set_title(f"Critical difference {self.critical_difference:.2f}", fontsize=9)
         return self

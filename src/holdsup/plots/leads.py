@@ -12,8 +12,8 @@ from holdsup.comparison.overview import behind_leader
 from holdsup.comparison.result import Comparison
 from holdsup.inference.sizes import in_points
 from holdsup.plots.base import BLUE, FAINT, GREY, INK, as_typed
-from holdsup.plots.result import NARROW_INCHES, ResultDisplay, wrapped
-from holdsup.wording import confidence, number
+from holdsup.plots.result import NARROW_INCHES, ResultDisplay, wrapped, write_column
+from holdsup.wording import confidence
 
 MOST_RIVALS = 24
 
@@ -99,10 +99,7 @@ class LeadDisplay(ResultDisplay):
                     fontsize=9,
                 )
         if not (narrow or np.isnan(self.values).all()):
-            beside: dict[str, Any] = {"transform": ax.get_yaxis_transform(), "fontsize": 9}
-            for row, value in enumerate(self.values):
-                ax.text(1.03, row, number(value), va="center", **beside)
-            ax.text(1.03, -0.7, as_typed(self.metric), color="#555555", **beside)
+            write_column(ax, as_typed(self.metric), self.values)
         ax.locator_params(axis="x", nbins=6)
         ax.set_xlabel(label, fontsize=9)
         return self

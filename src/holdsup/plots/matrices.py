@@ -93,7 +93,7 @@ class MatrixDisplay(ResultDisplay):
         ax.spines[:].set_visible(False)
         if numbered:
             known = ~np.isnan(self.values)
-            dark = colours(self.image_.norm(self.values[known]))[:, :3] @ [0.3, 0.59, 0.11] < 0.5
+            dark = np.dot(colours(self.image_.norm(self.values[known])), [0.3, 0.59, 0.11, 0]) < 0.5
             texts = list(map(self.cell_format.format, self.values[known]))
             inks = np.where(dark, "white", INK).tolist()
             ax.add_artist(CellTexts(np.argwhere(known)[:, ::-1], texts, inks))

@@ -5,15 +5,15 @@ from typing import Any, Self
 
 import numpy as np
 from matplotlib.axes import Axes
-from matplotlib.ticker import MaxNLocator, PercentFormatter
+from matplotlib.ticker import PercentFormatter
 
 from holdsup.comparison.overview import headline_name
 from holdsup.comparison.records import Profile, Ranked
 from holdsup.comparison.result import Comparison
 from holdsup.plots.base import BLUE, GREY, INK, as_typed, label_inches, series_style
 from holdsup.plots.legends import add_legend
-from holdsup.plots.result import ResultDisplay
-from holdsup.wording import confidence, number, plural
+from holdsup.plots.result import ResultDisplay, tick_ranks, write_column
+from holdsup.wording import confidence, plural
 
 _NAMED_CURVES = 8
 
@@ -54,15 +54,10 @@ class RankingDisplay(ResultDisplay):
             alpha=0.4,
         )
         ax.plot([line.rank for line in self.ranking], rows, "o", color=INK, markersize=5)
-        beside: dict[str, Any] = {"transform": ax.get_yaxis_transform(), "fontsize": 9}
-        for row, line in enumerate(self.ranking):
-            ax.text(1.03, row, number(line.score), va="center", **beside)
-        ax.text(
-            1.03, -0.7, as_typed(self.headline).replace(" ", "\n", 1), color="#555555", **beside
-        )
+        heading = as_typed(self.headline).replace(" ", "\n", 1)
+        write_column(ax, heading, [line.score for line in self.ranking])
         ax.set_xlim(0.4, len(rows) + 0.6)
-        ticks = MaxNLocator(8, integer=True).tick_values(1, len(rows))
-        ax.set_xticks(sorted({1, *(int(tick) for tick in ticks if 1 < tick <= len(rows))}))
+        tick_ranks(ax, len(rows))
         ax.tick_params(labeltop=len(rows) > 25)
         ax.set_xlabel(f"Rank, and {confidence(self.alpha)} rank set")
         return self

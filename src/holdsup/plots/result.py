@@ -5,10 +5,12 @@ from textwrap import wrap
 from typing import Any, Self
 
 from matplotlib.axes import Axes
+from matplotlib.ticker import MaxNLocator
 
 from holdsup.comparison.result import Comparison
 from holdsup.errors import InputError
 from holdsup.plots.base import INK, Display, as_typed, label_inches
+from holdsup.wording import number
 
 ROW_INCHES = 0.22
 NARROW_INCHES, _NARROW_LETTERS = 4.2, 46
@@ -24,6 +26,18 @@ def write_in_row(ax: Axes, x: float, row: float, text: str, **style: Any) -> Non
     """`x` runs from 0 to 1 across the axes."""
     place = ax.get_yaxis_transform()
     ax.text(x, row, as_typed(text), transform=place, va="center", fontsize=9, color=INK, **style)
+
+
+def write_column(ax: Axes, heading: str, values: Sequence[float]) -> None:
+    """To the right of the rows."""
+    for row, value in enumerate(values):
+        write_in_row(ax, 1.03, row, number(value))
+    ax.text(1.03, -0.7, heading, color="#555555", transform=ax.get_yaxis_transform(), fontsize=9)
+
+
+def tick_ranks(ax: Axes, methods: int, most: int = 8) -> None:
+    ticks = MaxNLocator(most, integer=True).tick_values(1, methods)
+    ax.set_xticks(sorted({1, *(int(tick) for tick in ticks if 1 < tick <= methods)}))
 
 
 def wrapped(label: str, inches: float) -> str:

@@ -30,7 +30,7 @@ class _Claims:
     def __init__(self, result: Comparison, scope: str | None) -> None:
         self.scope, self.card, self.alpha = scope, result.compared, result.settings["alpha"]
         self.on_skips = captions.on_skips(result)
-        self.claims = getattr(result.claims, scope or "", None)
+        self.claims = result.claims_in(scope)
         measure = "the composite" if len(result.cards) > 1 else self.card.id
         basis = basis_of_leads(result, scope)
         self.words = {

@@ -157,8 +157,7 @@ def difference_items(result: Comparison) -> Iterator[Figure | ReportTable | None
             "Random effects of the lead of A",
             ["A", "B", "Metric", *_SUMMARY, "Sites"],
             list(leads.random_leads(result)),
-            reading=f"A lead is above 0 if A is better. {_ON_RANDOM_EFFECTS} Each interval is "
-            "for its own pair.",
+            reading=f"{leads.SIGN} {_ON_RANDOM_EFFECTS} Each interval is for its own pair.",
         )
 
 

@@ -14,7 +14,7 @@ from holdsup.report import captions
 from holdsup.wording import capital, listing, preposition
 
 OVERALL = "(overall)"
-_SIGN = "A lead is above 0 if A is better."
+SIGN = "A lead is above 0 if A is better."
 
 
 class LocalLead(NamedTuple):
@@ -66,7 +66,7 @@ def every_lead(result: Comparison) -> ReportTable | None:
     headings = "A", "B", "Metric", capital(result.unit), "Lead of A", "Low", "High", "Adjusted p"
     named = dict(zip([*headings, "n", "Test", "Shown better"], columns.values(), strict=True))
     reading = (
-        f"{_SIGN} These intervals hold all at once, so they are wider than those for one pair."
+        f"{SIGN} These intervals hold all at once, so they are wider than those for one pair."
         f"{captions.on_local_leads(result)}{captions.on_points(result)}{captions.on_kept(result)}"
     )
     return ReportTable.of_columns("differences", "Every paired difference", named, reading=reading)
@@ -121,7 +121,7 @@ def pairs(result: Comparison) -> ReportTable:
     reading = f"Wins are A's.{captions.unweighted(result, ' in them')}"
     if scopes:
         reading += (
-            f" {_SIGN} Its interval is for its own pair.{captions.on_scopes(result, scopes)}"
+            f" {SIGN} Its interval is for its own pair.{captions.on_scopes(result, scopes)}"
             f"{captions.on_points(result)}"
         )
     elif any(pair.p == pair.p for pair in found):

@@ -13,7 +13,7 @@ from holdsup.inference.over_repeats import OF_IQMS
 from holdsup.inference.pairs import TESTS
 from holdsup.inference.scopes import HERE
 from holdsup.mcda.pooling import RAW_MEAN
-from holdsup.report.resampling_methods import by_holm, on_draws, on_random_effects
+from holdsup.report.resampling_methods import HOLM, by_holm, on_draws, on_random_effects
 from holdsup.wording import capital, count, listing, plural
 
 _AGGREGATIONS = {
@@ -89,14 +89,11 @@ def methods_paragraph(result: Comparison) -> tuple[str, list[str]]:
 
 def _opening(result: Comparison) -> Iterator[str]:
     settings, unit = result.settings, result.unit
-    datasets = (
-        result.evidence.sites if result.evidence else result.table.datasets if result.table else ()
-    )
     metrics = [f"{card['id']} ({direction(card)})" for card in settings["metrics"]]
     yield (
-        f"We evaluated {count(len(result.ranking), 'method')} over {count(len(datasets), unit)} "
-        f"by {listing(metrics, 100)}, using holdsup {settings['version']} with seed "
-        f"{settings['seed']}."
+        f"We evaluated {count(len(result.ranking), 'method')} over "
+        f"{count(len(result.datasets), unit)} by {listing(metrics, 100)}, using holdsup "
+        f"{settings['version']} with seed {settings['seed']}."
     )
     if where := settings.get("where"):
         kept = (
@@ -191,7 +188,7 @@ def _beyond(result: Comparison) -> Iterator[str]:
             f"{_family(result)} compared on their shared {plural(result.unit)}, taken as a sample "
             f"of others, by {TESTS[test].described}."
         )
-        holm = "Holm's correction (Holm, 1979)" if TESTS[test].holm else "the test itself"
+        holm = HOLM if TESTS[test].holm else "the test itself"
         yield (
             f"A method was said to beat another if it passed {holm} at a family-wise level of "
             f"{result.settings['alpha']:g} and had more wins than losses."

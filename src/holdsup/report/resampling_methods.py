@@ -10,7 +10,7 @@ from holdsup.inference.over_covariance import STEADY_FREEDOM
 from holdsup.inference.over_sites import RANDOM_EFFECTS
 from holdsup.wording import count, listing, plural
 
-_HOLM = "Holm's correction (Holm, 1979)"
+HOLM = "Holm's correction (Holm, 1979)"
 _SMALL_CELLS = {
     "lone_cases": "Sites with fewer than {} cases, in all as well as each, were left out.",
     "small_sites_pooled": "Sites below the minimum cell size of {} were pooled into one.",
@@ -39,7 +39,7 @@ def on_draws(result: Comparison, family: str) -> Iterator[str]:
         return
     by_site = evidence.reversals_tested
     tests = listing(sorted({record.test.rpartition(", ")[0] for record in tested}))
-    correction = _HOLM if by_holm(evidence) else "step-down max-t (Westfall and Young, 1993)"
+    correction = HOLM if by_holm(evidence) else "step-down max-t (Westfall and Young, 1993)"
     if tests == DATE_TEST and not evidence.baseline and len(evidence.methods) > 2:
         complete = not result.cases_differ
         correction += ", with the second step of Shaffer (1986)," * complete
@@ -82,7 +82,7 @@ def on_random_effects(result: Comparison) -> Iterator[str]:
     if result.claims and result.claims.beyond.test == RANDOM_EFFECTS:
         yield (
             "Claims about other sites came from the same model for each pair's differences, with "
-            f"{_HOLM}. They had to hold also by a t-test that weighed all but very small sites "
+            f"{HOLM}. They had to hold also by a t-test that weighed all but very small sites "
             "alike."
         )
 
@@ -94,10 +94,10 @@ def _on_covariance(result: Comparison, evidence: Findings, family: str) -> Itera
     yield (
         f"{family} compared by a {test} at a family-wise level of {evidence.alpha:g}: by step-down "
         f"max-t (Westfall and Young, 1993) on {evidence.n_draws:,} normal draws from the "
-        f"covariance, or with {_HOLM} where that had under {STEADY_FREEDOM} degrees of freedom."
+        f"covariance, or with {HOLM} where that had under {STEADY_FREEDOM} degrees of freedom."
     )
     if evidence.reversals_tested:
-        yield f"The pairs for each {result.unit} were a family of their own, with {_HOLM}."
+        yield f"The pairs for each {result.unit} were a family of their own, with {HOLM}."
 
 
 def _inputs(result: Comparison) -> Iterator[str]:
@@ -151,7 +151,7 @@ def _headline(result: Comparison, evidence: Findings) -> Iterator[str]:
             + f", divided by that of {evidence.baseline}" * scaled
             + "."
         )
-    elif any(note.code == "skips_decide" for note in result.notes):
+    elif result.noted("skips_decide"):
         yield (
             "Where a method lacked some cases, each pair was compared on those it shared, and the "
             "ranking counted the missing predictions as errors."
@@ -161,6 +161,8 @@ def _headline(result: Comparison, evidence: Findings) -> Iterator[str]:
             "Where a method lacked some cases, each pair was compared on those it shared, and the "
             "ranking placed the method by how it stood there to the most complete ones."
         )
+    if result.noted("noise_of_own_cases"):
+        yield "Some pairs' noise was that of each method's own cases, scaled to those they shared."
     if result.settings.get("skips_charged"):
         yield (
             "A method was said to lead or to beat another only if it still did with its missing "
@@ -178,8 +180,9 @@ def _draws(result: Comparison, evidence: Findings) -> str:
         if (result.settings.get("block") or 1) > 1
         else "bootstrap (Efron and Tibshirani, 1993)"
     )
+    tests = " and tests" * (result.settings.get("test", "").casefold() != "delong")
     shared = "All methods shared the same" if len(evidence.methods) > 1 else "There were"
     return (
-        f"Intervals and tests come from resampling {evidence.resampled}. {shared} "
+        f"Intervals{tests} come from resampling {evidence.resampled}. {shared} "
         f"{evidence.n_draws:,} draws of this {source}."
     )

@@ -87,7 +87,7 @@ def sections(result: Comparison) -> list[Section]:
             f"Blue {plural(unit)} order the methods alike and red ones oppositely. A frame marks a "
             "linked group."
             + " An even sample of them is drawn."
-            * (len(result.table.datasets if result.table else ()) > MOST_WITH_MATRIX),
+            * (len(result.datasets) > MOST_WITH_MATRIX),
         ),
         tables.groups(result),
         figure(

@@ -12,7 +12,7 @@ from holdsup.arrays import LANES, Counts, Floats, Ints
 from holdsup.compiling import compiled
 from holdsup.metrics.formula import Scorer
 
-_LARGEST_COUNT = 12
+_USUAL_COUNT, _LARGEST_COUNT = 5, 12
 
 
 @compiled
@@ -25,9 +25,10 @@ def _poisson_counts(counts: Counts, mean: float, state: NDArray[np.uint32]) -> N
         steps[k] = min(below * 2.0**32, 2.0**32 - 1)
         term *= mean / (k + 1)
         below += term
-    totals = np.zeros(LANES, np.int32)
+    totals, uniforms = np.zeros(LANES, np.int32), np.empty(LANES, u32)
     s0, s1, s2, s3 = state[0], state[1], state[2], state[3]
     for unit in range(len(counts)):
+        largest = u32(0)
         for lane in range(LANES):
             a, b, c, d = s0[lane], s1[lane], s2[lane], s3[lane]
             mixed = u32(a + d)
@@ -37,10 +38,17 @@ def _poisson_counts(counts: Counts, mean: float, state: NDArray[np.uint32]) -> N
             s2[lane] = c ^ u32(b << u32(9))
             s3[lane] = u32(d << u32(11)) | u32(d >> u32(21))
             count = np.int32(0)
-            for k in range(_LARGEST_COUNT):
+            for k in range(_USUAL_COUNT):
                 count = np.int32(count + np.int32(uniform > steps[k]))
-            counts[unit, lane] = count
+            counts[unit, lane], uniforms[lane], largest = count, uniform, max(largest, uniform)
             totals[lane] += count
+        # Few units have a larger count in any lane.
+        for k in range(_USUAL_COUNT, _LARGEST_COUNT):
+            if largest <= steps[k]:
+                break
+            for lane in range(LANES):
+                counts[unit, lane] += uniforms[lane] > steps[k]
+                totals[lane] += uniforms[lane] > steps[k]
     return totals
 
 

@@ -1,6 +1,6 @@
 """What particular tools write: one module for each.
 
-A source of comparisons has `wrote(table, options)`, and `tidy(table, options)`, which gives a plain
+A source of scores has `wrote(table, options)`, and `tidy(table, options)`, which gives a plain
 table and the options by which to read that.
 """
 
@@ -11,16 +11,13 @@ from holdsup.sources import autolog, cross_validate, cv_results, layered, lists,
 from holdsup.tables.logs import HELM, INSPECT, LM_EVAL, MTEB
 from holdsup.tables.table import Table
 
-SOURCES: dict[str, tuple[Any, ...]] = {
-    "scores": (cv_results, autolog, layered, metric_rows, lists, cross_validate),
-}
-"""By kind of comparison."""
+SOURCES: tuple[Any, ...] = (cv_results, autolog, layered, metric_rows, lists, cross_validate)
 _HARNESSES = {LM_EVAL: "lm_eval", INSPECT: "inspect_logs", HELM: "helm", MTEB: "mteb"}
 
 
-def tidied(kind: str, table: Table, options: Any) -> tuple[Table, Any]:
+def tidied(table: Table, options: Any) -> tuple[Table, Any]:
     """The rows that were asked for as a plain table, and the options by which to read it."""
-    for source in SOURCES.get(kind, ()):
+    for source in SOURCES:
         if source.wrote(table, options):
             table, options = source.tidy(table, options)
     return table.where(options.where), options

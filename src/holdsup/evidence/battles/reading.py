@@ -10,6 +10,7 @@ import pandas as pd
 from holdsup.arrays import Ints
 from holdsup.errors import InputError, Note, Setting
 from holdsup.evidence.battles.outcomes import OUTCOME, contestant_columns, is_decided, with_outcomes
+from holdsup.evidence.case_files import refuse_copies
 from holdsup.evidence.dependence import named_clusters
 from holdsup.evidence.roles import recorded, roles_of
 from holdsup.inference.draws import FEW
@@ -110,6 +111,7 @@ def _reading(table: Table, columns: tuple[str, str], told_by: Sequence[str]) -> 
 
 
 def read_votes(given: Table, options: BattleOptions) -> Ballots:
+    refuse_copies(given)
     table, notes = given.where(options.where), list(given.notes)
     columns = contestant_columns(table, options)
     table, told_by = with_outcomes(table, columns, options)

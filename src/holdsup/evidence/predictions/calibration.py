@@ -13,7 +13,7 @@ from holdsup.details.validation import TESTED, TITLES, Miscalibration, Validatio
 from holdsup.errors import Note
 from holdsup.inference.findings import Estimate, Findings, RandomEffect
 from holdsup.inference.multiple import holm
-from holdsup.inference.random_effects import AtSites, summaries
+from holdsup.inference.random_effects import FEWEST_SITES, AtSites, summaries
 from holdsup.items import Items
 from holdsup.metrics.closed_form import Measured
 from holdsup.metrics.formula import Metric
@@ -118,7 +118,7 @@ def validation_of(draws: RowBootstrap, findings: Findings, order: Ints) -> Valid
         each = [draws.closed_form(m, metric) for m in methods]
         for m, measured in zip(methods, each, strict=True):
             estimates += _records(draws, m, metric, measured, like[m])
-        if not draws.no_sample:
+        if not draws.no_sample and len(draws.sites) >= FEWEST_SITES:
             columns = (np.array([getattr(x, field) for x in each]) for field in AtSites._fields)
             effects += summaries(AtSites(*columns), names, metric.card, alpha)
     return Validation(

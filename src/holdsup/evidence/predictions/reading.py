@@ -28,7 +28,6 @@ from holdsup.items import Items, ModelOutput, Truth
 from holdsup.mcda.normalize import out_of_bounds
 from holdsup.metrics.encoding import encode_output, encode_truth
 from holdsup.options import PredictionOptions
-from holdsup.sources import tidied
 from holdsup.tables import cells
 from holdsup.tables.keys import (
     columns_named,
@@ -222,7 +221,7 @@ def read_predictions(tables: Sequence[Table], options: PredictionOptions) -> Pre
     In a wide table, `case_col` only checks that no case has two rows.
     """
     wanted, keep = _wanted(options), as_list(options.keep)
-    table, options = tidied("sites", table_of_cases(tables, wanted), options)
+    table = table_of_cases(tables, wanted).where(options.where)
     truth, event, weight, along = (
         None if name is None else table.column(name)
         for name in (options.truth, options.event_col, options.sample_weight, options.along)

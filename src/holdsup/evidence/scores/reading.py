@@ -102,7 +102,7 @@ def _as_asked(table: Table, options: ScoreReading) -> tuple[Table, ScoreReading,
         table = table.without_columns(dict.fromkeys(found, "ignored"))
     if not (options.method_col or options.rows == "methods" or table.levels):
         _check_width(table)
-    table, tidy = tidied("scores", table, replace(options, where=later))
+    table, tidy = tidied(table, replace(options, where=later))
     return with_row_names(table, tidy), replace(tidy, where=options.where), steps
 
 

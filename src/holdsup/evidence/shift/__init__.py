@@ -27,7 +27,6 @@ from holdsup.shift.lineup import line_up
 from holdsup.shift.measures import amount_of_shift, measure_name
 from holdsup.shift.rows import generator, sizes
 from holdsup.shift.trial import Trial
-from holdsup.sources import tidied
 from holdsup.tables.labels import excluded
 from holdsup.tables.reading import read_each
 from holdsup.tables.table import Origin
@@ -46,7 +45,7 @@ class ShiftEvidence:
         _check_form(options)
         if options.truth is not None:
             wanted = Wanted(options.predictions, [options.truth])
-            table = tidied(self.kind, table_of_cases(read_each(data, options), wanted), options)[0]
+            table = table_of_cases(read_each(data, options), wanted).where(options.where)
             notes: list[Note] = []
             table = held_out(table, table.columns, notes).noted(*notes)
             held = read_probabilities(table, options.truth, options.predictions)
