@@ -1,4 +1,4 @@
-"""Each page's examples run from top to bottom in an empty folder, and its links lead somewhere."""
+"""Each page's examples run from top to bottom in an empty folder, and show what really happens."""
 
 import glob
 import re
@@ -16,6 +16,9 @@ PAGES = sorted([*ROOT.glob("*.md"), *ROOT.glob("docs/**/*.md")])
 BLOCK = re.compile(
     r"(?:[Ss]ave (?:it |this )?as `([\w.]+)`:\n\n)?^```(\w*)\n(.*?)^```", re.M | re.S
 )
+# The first rows of a file that the examples make, as in "`a.csv` starts:".
+FIRST_ROWS = re.compile(r"`([\w./-]+)`\s+starts:\n\n```csv\n(.*?)^```", re.M | re.S)
+QUOTE = re.compile(r"(?:^>.*\n)+", re.M)
 
 
 def pages(wanted):
@@ -31,8 +34,15 @@ def run_commands(script):
             assert stopped.value.code == int("# exits with 1" in line), line
 
 
+def misquoted(page, output):
+    """The quoted passages that are not in the output. A quote marks what it skips with "…"."""
+    quotes = re.sub(r"^>|```\w*", "", "…".join(QUOTE.findall(page.read_text())), flags=re.M)
+    passages = [" ".join(passage.split()) for passage in quotes.split("…")]
+    return [passage for passage in passages if passage not in " ".join(output.split())]
+
+
 @pages([page for page in PAGES if re.search("^(```python|holdsup )", page.read_text(), re.M)])
-def test_the_examples_run(page, tmp_path, monkeypatch):
+def test_the_examples_run(page, tmp_path, monkeypatch, capsys):
     monkeypatch.chdir(tmp_path)
     names = {"__name__": "__main__"}
     for file, language, code in BLOCK.findall(page.read_text()):
@@ -42,6 +52,19 @@ def test_the_examples_run(page, tmp_path, monkeypatch):
             exec(compile(code, page.name, "exec"), names)
         elif language == "sh":
             run_commands(code)
+    if page.parent.name == "guides":
+        shown = FIRST_ROWS.findall(page.read_text())
+        assert shown
+        assert shown == [(file, Path(file).read_text()[: len(rows)]) for file, rows in shown]
+        exported = "".join(file.read_text() for file in Path().glob("*/methods.md"))
+        assert QUOTE.search(page.read_text())
+        assert misquoted(page, capsys.readouterr().out + exported) == []
+
+
+def test_the_readme_quotes_the_demos_verdict(capsys):
+    run_commands("holdsup demo")
+    assert QUOTE.search((ROOT / "README.md").read_text())
+    assert misquoted(ROOT / "README.md", capsys.readouterr().out) == []
 
 
 @pages(PAGES)
