@@ -10,6 +10,7 @@ from functools import partial
 
 import numpy as np
 import pandas as pd
+from threadpoolctl import threadpool_limits
 
 import holdsup
 from benchmarks.harness import Row, speedup, timed
@@ -131,7 +132,8 @@ def against_rapidstats():
 
 
 def run():
-    yield from against_rapidstats()
+    with threadpool_limits(1):
+        yield from against_rapidstats()
     yield from against_peers()
     with tempfile.TemporaryDirectory() as cache:
         for name, target in (("first", ""), ("second", "0 s")):

@@ -59,6 +59,7 @@ def draw_counts(counts: Counts, strata: Ints, state: NDArray[np.uint32], rng: An
     Poisson counts are multinomial given their total. So most picks are made in sequence, by
     Poisson counts that fall a little short, and only the rest by jumping about in memory.
     """
+    picks = np.empty(np.diff(strata).max(), np.uint32)
     for stratum in range(len(strata) - 1):
         part = counts[strata[stratum] : strata[stratum + 1]]
         size = len(part)
@@ -69,8 +70,11 @@ def draw_counts(counts: Counts, strata: Ints, state: NDArray[np.uint32], rng: An
                 for unit in range(size):
                     part[unit, lane] = 0
                 short = size
-            for _ in range(short):
-                part[int(rng.random() * size), lane] += 1
+            # Picks first, in a loop of their own, so that their waits for memory overlap.
+            for pick in range(short):
+                picks[pick] = rng.random() * size
+            for pick in range(short):
+                part[picks[pick], lane] += 1
 
 
 def block_counts(strata: Ints, seed: int, block: int) -> Counts:
