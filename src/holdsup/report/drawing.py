@@ -4,6 +4,7 @@ import io
 import re
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import partial
 from math import ceil
 from typing import Any
 
@@ -12,9 +13,21 @@ import matplotlib.style
 from holdsup.content import Figure
 from holdsup.plots.base import detached
 from holdsup.plots.fonts import all_truetype, no_font_warning
+from holdsup.plots.slim_font import use_slim_font
 
 _LEGIBLE_PIXELS = 10.1
 _UNDATED = {"svg": {"Date": None, "Creator": None}, "pdf": {"CreationDate": None}, "png": {}}
+
+
+def _pin_labels(figure: Any, placed: bool) -> None:
+    """To place an axis' label, each drawing measures all its ticks' labels again.
+
+    That is needless for an empty one, and for one that has been `placed`.
+    """
+    for ax in (each for host in figure.axes for each in (host, *host.child_axes)):
+        for axis in (axis for axis in (ax.xaxis, ax.yaxis) if placed or not axis.label.get_text()):
+            to_axes = axis.label.get_transform() - ax.transAxes
+            axis.set_label_coords(*to_axes.transform(axis.label.get_position()))
 
 
 @contextmanager
@@ -23,6 +36,7 @@ def _drawn(figure: Figure, **settings: Any) -> Iterator[Any]:
     fixed = {"svg.hashsalt": figure.name}
     with matplotlib.style.context(["default", fixed | settings]), detached():
         display = figure.draw()
+        _pin_labels(display.figure_, placed=False)
         # Laid out here, once. Each save would otherwise draw it all beforehand to do that.
         display.figure_.get_layout_engine().execute(display.figure_)
         display.figure_.set_layout_engine(None)
@@ -42,7 +56,11 @@ def as_files(figure: Figure) -> dict[str, bytes]:
         matplotlib.rcParams["pdf.fonttype"] = 42 if all_truetype(display.ax_) else 3
         dpi = min(200, 6000 / max(display.figure_.get_size_inches()))
         box = display.figure_.get_tightbbox().padded(0.1)
-        return {suffix: _saved(display, suffix, dpi=dpi, bbox_inches=box) for suffix in _UNDATED}
+        _pin_labels(display.figure_, placed=True)
+        save = partial(_saved, display, dpi=dpi, bbox_inches=box)
+        files = {"svg": save("svg"), "png": save("png", pil_kwargs={"compress_level": 3})}
+        use_slim_font(display.figure_)
+        return files | {"pdf": save("pdf")}
 
 
 def least_width(svg: str) -> int:
