@@ -12,7 +12,7 @@ import pytest
 from typer.main import get_command
 
 import holdsup
-from holdsup import InputError
+from holdsup import InputError, cards
 from holdsup.cli import app
 from holdsup.declaring import as_flag, flag_of
 from holdsup.errors import Setting, worded
@@ -130,3 +130,8 @@ def test_cards_are_read_from_a_path_by_every_function(tmp_path):
 def test_the_help_needs_no_numpy():
     code = "import sys, holdsup.cli; print('numpy' in sys.modules)"
     assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "False"
+
+
+def test_the_cards_that_ship_pass_the_checks_of_any_card_file():
+    checked = cards.load_cards(Path(cards.__file__).with_name("cards.yaml"))
+    assert repr(cards.all_cards()) == repr(checked)

@@ -3,8 +3,10 @@ import pandas as pd
 import pytest
 from scipy.sparse.csgraph import connected_components
 
+import holdsup
 from benchmarks.simulate_scores import concordance_rates
 from holdsup.mcda import dataset_concordance
+from tests.helpers import random_scores
 
 UP, DOWN = "higher_is_better", "lower_is_better"
 
@@ -66,3 +68,21 @@ def test_permutation_test_and_interval_by_simulation(datasets):
     false_alarms, coverage = concordance_rates(datasets, runs=200)
     assert false_alarms <= 0.08
     assert coverage >= 0.92
+
+
+@pytest.mark.parametrize("gaps", [0, 0.2])
+def test_in_blocks_it_is_the_same_and_the_matrix_comes_on_demand(monkeypatch, gaps):
+    scores = random_scores(5, 40, ["auc"], absent=gaps)
+    whole = holdsup.compare(scores, quick=True).concordance
+    monkeypatch.setattr("holdsup.mcda.concordance._TAUS_AT_ONCE", 7 * 40)
+    result = holdsup.compare(scores, quick=True)
+    stored = result.to_dict()
+    assert stored["concordance"]["tau_matrix"] is None
+    for found in result.concordance, holdsup.Comparison.from_dict(stored).concordance:
+        assert found.concordant_groups == whole.concordant_groups
+        assert found.weakest_pairs == whole.weakest_pairs
+        np.testing.assert_allclose(
+            found.per_dataset_mean_tau, whole.per_dataset_mean_tau, atol=1e-12
+        )
+        np.testing.assert_array_equal(found.tau_matrix, whole.tau_matrix)
+    assert result.to_dict() == stored

@@ -1,8 +1,6 @@
 import gc
-import io
 import os
 import socket
-import sys
 from contextlib import nullcontext
 from functools import partial
 
@@ -140,13 +138,17 @@ def test_large_inputs_share_out_the_models_with_the_same_result(data, monkeypatc
     assert heard == [(64, 130), (128, 130), (130, 130)]
 
 
-@pytest.mark.parametrize("terminal", [True, False])
-def test_the_bar_shows_only_on_a_terminal(data, terminal, monkeypatch, capsys):
-    stream = io.StringIO()
-    stream.isatty = lambda: terminal
-    monkeypatch.setattr(sys, "stderr", stream)
-    monkeypatch.setenv("TERM", "xterm")
-    monkeypatch.setattr("holdsup.progress._QUIET_SECONDS", 0)
-    study(data, n_draws=200)
-    assert ("Resampling" in stream.getvalue()) == terminal
-    assert capsys.readouterr().out == ""
+@pytest.mark.parametrize("kind", ["forecasts", "shift"])
+def test_every_kind_that_resamples_runs_on_a_cluster(kind):
+    distributed = pytest.importorskip("distributed")
+    options = {"independent": True} if kind == "forecasts" else {}
+    with (
+        distributed.LocalCluster(
+            n_workers=1, threads_per_worker=1, host="127.0.0.1", dashboard_address="127.0.0.1:0"
+        ) as cluster,
+        distributed.Client(cluster, set_as_default=False) as client,
+    ):
+        with distributed.get_task_stream(client) as stream:
+            there = compared(kind, scheduler=cluster.scheduler_address, **options)
+        assert len(stream.data) >= 8
+    assert there == compared(kind, n_jobs=1, **options) == compared(kind, n_jobs=2, **options)

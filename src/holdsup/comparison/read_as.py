@@ -44,7 +44,7 @@ def _counts(
         if settings.get(f"{role}_from_filename"):
             yield f"{words} (files)"
         elif headed := columns[f"{role}_values"]:
-            yield f"{words} (columns {_quoted(headed, 2)})"
+            yield f"{words} (column{'s' * (len(headed) > 1)} {_quoted(headed, 2)})"
         else:
             yield f"{words} ({_quoted(columns[role])})" if columns[role] else words
 

@@ -11,7 +11,7 @@ from holdsup.inference.composite import side_ahead
 from holdsup.inference.contrasts import Contrast
 from holdsup.inference.draws import JointDraws
 from holdsup.inference.findings import COMPOSITE, RandomDifference
-from holdsup.inference.intervals import t_interval
+from holdsup.inference.intervals import card_ends, t_interval
 from holdsup.inference.multiple import holm
 from holdsup.inference.random_effects import FEWEST_SITES, fit, shared_variance
 from holdsup.inference.scopes import Sizes
@@ -88,7 +88,11 @@ def over_sites(draws: JointDraws, leads: Sequence[Sequence[SiteLeads]]) -> OverS
         for end in (low, high)
     )
     new = usual.new_site_reach(common, alpha)
-    ends = np.fmin(mean - new - bias[..., 0], low), np.fmax(mean + new + bias[..., 1], high)
+    ends = [np.fmin(mean - new - bias[..., 0], low), np.fmax(mean + new + bias[..., 1], high)]
+    # No difference is larger than its metric's range.
+    spans = np.diff(card_ends([card.as_compared for card in draws.cards]), axis=0)[0]
+    spans = np.append(spans, np.inf)[: mean.shape[1]]
+    low, high, *ends = np.clip([low, high, *ends], -spans, spans)
     columns = np.stack([mean, low, high, np.sqrt(usual.tau2), usual.i2, *ends], axis=-1)
     measures = [card.id for card in draws.cards] + [COMPOSITE] * (len(draws.cards) > 1)
     records = (

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from holdsup.arrays import Floats, observed_mean, ratio
-from holdsup.rankings import bradley_terry_from_wins, kemeny_from_wins, to_mid
+from holdsup.rankings import bradley_terry_from_wins, kemeny_from_wins
 from holdsup.rankings.consensus import ROUNDING, count_wins
 from holdsup.rankings.worths import ELO, ELO_CENTRE
 
@@ -19,10 +19,18 @@ def mean_rank_from_wins(wins: Floats, shared: Floats) -> Floats:
 
 
 def mean_rank(ranks: Floats, weights: Floats) -> Floats:
-    """On a complete table the mean of mid-ranks; else each pair counts only where both rank."""
+    """Of dense ranks. On a complete table the mean of mid-ranks; else each pair counts
+    only where both rank."""
     if np.isnan(ranks).any():
         return mean_rank_from_wins(*count_wins(ranks, weights))
-    return weights @ to_mid(ranks) / weights.sum()
+    # The ranks are whole numbers from 1, so counting them takes the place of sorting again.
+    methods = ranks.shape[-1]
+    cells = ranks.astype(np.intp) + np.arange(-1, ranks.size - 1, methods).reshape(
+        *ranks.shape[:-1], 1
+    )
+    tied = np.bincount(cells.ravel(), minlength=ranks.size).reshape(ranks.shape)
+    middles = tied.cumsum(axis=-1) - (tied - 1) / 2
+    return weights @ middles.take(cells) / weights.sum()
 
 
 def _middle(values: Floats, weights: Floats, trim: Any) -> Floats:

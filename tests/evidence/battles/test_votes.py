@@ -166,3 +166,10 @@ def test_one_prompt_that_links_two_leagues_shows_little():
 def test_the_methods_name_the_correction_that_few_prompts_get():
     text = methods_paragraph(battles(VOTES.assign(prompt=VOTES.index % 13)))[0]
     assert "under 100 degrees of freedom, by one-sided tests with Bonferroni's correction" in text
+
+
+def test_a_file_that_is_given_twice_is_refused(tmp_path):
+    for name in "a.csv", "b.csv":
+        battles_table().to_csv(tmp_path / name, index=False)
+    with pytest.raises(InputError, match="holds the same rows"):
+        holdsup.compare_battles([tmp_path / "a.csv", tmp_path / "b.csv"])
