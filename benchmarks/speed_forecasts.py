@@ -1,7 +1,5 @@
 """Many series against utilsforecast on polars, and a hub's folder against reading its files."""
 
-import subprocess
-import sys
 import tempfile
 from pathlib import Path
 
@@ -18,7 +16,7 @@ from utilsforecast.evaluation import evaluate
 
 import holdsup
 from benchmarks.harness import Row, speedup, timed
-from benchmarks.speed_growth import LAUNCHER
+from benchmarks.speed_commands import measure
 from holdsup.evidence.forecasts.distributions import HUB_LEVELS
 from holdsup.evidence.forecasts.reading import read_forecasts
 from holdsup.evidence.forecasts.scoring import score_cases
@@ -92,21 +90,11 @@ def hub(suffix):
         each, _ = timed(lambda: [*map(read, files)])
         at_once, _ = timed(lambda: pyarrow.dataset.dataset(files, format=suffix).to_table())
         ours, _ = timed(lambda: holdsup.compare_forecasts(folder))
-        command = [
-            sys.executable,
-            "-c",
-            LAUNCHER,
-            sys.executable,
-            "-m",
-            "holdsup",
-            "forecasts",
-            name,
-        ]
-        whole, peak = timed(lambda: subprocess.check_output(command))
+        whole, peak = measure(["forecasts", name], name)
     case = f"hub of 30 models × 30 dates × 52 locations × 4 horizons × 23 levels, as {suffix}"
     times = f"{ours / each:.1f} times pyarrow file by file, {ours / at_once:.1f} times its dataset"
     yield Row(case, f"{ours:.2f} s: {times}", "≤ 3")
-    yield Row("the command", f"{whole:.1f} s, {int(peak) / 2**20:.2f} GB", "≤ 2 GB")
+    yield Row("the command", f"{whole:.1f} s of CPU, {peak:.2f} GB", "≤ 2 GB")
 
 
 def run():

@@ -4,6 +4,7 @@ import csv
 import io
 import re
 from collections.abc import Callable
+from functools import cache
 from typing import Any
 
 from holdsup.comparison.result import Comparison
@@ -86,6 +87,7 @@ def spreadsheet_cell(cell: Any) -> Any:
 
 
 def _cells(table: ReportTable, escape: Callable[[str], str], bold: str) -> list[list[str]]:
+    escape = cache(escape)  # Rounded numbers repeat.
     return [
         [
             (bold if (r, c) in table.best else "%s") % escape(shown(cell))
