@@ -165,8 +165,8 @@ def coverage(world: World, runs: int = RUNS, **options) -> dict[str, float]:
     """How often intervals hold the mean of the expected scores in this period."""
     outcomes = []
     for table, found in _runs(world, runs, **options):
-        overall = table.groupby("model").expected.mean()
-        local = table.groupby(["model", "location"]).expected.mean()
+        overall = table.groupby("model", observed=True).expected.mean()
+        local = table.groupby(["model", "location"], observed=True).expected.mean()
         own, leads = [e for e in found.estimates if e.low == e.low], []
         for pair in found.pairs if not world.gaps else ():
             leads.append(pair.here.low <= overall[pair.a] - overall[pair.b] <= pair.here.high)
