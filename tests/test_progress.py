@@ -31,8 +31,6 @@ def test_a_silent_step_shows_only_on_a_terminal(stderr, terminal, monkeypatch, c
             timer.join()
         with progress.progress_bar("Counting") as show:
             show(1, 2)
-            if bars := progress._BARS.get():
-                bars.refresh()  # Or the step may end between two of rich's own.
     assert ("Thinking" in stream.getvalue()) == ("Counting" in stream.getvalue()) == terminal
     assert capsys.readouterr().out == ""
 

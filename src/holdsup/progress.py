@@ -40,7 +40,8 @@ def _bars() -> Iterator[Any]:
 @contextmanager
 def progress_bar(title: str) -> Iterator[Progress]:
     """A step, which pulses until it says how far it is. It also serves as a decorator."""
-    if not (sys.stderr and sys.stderr.isatty()):
+    # Under a display, standard error is rich's proxy, which need not say that it is a terminal.
+    if _BARS.get() is None and not (sys.stderr and sys.stderr.isatty()):
         yield lambda done, total: None
         return
     with _bars() as bars:
